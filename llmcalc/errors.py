@@ -1,0 +1,24 @@
+"""Failures that the user can act on. Each message names the cause and, where known, the fix."""
+
+
+class LlmcalcError(Exception):
+    """Shown as its message, never as a traceback."""
+
+
+class UsageError(LlmcalcError):
+    """An option or setting is wrong. The command line exits with 2."""
+
+
+class ProviderError(LlmcalcError):
+    """A model gave no usable reply."""
+
+    def __init__(
+        self, message: str, *, retryable: bool = False, retry_after: float | None = None
+    ) -> None:
+        super().__init__(message)
+        self.retryable = retryable
+        self.retry_after = retry_after
+
+
+class ContextFullError(ProviderError):
+    """The conversation no longer fits the model's context."""

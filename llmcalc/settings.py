@@ -1,0 +1,56 @@
+"""Every setting, with its default. `config.toml` explains each one."""
+
+from typing import Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True, allow_inf_nan=False)
+
+
+class Preset(_Strict):
+    """A server that speaks Chat Completions."""
+
+    base_url: str = ""
+    key_variable: str = ""
+    default_model: str = ""
+    echo_reasoning: bool = False
+
+
+class Settings(_Strict):
+    version: Literal[1] = 1
+
+    model: str = ""
+    base_url: str = ""
+    tool_mode: Literal["auto", "native", "prompted"] = "auto"
+    providers: dict[str, Preset] = {}
+    instructions: str = ""
+    max_steps: int = Field(12, ge=1)
+    max_output_tokens: int = Field(8192, ge=1)
+    context_tokens: int = Field(0, ge=0)
+    request_seconds: float = Field(120, gt=0)
+    retries: int = Field(3, ge=0)
+    spending_cap_usd: float = Field(0, ge=0)
+    local_threads: int = Field(0, ge=0)
+
+    direct: bool = True
+    digits: int = Field(15, ge=1, le=10_000)
+    save: bool = True
+    tools: tuple[str, ...] = ()
+
+    share_samples: bool = True
+    encoding: str = ""
+    separator: str = ""
+    header_row: int = Field(-1, ge=-1)
+    decimal_mark: Literal["auto", ".", ","] = "auto"
+    date_order: Literal["auto", "dmy", "mdy"] = "auto"
+    query_seconds: float = Field(20, gt=0)
+    query_memory_mb: int = Field(2048, ge=64)
+    max_file_mb: int = Field(2048, ge=1)
+    max_json_depth: int = Field(200, ge=1)
+
+    web: bool = False
+    fetch_mb: int = Field(50, ge=1)
+    fetch_seconds: float = Field(30, gt=0)
+    fetch_redirects: int = Field(5, ge=0)
