@@ -1,0 +1,51 @@
+"""The options that say how to read a file, shared by every command that loads one."""
+
+from typing import Annotated, Literal
+
+import typer
+
+_PANEL = "Reading files"
+
+Encoding = Annotated[
+    str | None,
+    typer.Option(
+        "--encoding",
+        metavar="NAME",
+        help="Text encoding, such as cp1250.",
+        rich_help_panel=_PANEL,
+    ),
+]
+Separator = Annotated[
+    str | None,
+    typer.Option(
+        "--separator",
+        metavar="CHAR",
+        help="The character between fields, or 'tab'.",
+        rich_help_panel=_PANEL,
+    ),
+]
+HeaderRow = Annotated[
+    int | None,
+    typer.Option(
+        "--header-row",
+        metavar="N",
+        help="The row that holds the headings, counted from 1; 0 if there is none.",
+        rich_help_panel=_PANEL,
+    ),
+]
+DecimalMark = Annotated[
+    Literal["auto", ".", ","] | None,
+    typer.Option(
+        "--decimal-mark",
+        help="With '.', 1.500 is one and a half; with ',' it is 1500.",
+        rich_help_panel=_PANEL,
+    ),
+]
+DateOrder = Annotated[
+    Literal["auto", "dmy", "mdy"] | None,
+    typer.Option(
+        "--date-order",
+        help="With dmy, 01/02/2024 is in February; with mdy it is in January.",
+        rich_help_panel=_PANEL,
+    ),
+]
