@@ -45,7 +45,7 @@ class Answer:
 
     def to_dict(self) -> dict[str, Any]:
         """The object that `--json` prints."""
-        cost = self.usage.cost_usd
+        cost = self.usage.cost_usd if self.usage.requests else 0
         fields: dict[str, Any] = {
             "answer": self.text,
             "status": self.status,

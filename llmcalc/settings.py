@@ -2,7 +2,7 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
 
 
 class _Strict(BaseModel):
@@ -54,3 +54,9 @@ class Settings(_Strict):
     fetch_mb: int = Field(50, ge=1)
     fetch_seconds: float = Field(30, gt=0)
     fetch_redirects: int = Field(5, ge=0)
+
+    _origins: dict[str, str] = PrivateAttr(default_factory=dict)
+
+    def origin(self, name: str) -> str:
+        """Where a setting came from: "option", "environment", a file's path or "default"."""
+        return self._origins.get(name, "option" if name in self.model_fields_set else "default")

@@ -1,0 +1,5 @@
+import sys
+
+from llmcalc.cli import main
+
+sys.exit(main())

@@ -1,0 +1,281 @@
+"""A conversation: the object that the command line and Python programs both use."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import TYPE_CHECKING, Any, Self
+
+from llmcalc import sessions
+from llmcalc.agent import Agent
+from llmcalc.answer import Answer
+from llmcalc.calc import Calculator
+from llmcalc.config import provider_of
+from llmcalc.direct import answer_directly, call_as_user, is_direct
+from llmcalc.errors import LlmcalcError, UsageError
+from llmcalc.events import Confirm, Emit, Notice
+from llmcalc.history import History
+from llmcalc.plain import well_formed
+from llmcalc.providers import open_provider
+from llmcalc.providers.base import Provider
+from llmcalc.settings import Settings
+from llmcalc.system_text import system_text
+from llmcalc.tools.builtin import toolbox
+from llmcalc.tools.workspace import Workspace
+from llmcalc.transcript import Entry, Note, Step, ToolResult, ToolSpec, Usage, User, Value
+
+if TYPE_CHECKING:
+    from llmcalc.tables import TableInfo
+
+
+@dataclass
+class _Turn:
+    question: str
+    calculator_before: Calculator
+    answer: Answer | None = None
+
+
+class Chat:
+    """Ask questions of a model that computes with llmcalc's tools. docs/python.md has examples."""
+
+    def __init__(
+        self,
+        model: str | Provider | None = None,
+        *,
+        files: Iterable[str | os.PathLike[str]] = (),
+        tools: Iterable[Callable[..., Any]] = (),
+        on_event: Emit | None = None,
+        confirm: Confirm | None = None,
+        settings: Settings | None = None,
+        resume: str | None = None,
+        builtin_tools: bool = True,
+        tracing: bool = True,
+        system: str | None = None,
+    ) -> None:
+        settings = settings or Settings(save=False)
+        saved = sessions.read(sessions.find(resume)) if resume else None
+        if saved and model is None:
+            settings = _with_saved_model(settings, saved)
+        self.settings = settings
+        self.workspace = Workspace(settings, confirm, on_event or (lambda event: None))
+        self.system = system_text(settings.instructions) if system is None else system
+        self._tools = toolbox(self.workspace, tools, builtin_tools)
+        self._tracing = tracing
+        self._history = History()
+        self._turns: list[_Turn] = []
+        self._told: dict[str, str] = {}  # the latest note on each topic
+        self._choose(model or settings.model)
+        try:
+            if saved:
+                self._restore(saved)
+            self._begin(saved)
+            for file in files:
+                self.load(file)
+        except BaseException:
+            self.close()
+            raise
+
+    def ask(self, question: str) -> Answer:
+        """A failure of the model is an answer with the status "error", not an exception."""
+        question = well_formed(question).strip()
+        if not question:
+            raise UsageError("The question is empty.")
+        self._start_turn(question)
+        start = len(self.entries)
+        if self.settings.direct and is_direct(question, self.workspace.calculator):
+            answer = answer_directly(question, self._agent())
+        else:
+            answer = self._agent().run()
+        steps = tuple(entry for entry in self.entries[start:] if isinstance(entry, Step))
+        usage = sum((step.reply.usage for step in steps), Usage())
+        answer = replace(answer, model=self.provider.name, usage=usage)
+        self._save(sessions.Answered(answer))
+        self._turns[-1].answer = answer = replace(answer, steps=steps, session=self.session_id)
+        return answer
+
+    def load(self, source: str | os.PathLike[str]) -> list["TableInfo"]:
+        """Load a file, a URL or "-" (standard input) as tables."""
+        from llmcalc.tools.table_notes import table_note
+
+        loaded = self.workspace.database.load(os.fspath(source))
+        for note in loaded.notes:
+            self.workspace.emit(Notice(note))
+        self.note(table_note(self.workspace, loaded))
+        return loaded.tables
+
+    def run_tool(self, name: str, /, **arguments: Any) -> ToolResult:
+        """Call a tool as the user, in a turn of its own."""
+        self._start_turn(f"Run {name}: {'; '.join(map(str, arguments.values()))}")
+        return call_as_user(self._agent(), name, arguments)
+
+    def switch_model(self, model: str | Provider) -> None:
+        self._choose(model)
+        self._save_model()
+
+    def undo(self) -> str | None:
+        """Take back the last question, with its results and variables, and return it."""
+        if not self._turns:
+            return None
+        self._save(sessions.Undone())
+        return self._drop_turn()
+
+    def retry(self) -> Answer:
+        """Ask the last question again, in place of its answer."""
+        question = self.undo()
+        if question is None:
+            raise LlmcalcError("There is no question to ask again.")
+        return self.ask(question)
+
+    def clear(self) -> None:
+        """Start a new conversation and session. Loaded tables stay."""
+        tables = [e for e in self.entries if isinstance(e, Note) and e.topic == "tables"]
+        spent = self._history.spent_usd
+        self._history, self._turns, self._told = History(), [], {}
+        self._history.spent_usd = spent
+        self.workspace.calculator = Calculator(digits=self.settings.digits)
+        self.workspace.user_texts.clear()
+        self._begin(None)
+        for note in tables:
+            self.note(note)
+
+    def why(self, figure: str = "") -> str:
+        """The chain from a figure, or from each in the last answer, back to the user's numbers."""
+        if figure:
+            return self._history.tracer.why(figure)
+        figures = self.answers[-1].figures if self.answers else ()
+        chains = map(self._history.tracer.why, dict.fromkeys(f.text for f in figures))
+        return "\n\n".join(chains) or "The last answer has no figures."
+
+    def note(self, note: Note) -> None:
+        self._told[note.topic] = note.text
+        self._history.append(note)
+
+    def recall(self) -> None:
+        """Tell the model what the memory file holds, if it hasn't been told."""
+        from llmcalc import memory
+
+        lines = memory.lines()
+        text = "\n- ".join(["The user asked you to remember:", *(lines or ["nothing"])])
+        if text != self._told.get("memory") and (lines or "memory" in self._told):
+            self.note(Note("memory", text, values=tuple(Value("memory", line) for line in lines)))
+
+    def close(self) -> None:
+        self.workspace.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    @property
+    def entries(self) -> list[Entry]:
+        return self._history.entries
+
+    @property
+    def answers(self) -> list[Answer]:
+        return [turn.answer for turn in self._turns if turn.answer]
+
+    @property
+    def usage(self) -> Usage:
+        return self._history.usage
+
+    @property
+    def session_id(self) -> str | None:
+        return self._history.session.id if self._history.session else None
+
+    @property
+    def tool_specs(self) -> list[ToolSpec]:
+        return [tool.spec for tool in self._tools.values()]
+
+    def _agent(self) -> Agent:
+        return Agent(
+            self.provider, self.system, self._tools, self.workspace, self._history, self._tracing
+        )
+
+    def _choose(self, model: str | Provider) -> None:
+        self._chosen: sessions.ModelChosen | None = None
+        if not isinstance(model, str):
+            self.provider = model
+            return
+        # The base URL was given for one provider; another's key must not be sent to it.
+        given_for = provider_of(self.settings.model) or provider_of(model)
+        base_url = self.settings.base_url if provider_of(model) == given_for else ""
+        settings = self.settings.model_copy(update={"model": model, "base_url": base_url})
+        self.provider = open_provider(settings, self.workspace.emit, self.workspace.confirm)
+        if not self.settings.model:
+            self.settings = self.settings.model_copy(update={"model": self.provider.name})
+        has_secret = "@" in base_url or "?" in base_url
+        self._chosen = sessions.ModelChosen(self.provider.name, "" if has_secret else base_url)
+
+    def _begin(self, saved: sessions.Saved | None) -> None:
+        if self.settings.save:
+            emit = self.workspace.emit
+            self._history.session = sessions.Session(lambda text: emit(Notice(text)), saved)
+            self._save_model()
+        if "remember" in self._tools:
+            self.recall()
+
+    def _start_turn(self, question: str) -> None:
+        today = date.today()
+        text = f"Today is {today:%A}, {today}."
+        if self._told.get("date") != text:
+            self.note(Note("date", text, values=(Value("today", str(today), str(today)),)))
+        self._open_turn(question)
+        self._history.append(User(question))
+
+    def _open_turn(self, question: str) -> None:
+        self._turns.append(_Turn(question, self.workspace.calculator.copy()))
+        self.workspace.user_texts.append(question)
+
+    def _drop_turn(self) -> str:
+        turn = self._turns.pop()
+        self.workspace.user_texts.pop()
+        # Names are not used twice, so that "r3" means one thing on the screen.
+        turn.calculator_before.next_number = self.workspace.calculator.next_number
+        self.workspace.calculator = turn.calculator_before
+        self._history.drop_turn()
+        return turn.question
+
+    def _save(self, record: sessions.Record) -> None:
+        if self._history.session:
+            self._history.session.append(record)
+
+    def _save_model(self) -> None:
+        if self._chosen:
+            self._save(self._chosen)
+
+    def _restore(self, saved: sessions.Saved) -> None:
+        from llmcalc.restore import Restorer
+
+        restorer = Restorer(self.workspace)
+        steps: list[Step] = []
+        for record in saved.records:
+            match record:
+                case User():
+                    self._open_turn(record.text)
+                    self._history.append(record)
+                    steps = []
+                case Note():
+                    restorer.note(record)
+                    self.note(record)
+                case Step():
+                    restorer.step(record)
+                    self._history.append(record)
+                    steps.append(record)
+                case sessions.Answered() if self._turns:
+                    answer = replace(record.answer, steps=tuple(steps), session=saved.id)
+                    self._turns[-1].answer = answer
+                case sessions.Undone() if self._turns:
+                    self._drop_turn()
+
+
+def _with_saved_model(settings: Settings, saved: sessions.Saved) -> Settings:
+    """A resumed chat keeps its model, unless an option or the environment names one."""
+    chosen = [record for record in saved.records if isinstance(record, sessions.ModelChosen)]
+    if not chosen or settings.origin("model") in ("option", "environment"):
+        return settings
+    model, base_url = chosen[-1].model, chosen[-1].base_url
+    if settings.base_url and provider_of(settings.model) in ("", provider_of(model)):
+        base_url = settings.base_url
+    return settings.model_copy(update={"model": model, "base_url": base_url})

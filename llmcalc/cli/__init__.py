@@ -1,0 +1,38 @@
+"""The `llmcalc` command."""
+
+import os
+import sys
+
+
+def main() -> int:
+    try:
+        status = _run(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        # The reader has left (`| head`). Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
+    return status
+
+
+def _run(argv: list[str]) -> int:
+    if argv[:1] == ["calc"]:
+        # Loading Typer takes several times as long as a plain calculation.
+        from llmcalc.cli import quick_calc
+
+        status = quick_calc.run(argv[1:])
+        if status is not None:
+            return status
+
+    import gc
+
+    # Imports make many objects and almost no garbage, so collect seldom, and not at exit.
+    gc.set_threshold(200_000)
+    from llmcalc.cli.app import run
+
+    try:
+        return run(argv)
+    finally:
+        gc.freeze()

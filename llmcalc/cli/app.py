@@ -1,0 +1,65 @@
+"""Puts the commands together, and turns their failures into one line and an exit code."""
+
+import json
+import sys
+from importlib import import_module
+from typing import Annotated
+
+import typer
+
+from llmcalc import __version__
+from llmcalc.errors import LlmcalcError, UsageError
+from llmcalc.plain import printable
+
+COMMANDS = ("chat", "ask", "calc", "sql", "sessions", "replay", "eval", "mcp", "config")
+# These take text that may start with a minus sign, and themselves refuse unknown options.
+_TAKE_EXPRESSIONS = ("ask", "calc")
+
+
+def run(argv: list[str]) -> int:
+    if not argv and sys.stdin.isatty():
+        argv = ["chat"]
+    # Only the command asked for is imported.
+    app = build(argv[:1] if argv and argv[0] in COMMANDS else list(COMMANDS))
+    try:
+        app(argv, prog_name="llmcalc")
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
+    except BrokenPipeError:
+        raise
+    except (LlmcalcError, OSError) as error:
+        if "--json" in argv:
+            print(json.dumps({"status": "error", "error": str(error)}))
+        print(f"llmcalc: {printable(str(error))}", file=sys.stderr)
+        return 2 if isinstance(error, UsageError) else 1
+    return 0
+
+
+def build(names: list[str]) -> typer.Typer:
+    app = typer.Typer(
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["--help"]},
+    )
+    app.callback()(_root)
+    for name in names:
+        command = import_module(f"llmcalc.cli.{name}").command
+        settings = {"ignore_unknown_options": name in _TAKE_EXPRESSIONS}
+        app.command(name, context_settings=settings)(command)
+    return app
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"llmcalc {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """A chat for numbers: the model decides what to compute, and llmcalc computes it exactly."""

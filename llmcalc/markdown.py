@@ -1,0 +1,73 @@
+"""A conversation with its working, as Markdown."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from llmcalc.answer import Answer
+from llmcalc.chat import Chat
+from llmcalc.plain import printable
+from llmcalc.tracing import mark, summary
+from llmcalc.transcript import Entry, Note, Step, ToolCall, User
+
+# A mark that touches a digit or stands between two operands is arithmetic, not emphasis.
+_OPERATORS = re.compile(r"(?<=[\w)%])\*+(?=[\w($])|(?<=\s)\*+(?=\s)|[$~<]")
+_CODE = re.compile(r"(```.*?```|`[^`\n]*`)", re.DOTALL)
+
+
+def conversation_markdown(chat: Chat) -> str:
+    title = f"# llmcalc chat {chat.session_id or ''}".strip()
+    return printable("\n\n".join([title, *_blocks(chat.entries, chat.answers)])) + "\n"
+
+
+def _blocks(entries: Sequence[Entry], answers: Sequence[Answer]) -> Iterator[str]:
+    ending_at = {id(answer.steps[-1]): answer for answer in answers if answer.steps}
+    for entry in entries:
+        if isinstance(entry, User):
+            yield "## Question"
+            yield "\n".join(f"> {_prose(line)}" for line in entry.text.splitlines())
+        elif isinstance(entry, Note) and entry.topic == "tables":
+            yield "## Tables loaded"
+            yield _fenced(entry.text)
+        elif isinstance(entry, Step):
+            for call, result in entry.exchanges:
+                yield f"**{_prose(call.name)}**"
+                yield _fenced(f"{_arguments(call)}\n\n{result.text}")
+            if id(entry) in ending_at:
+                yield from _answer(ending_at[id(entry)])
+
+
+def _answer(answer: Answer) -> Iterator[str]:
+    yield "### Answer"
+    if answer.text:
+        yield _prose(mark(answer.text, answer.figures))
+    if answer.error:
+        yield f"**{answer.status.capitalize()}:** {_prose(answer.error)}"
+    if answer.figures:
+        yield _prose(summary(answer.figures))
+    if answer.citations:
+        yield "\n".join(f"- {_prose(c.title)} {_prose(c.url)}" for c in answer.citations)
+
+
+def _arguments(call: ToolCall) -> str:
+    try:
+        arguments = json.loads(call.arguments)
+        return str(arguments.get("sql") or "\n".join(_listed(arguments["expressions"])))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return call.arguments
+
+
+def _listed(expressions: str | list[str]) -> list[str]:
+    return [expressions] if isinstance(expressions, str) else expressions
+
+
+def _prose(text: str) -> str:
+    """Escape what a Markdown viewer would eat: it shows 2*3*4 as 234, and $5 to $6 as a formula."""
+    parts = _CODE.split(text)
+    parts[::2] = [_OPERATORS.sub(lambda m: "\\" + "\\".join(m[0]), part) for part in parts[::2]]
+    return "".join(parts)
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"

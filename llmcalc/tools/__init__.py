@@ -1,0 +1,1 @@
+"""What a model can ask the program to do."""

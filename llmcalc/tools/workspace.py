@@ -1,0 +1,37 @@
+"""The state that the tools of one conversation share."""
+
+from typing import TYPE_CHECKING
+
+from llmcalc.calc import Calculator
+from llmcalc.events import Confirm, Emit
+from llmcalc.settings import Settings
+from llmcalc.transcript import Note
+
+if TYPE_CHECKING:
+    from llmcalc.tables import Database
+
+
+class Workspace:
+    def __init__(
+        self, settings: Settings, confirm: Confirm | None = None, emit: Emit = lambda event: None
+    ) -> None:
+        self.settings = settings
+        self.confirm = confirm  # None where nobody can be asked
+        self.emit = emit
+        self.calculator = Calculator(digits=settings.digits)
+        self.user_texts: list[str] = []
+        self.pending_notes: list[Note] = []  # the loop appends these after the step
+        self._database: Database | None = None
+
+    @property
+    def database(self) -> "Database":
+        if self._database is None:
+            from llmcalc.tables import Database
+
+            self._database = Database(self.settings)
+        return self._database
+
+    def close(self) -> None:
+        if self._database is not None:
+            self._database.close()
+            self._database = None
