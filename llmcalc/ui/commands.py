@@ -1,0 +1,251 @@
+"""The slash commands. None of them asks the model anything, except /retry."""
+
+import json
+import os
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from llmcalc import memory
+from llmcalc.answer import Answer
+from llmcalc.calc import function_help
+from llmcalc.chat import Chat
+from llmcalc.errors import LlmcalcError
+from llmcalc.tracing import mark
+from llmcalc.transcript import Step, Usage
+from llmcalc.ui import debug
+from llmcalc.ui.display import Display
+from llmcalc.ui.working import count, dollars, table_caption
+
+if TYPE_CHECKING:
+    from llmcalc.tables import TableInfo
+
+COMMAND = re.compile(r"/(?P<name>[A-Za-z]*|\?)(\s+(?P<argument>.*))?", re.DOTALL)
+_ALIASES = {"quit": "exit", "q": "exit", "?": "help", "": "help"}
+_KEYS = (
+    "Tab completes, Ctrl-R searches history, and Alt-Enter or a final \\ adds a line. "
+    "Ctrl-C stops an answer and Ctrl-D leaves."
+)
+
+
+class Leave(Exception):
+    """The user has ended the chat."""
+
+
+@dataclass(frozen=True)
+class Output:
+    """What a command shows: a table, text, a note on standard error, or several of these."""
+
+    text: str = ""
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[str | None]] = ()
+    note: str = ""
+    fields: dict[str, Any] = field(default_factory=dict)  # more for --json
+
+
+@dataclass(frozen=True)
+class Command:
+    run: Callable[[Chat, Display, str], Output | Answer]
+    argument: str  # in brackets if it may be left out
+    summary: str
+
+
+def run_command(name: str, argument: str, chat: Chat, display: Display) -> Output | Answer:
+    name = _ALIASES.get(name, name)
+    if name not in COMMANDS:
+        near = [known for known in COMMANDS if known.startswith(name)]
+        near = near or get_close_matches(name, COMMANDS, n=1, cutoff=0.5)
+        hint = f"Did you mean /{near[0]}?" if near else "/help lists the commands."
+        raise LlmcalcError(f"Unknown command /{name}. {hint}")
+    command = COMMANDS[name]
+    if argument and not command.argument:
+        raise LlmcalcError(f"/{name} takes nothing after it.")
+    if not argument and command.argument[:1].isupper():
+        raise LlmcalcError(f"Usage: /{name} {command.argument}")
+    return command.run(chat, display, argument)
+
+
+def tables_in_brief(tables: Sequence["TableInfo"]) -> str:
+    return ", ".join(f"{table.name} ({count(table.rows, 'row')})" for table in tables)
+
+
+def _help(chat: Chat, display: Display, topic: str) -> Output:
+    if topic and topic.lstrip("/") not in COMMANDS:
+        return Output(function_help(None if topic == "functions" else topic))
+    rows = [
+        (f"/{name} {command.argument}".strip(), command.summary)
+        for name, command in COMMANDS.items()
+        if topic.lstrip("/") in ("", name)
+    ]
+    return Output(columns=("command", "what it does"), rows=rows, note="" if topic else _KEYS)
+
+
+def _model(chat: Chat, display: Display, model: str) -> Output:
+    if model:
+        chat.switch_model(model)
+    return Output(f"The model is {chat.provider.name}.", fields={"model": chat.provider.name})
+
+
+def _load(chat: Chat, display: Display, source: str) -> Output:
+    if source == "-":
+        raise LlmcalcError("Standard input holds this chat, so /load needs a file or a URL.")
+    with display.busy("loading"):
+        tables = chat.load(source if "://" in source else _path(source))
+    return Output(
+        f"Loaded {tables_in_brief(tables)}.", fields={"tables": [t.to_dict() for t in tables]}
+    )
+
+
+def _tables(chat: Chat, display: Display, name: str) -> Output:
+    tables = [table for table in chat.tables if name.lower() in ("", table.name.lower())]
+    if name and not tables:
+        raise LlmcalcError(f"No table is named '{name}'. /tables lists them.")
+    parts = []
+    for table in tables:
+        columns = ", ".join(f"{column.name} {column.type}" for column in table.columns)
+        parts.append("\n".join([tables_in_brief([table]), columns, *table.notes]))
+    text = "\n\n".join(parts) or "No tables yet. /load FILE adds some."
+    return Output(text, fields={"tables": [table.to_dict() for table in tables]})
+
+
+def _sql(chat: Chat, display: Display, sql: str) -> Output:
+    if not chat.tables:
+        raise LlmcalcError("No tables yet. /load FILE adds some.")
+    with display.busy("running", panels=False):
+        result = chat.run_tool("query", sql=sql)
+    if not (table := result.table):
+        raise LlmcalcError(result.text)
+    rest = "; /export FILE.csv writes them all" if len(table.rows) < table.row_count else ""
+    fields = {"row_count": table.row_count, "name": table.name}
+    return Output("", table.columns, table.rows, table_caption(table) + rest, fields)
+
+
+def _vars(chat: Chat, display: Display, _: str) -> Output:
+    variables = chat.workspace.calculator.variables()
+    if not variables:
+        return Output("No variables yet. Try: rate = 85", fields={"variables": {}})
+    return Output("", ("name", "value"), list(variables.items()), fields={"variables": variables})
+
+
+def _why(chat: Chat, display: Display, figure: str) -> Output:
+    return Output(chat.why(figure))
+
+
+def _retry(chat: Chat, display: Display, _: str) -> Answer:
+    with display.busy("working"):
+        return chat.retry()
+
+
+def _undo(chat: Chat, display: Display, _: str) -> Output:
+    if (question := chat.undo()) is None:
+        raise LlmcalcError("There is nothing to undo.")
+    return Output(note=f"Took back: {question}")
+
+
+def _copy(chat: Chat, display: Display, _: str) -> Output:
+    from llmcalc.ui.clipboard import copy
+
+    if not (answers := [answer for answer in chat.answers if answer.text]):
+        raise LlmcalcError("There is no answer to copy yet.")
+    return Output(note=copy(mark(answers[-1].text, answers[-1].figures)))
+
+
+def _export(chat: Chat, display: Display, file: str) -> Output:
+    path = _path(file)
+    is_markdown = path.suffix.lower() in (".md", ".markdown")
+    sql = "" if is_markdown else _last_query(chat)
+    confirm = chat.workspace.confirm
+    if path.exists() and not (confirm and confirm(f"{path} exists. Replace it?")):
+        raise LlmcalcError(f"{path} exists, and was left as it is. Choose another name.")
+    if is_markdown:
+        from llmcalc.markdown import conversation_markdown
+
+        path.write_text(conversation_markdown(chat), encoding="utf-8")
+        return Output(note=f"Wrote the conversation to {path}.")
+    with display.busy("writing"):
+        rows = chat.workspace.database.export(sql, path)
+    return Output(note=f"Wrote {count(rows, 'row')} to {path}.")
+
+
+def _memory(chat: Chat, display: Display, argument: str) -> Output:
+    match argument.split(maxsplit=1):
+        case [] | ["list"]:
+            lines = memory.lines()
+            text = "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
+            return Output(text or "Nothing is remembered.", fields={"memory": lines})
+        case ["add", text]:
+            note = f"Remembered: {memory.add(text)}"
+        case ["forget", number] if re.fullmatch(r"\d{1,9}", number):
+            note = f"Forgot: {memory.forget(int(number))}"
+        case _:
+            raise LlmcalcError("Usage: /memory, /memory add TEXT or /memory forget NUMBER")
+    chat.recall()
+    return Output(note=note)
+
+
+def _cost(chat: Chat, display: Display, _: str) -> Output:
+    def row(label: str, usage: Usage) -> list[str]:
+        counts = (usage.requests, usage.input_tokens, usage.cache_read_tokens, usage.output_tokens)
+        cost = dollars(usage.cost_usd).removeprefix("cost ") if usage.requests else "$0.00"
+        return [label, *(f"{number:,}" for number in counts), cost]
+
+    last = chat.answers[-1].usage if chat.answers else Usage()
+    return Output(
+        columns=("tokens", "requests", "input", "cached", "output", "cost"),
+        rows=[row("last answer", last), row("session", chat.usage)],
+        fields={"usage": Answer("", "ok", usage=chat.usage).to_dict()["usage"]},
+    )
+
+
+def _debug(chat: Chat, display: Display, _: str) -> Output:
+    display.screen.dump(debug.preamble(chat.system, chat.tool_specs))
+    display.screen.dump(debug.transcript(chat.entries, chat.usage))
+    return Output()
+
+
+def _clear(chat: Chat, display: Display, _: str) -> Output:
+    chat.clear()
+    return Output(note="Started a new chat." + (" The tables are still here." * bool(chat.tables)))
+
+
+def _exit(chat: Chat, display: Display, _: str) -> Output:
+    raise Leave
+
+
+def _path(text: str) -> Path:
+    """A path as it is typed, or as a terminal pastes a dragged file: quoted, or with `\\ `."""
+    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
+        text = text[1:-1]
+    return Path(os.path.expanduser(text.replace("\\ ", " ")))
+
+
+def _last_query(chat: Chat) -> str:
+    steps = (entry for entry in reversed(chat.entries) if isinstance(entry, Step))
+    for step in steps:
+        for call, result in reversed(step.exchanges):
+            if call.name == "query" and not result.is_error:
+                return str(json.loads(call.arguments)["sql"])
+    raise LlmcalcError("No query has run yet. To write the conversation, use /export FILE.md.")
+
+
+COMMANDS = {
+    "help": Command(_help, "[FUNCTION]", "List commands, or explain a function or `functions`"),
+    "model": Command(_model, "[MODEL]", "Show the model, or change it"),
+    "load": Command(_load, "FILE", "Load a file or URL as tables"),
+    "tables": Command(_tables, "[NAME]", "Show the tables and how they were read"),
+    "sql": Command(_sql, "QUERY", "Query the tables yourself"),
+    "vars": Command(_vars, "", "List the variables"),
+    "why": Command(_why, "[FIGURE]", "Trace a figure back to your numbers"),
+    "retry": Command(_retry, "", "Ask the last question again"),
+    "undo": Command(_undo, "", "Take back the last question"),
+    "copy": Command(_copy, "", "Copy the last answer"),
+    "export": Command(_export, "FILE", "Write the chat (.md) or the last query (.csv)"),
+    "memory": Command(_memory, "[add|forget]", "List, add or forget remembered facts"),
+    "cost": Command(_cost, "", "Show tokens and dollars"),
+    "debug": Command(_debug, "", "Dump the whole transcript"),
+    "clear": Command(_clear, "", "Start a new chat, keeping the tables"),
+    "exit": Command(_exit, "", "Leave"),
+}

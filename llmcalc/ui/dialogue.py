@@ -1,0 +1,88 @@
+"""One prompt or command at a time, from wherever the lines come."""
+
+from collections.abc import Iterable
+
+from llmcalc.chat import Chat
+from llmcalc.errors import LlmcalcError
+from llmcalc.transcript import Entry
+from llmcalc.ui import debug
+from llmcalc.ui.commands import COMMAND, Leave, Output, run_command
+from llmcalc.ui.display import Display
+
+EXIT_CODES = {"ok": 0, "untraced": 3, "incomplete": 3, "error": 1}
+_BEST_TO_WORST = (0, 3, 1)
+
+
+class Dialogue:
+    def __init__(self, chat: Chat, display: Display, *, debug: bool = False) -> None:
+        self.chat = chat
+        self.display = display
+        self._debug = debug
+        self._dumped: list[Entry] = []
+
+    def ask(self, question: str) -> int:
+        """Answer a question, and return its exit code."""
+        try:
+            with self.display.busy("working"):
+                answer = self.chat.ask(question)
+        finally:
+            self._dump_news()
+        self.display.answer(answer)
+        return EXIT_CODES[answer.status]
+
+    def take(self, line: str) -> int:
+        """Answer a question or run a command, and return its exit code. /exit raises Leave."""
+        try:
+            if command := COMMAND.fullmatch(line.strip()):
+                return self._run(command["name"].lower(), command["argument"] or "")
+            return self.ask(line)
+        except BrokenPipeError:
+            raise
+        except LlmcalcError as error:
+            self.display.error(str(error))
+        except OSError as error:
+            self.display.error(": ".join(map(str, filter(None, (error.filename, error.strerror)))))
+        return EXIT_CODES["error"]
+
+    def take_all(self, lines: Iterable[str]) -> int:
+        """Go on after a failure, and return the worst exit code."""
+        worst = 0
+        for line in filter(str.strip, lines):
+            try:
+                worst = max(worst, self.take(line), key=_BEST_TO_WORST.index)
+            except Leave:
+                break
+        return worst
+
+    def _run(self, name: str, argument: str) -> int:
+        outcome = run_command(name, argument, self.chat, self.display)
+        if isinstance(outcome, Output):
+            self._show(name, outcome)
+            return EXIT_CODES["ok"]
+        self._dump_news()
+        self.display.answer(outcome)
+        return EXIT_CODES[outcome.status]
+
+    def _show(self, name: str, output: Output) -> None:
+        if self.display.as_json:
+            table = {"columns": output.columns, "rows": output.rows} if output.columns else {}
+            fields = {"command": f"/{name}", "status": "ok", "text": output.text or output.note}
+            self.display.json(fields | table | output.fields)
+            return
+        if output.columns:
+            self.display.table(output.columns, output.rows)
+        if output.text:
+            self.display.text(output.text)
+        if output.note:
+            self.display.screen.note(output.note)
+
+    def _dump_news(self) -> None:
+        """With --debug, dump the part of the transcript that hasn't been dumped."""
+        if not self._debug:
+            return
+        if not self._dumped:
+            self.display.screen.dump(debug.preamble(self.chat.system, self.chat.tool_specs))
+        seen = set(map(id, self._dumped))
+        news = [entry for entry in self.chat.entries if id(entry) not in seen]
+        self._dumped += news
+        self.display.screen.dump(debug.transcript(news, self.chat.usage))

@@ -1,0 +1,143 @@
+"""What goes where: answers to standard output, and everything else to standard error."""
+
+import json
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, redirect_stdout
+from functools import cached_property
+from typing import Any
+
+from llmcalc import events
+from llmcalc.answer import Answer
+from llmcalc.plain import printable
+from llmcalc.tracing import mark, summary
+from llmcalc.transcript import Reply
+from llmcalc.ui.keyboard import ask_yes_or_no
+from llmcalc.ui.screen import Screen, Tone, is_terminal
+from llmcalc.ui.tables import print_table
+from llmcalc.ui.working import Line, computed, usage_text
+
+
+class Display:
+    def __init__(
+        self, *, as_json: bool = False, terse: bool = False, owns_keyboard: bool = False
+    ) -> None:
+        self.as_json = as_json
+        self._terse = terse or as_json
+        self._owns_keyboard = owns_keyboard
+        self._shows_calls = not self._terse
+
+    @cached_property
+    def screen(self) -> Screen:
+        if not is_terminal(sys.stderr):
+            return Screen()
+        from llmcalc.ui.live_screen import LiveScreen
+
+        return LiveScreen(owns_keyboard=self._owns_keyboard)
+
+    @contextmanager
+    def busy(self, label: str, *, panels: bool = True) -> Iterator[None]:
+        """Show a spinner, and keep what a user's tool may print off standard output."""
+        self._shows_calls = panels and not self._terse
+        try:
+            self.screen.waiting(label)
+            with redirect_stdout(sys.stderr):
+                yield
+        finally:
+            self.screen.settle()
+
+    def on_event(self, event: events.Event) -> None:
+        match event:
+            case events.Notice(text):
+                self.screen.note(text)
+            case events.Progress():
+                self.screen.progress(event)
+            case events.Requested(model):
+                self.screen.waiting(f"asking {model}")
+            case _ if not self._shows_calls:
+                pass
+            case events.Drafted(text):
+                self.screen.draft(text)
+            case events.Replied(reply):
+                self._replied(reply)
+            case events.CallStarted(call):
+                self.screen.call_started(call)
+            case events.CallFinished(call, result):
+                self.screen.call_finished(call, result)
+
+    def confirm(self, question: str) -> bool:
+        with self.screen.paused():
+            return ask_yes_or_no(question)
+
+    def answer(self, answer: Answer) -> None:
+        if self.as_json:
+            self.json(answer.to_dict())
+            return
+        if answer.text:
+            self._print_prose(mark(answer.text, answer.figures))
+        for number, citation in enumerate(answer.citations, 1):
+            self.screen.note(" ".join(filter(None, (f"[{number}]", citation.title, citation.url))))
+        if answer.status != "ok":
+            self._explain(answer)
+        if not self._terse:
+            self._sign_off(answer)
+
+    def text(self, text: str) -> None:
+        """Print what a command was asked for."""
+        if is_terminal(sys.stdout):
+            from llmcalc.ui.terminal import print_text
+
+            print_text(text)
+        else:
+            print(printable(text), flush=True)
+
+    def table(self, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
+        print_table(columns, rows)
+        sys.stdout.flush()
+
+    def json(self, fields: dict[str, Any]) -> None:
+        line = json.dumps(fields, ensure_ascii=False)
+        if not line.isprintable():
+            line = "".join(c if c.isprintable() else json.dumps(c)[1:-1] for c in line)
+        print(line, flush=True)
+
+    def error(self, message: str) -> None:
+        if self.as_json:
+            self.json(Answer("", "error", error=message).to_dict())
+        else:
+            self.screen.note(f"error: {message}", "error")
+
+    def _replied(self, reply: Reply) -> None:
+        self.screen.settle()
+        if reply.searches:
+            self.screen.panel("web search", [Line(text=query) for query in reply.searches])
+        if reply.calls and reply.text.strip():
+            self.screen.note(f"unchecked: {reply.text.strip()}")
+
+    def _print_prose(self, text: str) -> None:
+        if is_terminal(sys.stdout):
+            from llmcalc.ui.terminal import print_answer
+
+            print_answer(text, spaced=not self._terse)
+        else:
+            print(printable(text), flush=True)
+
+    def _explain(self, answer: Answer) -> None:
+        """Say what is wrong with an answer, beside what was really computed."""
+        reasons = {f.text: f.reason for f in answer.figures if f.verdict == "untraced"}
+        for figure, reason in reasons.items():
+            self.screen.note(f"untraced: {figure}" + (f" ({reason})" if reason else ""), "warning")
+        if answer.error:
+            tone: Tone = "error" if answer.status == "error" else "warning"
+            self.screen.note(f"{answer.status}: {answer.error}", tone)
+        if not answer.usage.requests:
+            return
+        if lines := computed(answer):
+            self.screen.panel("computed", lines)
+        elif reasons:
+            self.screen.note("Nothing was computed for this answer.", "warning")
+
+    def _sign_off(self, answer: Answer) -> None:
+        parts = [summary(answer.figures), usage_text(answer.usage) if answer.usage.requests else ""]
+        if any(parts):
+            self.screen.note(" · ".join(filter(None, parts)))

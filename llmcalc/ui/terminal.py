@@ -1,0 +1,24 @@
+"""Standard output, when it is a terminal."""
+
+from rich.console import Console
+from rich.text import Text
+
+from llmcalc.plain import printable
+from llmcalc.ui.panels import READING_WIDTH
+from llmcalc.ui.prose import prose_lines
+from llmcalc.ui.wrap import wrap
+
+_UNTRACED = r"\S*\s?\[untraced\]"
+
+
+def print_answer(marked: str, *, spaced: bool) -> None:
+    console = Console()
+    text = Text("\n").join(prose_lines(printable(marked), min(console.width, READING_WIDTH)))
+    text.highlight_regex(_UNTRACED, "bold red")
+    console.print(Text.assemble("\n", text, "\n") if spaced else text, soft_wrap=True)
+
+
+def print_text(text: str) -> None:
+    console = Console()
+    lines = wrap(Text(printable(text)), console.width, fold=False)
+    console.print(Text("\n").join(lines), soft_wrap=True)

@@ -1,0 +1,136 @@
+"""The words that describe a turn's working, for a terminal or a pipe."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from decimal import Decimal
+
+from llmcalc.answer import Answer
+from llmcalc.plain import printable
+from llmcalc.transcript import Table, ToolCall, ToolResult, Usage, Value
+
+_LINES_SHOWN = 12  # of a long text result, such as a fetched page
+_ADVICE_TO_MODEL = re.compile(r"\. Call \w+ again with arguments that fit .*", re.DOTALL)
+_ERROR = re.compile(r"^error: (?P<message>.*)\n(?P<pointer>.*\n *\^+)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line of working: `r1`, `16*19`, `= 304` and a remark, each of which may be empty."""
+
+    name: str = ""
+    text: str = ""
+    result: str = ""
+    remark: str = ""
+    is_error: bool = False
+
+    def __str__(self) -> str:
+        body = f"{self.text} {self.result}" if self.text and self.result else self.text
+        return printable("  ".join(filter(None, (self.name, body or self.result, self.remark))))
+
+
+def call_lines(call: ToolCall, result: ToolResult | None) -> list[Line]:
+    """What was asked of a tool and, once it has ended, what came of it. Tables are left out."""
+    if result is None:
+        return _request(call)
+    if call.name == "calculate" and (lines := list(_calculations(result))):
+        return lines
+    if result.is_error:
+        message = _ADVICE_TO_MODEL.sub("", result.text).removeprefix("error: ")
+        return [*_request(call), Line(text=f"error: {message}", is_error=True)]
+    if result.table or result.chart:
+        return _request(call)
+    return [*_request(call), *_excerpt(result.text)]
+
+
+def table_caption(table: Table) -> str:
+    shown = f"first {len(table.rows):,} of " if len(table.rows) < table.row_count else ""
+    return f"{table.name} · {shown}{count(table.row_count, 'row')}"
+
+
+def computed(answer: Answer) -> list[Line]:
+    """What the tools worked out in a turn, to set beside an answer that can't be relied on."""
+    lines = []
+    for step in answer.steps:
+        for result in step.results:
+            if table := result.table:
+                lines.append(Line(table.name, result=_table_in_brief(table)))
+            else:
+                lines += [_value_line(v) for v in result.values if re.fullmatch(r"r\d+", v.name)]
+    return lines
+
+
+def usage_text(usage: Usage) -> str:
+    return f"{count(usage.input_tokens + usage.output_tokens, 'token')} · {dollars(usage.cost_usd)}"
+
+
+def dollars(cost: Decimal | None) -> str:
+    if cost is None:
+        return "cost unknown"
+    if 0 < cost < Decimal("0.0001"):
+        return "under $0.0001"
+    return f"${cost:,.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def _request(call: ToolCall) -> list[Line]:
+    try:
+        arguments = json.loads(call.arguments or "{}", parse_float=str, parse_int=str)
+        if call.name in ("calculate", "query"):
+            (given,) = arguments.values()
+            return [Line(text=str(x)) for x in (given if isinstance(given, list) else [given])]
+        return [Line(text=f"{name}: {_spelled(value)}") for name, value in arguments.items()]
+    except (ValueError, AttributeError, RecursionError):
+        return [Line(text=call.arguments)]
+
+
+def _spelled(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_spelled, value))}]"
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _calculations(result: ToolResult) -> Iterator[Line]:
+    """Each line of a batch in its order. Only the text knows where the failures came."""
+    values = {value.name: value for value in result.values}
+    for line in re.finditer(rf"{_ERROR.pattern}|^(?P<name>r\d+) [=≈]", result.text, re.MULTILINE):
+        if line["name"] in values:
+            yield _value_line(values.pop(line["name"]))
+        elif line["pointer"]:
+            yield Line(text=line["pointer"])
+            yield Line(text=f"error: {line['message']}", is_error=True)
+
+
+def _value_line(value: Value) -> Line:
+    result = value.text if value.text.startswith("≈") else f"= {value.text}"
+    assumed = f"assumes {', '.join(value.assumptions)}" if value.assumptions else ""
+    remark = "; ".join(filter(None, (value.note, assumed)))
+    if value.variable and value.expression.partition("=")[2].strip() == value.text:
+        return Line(value.name, value.variable, result, remark and f"({remark})")
+    return Line(value.name, value.expression, result, remark and f"({remark})")
+
+
+def _excerpt(text: str) -> Iterator[Line]:
+    lines = [line for line in text.split("\n") if line.strip()]
+    for line in lines[:_LINES_SHOWN]:
+        words = line.split(" ")
+        yield Line(text=line if len(words) <= 60 else " ".join([*words[:60], "[…]"]))
+    if len(lines) > _LINES_SHOWN:
+        yield Line(remark=f"{count(len(lines) - _LINES_SHOWN, 'more line')}; /debug shows them")
+
+
+def _table_in_brief(table: Table) -> str:
+    rows = [
+        ", ".join(
+            f"{column}: {'NULL' if cell is None else cell}"
+            for column, cell in zip(table.columns, row, strict=True)
+        )
+        for row in table.rows[:_LINES_SHOWN]
+    ]
+    if len(rows) < table.row_count:
+        rows.append(f"and {count(table.row_count - len(rows), 'more row')}")
+    return "\n".join(rows) or "no rows"

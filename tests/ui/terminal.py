@@ -1,0 +1,99 @@
+"""The real command in a pseudo-terminal, seen through a terminal emulator."""
+
+import os
+import sys
+import time
+
+import pexpect
+import pyte
+
+
+class _Screen(pyte.HistoryScreen):
+    def select_graphic_rendition(self, *attributes, **_):
+        """pyte has no faint text, so it is kept as `blink`."""
+        if not {38, 48} & set(attributes):
+            attributes = [5 if attribute == 2 else attribute for attribute in attributes]
+        super().select_graphic_rendition(*attributes)
+
+
+class Terminal:
+    def __init__(self, *arguments, columns=80, rows=50, env=(), patience=60):
+        inherited = {name: value for name, value in os.environ.items() if "COLOR" not in name}
+        size = {"COLUMNS": str(columns), "LINES": str(rows)}
+        self.child = pexpect.spawn(
+            sys.executable,
+            ["-m", "llmcalc", *map(str, arguments)],
+            env={**inherited, **size, "TERM": "xterm-256color", **dict(env)},
+            dimensions=(rows, columns),
+            encoding="utf-8",
+        )
+        self.child.delaybeforesend = None
+        self.screen = _Screen(columns, rows)
+        self.screen.write_process_input = self.child.send  # answers "where is the cursor?"
+        self.raw = ""
+        self._stream = pyte.Stream(self.screen)
+        self._patience = patience
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.child.close(force=True)
+
+    @property
+    def lines(self):
+        """The cells of each line, with those that have scrolled off."""
+        rows = [*self.screen.history.top, *map(self.screen.buffer.get, range(self.screen.lines))]
+        columns = range(self.screen.columns)
+        return [[row[x] for x in columns] if row else [] for row in rows]
+
+    @property
+    def text(self):
+        lines = ("".join(cell.data for cell in line).rstrip() for line in self.lines)
+        return "\n".join(lines).rstrip()
+
+    def press(self, keys):
+        self.child.send(keys)
+
+    def enter(self, line):
+        """Send a line, wait for the next prompt, and return what came between."""
+        self.wait_for_prompt()
+        start = self._cursor_line
+        self.press(line + "\r")
+        self.wait_until(lambda: self._cursor_line > start and self._at_empty_prompt())
+        return "\n".join(self.text.split("\n")[start + 1 : self._cursor_line]).strip("\n")
+
+    def wait_for(self, text):
+        self.wait_until(lambda: text in self.text)
+
+    def wait_for_prompt(self):
+        self.wait_until(self._at_empty_prompt)
+
+    def wait_until(self, condition):
+        deadline = time.monotonic() + self._patience
+        while not condition():
+            assert self._read() and time.monotonic() < deadline, f"The screen shows:\n{self.text}"
+
+    def exit_code(self):
+        self.wait_until(lambda: not self._read())
+        self.child.close()
+        return self.child.exitstatus
+
+    @property
+    def _cursor_line(self):
+        return len(self.screen.history.top) + self.screen.cursor.y
+
+    def _at_empty_prompt(self):
+        row = self.screen.buffer[self.screen.cursor.y]
+        return row[0].data == "›" and self.screen.cursor.x == 2
+
+    def _read(self):
+        try:
+            data = self.child.read_nonblocking(65536, timeout=0.1)
+        except pexpect.TIMEOUT:
+            return True
+        except pexpect.EOF:
+            return False
+        self.raw += data
+        self._stream.feed(data)
+        return True
