@@ -1,0 +1,80 @@
+"""A model as the loop meets it: its tool mode chosen, and its passing failures retried."""
+
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from itertools import count
+
+from llmcalc.errors import ProviderError
+from llmcalc.events import Confirm, Emit, Notice, Requested
+from llmcalc.providers.base import Provider
+from llmcalc.providers.chat_completions import ChatCompletions
+from llmcalc.providers.endpoints import LOCAL, chosen_model, find_endpoint, split_model
+from llmcalc.providers.hosted import Hosted
+from llmcalc.providers.messages import Messages
+from llmcalc.providers.prompted import Prompted
+from llmcalc.providers.responses import Responses
+from llmcalc.providers.text_calls import CLOSE
+from llmcalc.providers.tool_calling import ToolCalling
+from llmcalc.settings import Settings
+from llmcalc.transcript import Entry, Reply, ToolSpec
+
+_OWN_APIS: dict[str, type[Hosted]] = {"openai": Responses, "anthropic": Messages}
+_FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_WAIT = 0.5, 8, 30  # seconds
+
+
+class Model:
+    def __init__(self, settings: Settings, emit: Emit, confirm: Confirm | None) -> None:
+        self._provider, name = split_model(chosen_model(settings))
+        self._retries = settings.retries
+        self._emit = emit
+        self._lacks_search = settings.web and self._provider not in _OWN_APIS
+        native: Provider
+        if self._provider == LOCAL:
+            from llmcalc.providers.local import open_local
+
+            native = plain = open_local(name, settings, emit, confirm)
+        else:
+            endpoint = find_endpoint(self._provider, name, settings)
+            api = _OWN_APIS.get(self._provider, ChatCompletions)
+            native = api(endpoint, settings, emit)
+            plain = api(endpoint, settings, emit, stop_at=CLOSE)
+        self._model = ToolCalling(native, Prompted(plain), settings.tool_mode, emit)
+
+    @property
+    def name(self) -> str:
+        return self._model.name
+
+    def reply(
+        self,
+        system: str,
+        entries: Sequence[Entry],
+        tools: Sequence[ToolSpec],
+        on_text: Callable[[str], None],
+    ) -> Reply:
+        if self._lacks_search:
+            self._lacks_search = False
+            self._emit(Notice(f"{self._provider} has no web search; openai and anthropic do."))
+        for attempt in count(1):
+            try:
+                reply = self._model.reply(system, entries, tools, on_text)
+                break
+            except ProviderError as error:
+                if not error.retryable:
+                    raise
+                self._wait_to_retry(error, attempt)
+        if self._provider == LOCAL:
+            reply = replace(reply, usage=replace(reply.usage, cost_usd=Decimal(0)))
+        return replace(reply, model=self.name)
+
+    def _wait_to_retry(self, error: ProviderError, attempt: int) -> None:
+        wait = error.retry_after
+        if wait is None:
+            wait = min(_FIRST_WAIT * 2 ** min(attempt - 1, 10), _LONGEST_BACKOFF)
+        if wait > _LONGEST_WAIT or attempt > self._retries:
+            when = f"in {wait:,.0f} s, as it asks" if wait > _LONGEST_WAIT else "later"
+            raise ProviderError(f"{error} Try again {when}, or choose another model with -m.")
+        self._emit(Notice(f"{error} Retrying in {wait:g} s ({attempt} of {self._retries})."))
+        time.sleep(wait)
+        self._emit(Requested(self.name))
