@@ -1,0 +1,70 @@
+"""What the words around a figure say about it."""
+
+import re
+
+from llmcalc.tracing.mention import Mention
+
+_REACH = 120  # characters
+_SENTENCE_END = re.compile(r"[.!?;](?=\s)|\n")
+_HEDGE = re.compile(
+    r"(?:\b(?:about|approx(?:imately|\.)?|roughly|around|nearly|almost|circa|close to"
+    r"|(?:just|a little|a bit|slightly) (?:over|under|above|below|more than|less than)"
+    r"|round(?:s|ed)?(?: up| down| off)? to)|[~≈])[\s*_:]*(?:[A-Z]{2,3} ?)?\Z",
+    re.IGNORECASE,
+)
+_ROUNDED = re.compile(r"\bnearest (?:ten|hundred|thousand|million|billion|10)|\bsig\w*\.? fig")
+_DIRECTION = re.compile(
+    r"""\b(?:
+      (?P<down>f[ae]ll(?:s|en|ing)?|drop\w*|decreas\w*|declin\w*|down|reduc\w*|shr[aiu]nk\w*|dip\w*
+        |los[est]\w*|losing|less|fewer|lower|below|under|behind|short\w*|smaller|cheaper|slower
+        |deficit|debt|ow(?:e|es|ed|ing)|overdra\w*|overspen\w*|over\ budget|negative|minus|ago
+        |earlier|before|cut|discount\w*|deduct\w*|subtract\w*|refund\w*|withdr\w*|sav(?:e|ing)\w*
+        |outflows?|expenses?|colder|contract(?:ed|ion))
+    | (?P<outlay>pay(?:s|ments?)?|paid|costs?|fees?|tax(?:es)?|spen[dt]\w*)
+    | (?P<gap>difference|differs?|gap|apart|magnitude|absolute)
+    | (?P<up>r[io]se[ns]?|rising|increas\w*|up|gr[eo]w\w*|gain\w*|more|higher|above|profit|surplus)
+    )\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_OPERATOR_BEFORE = re.compile(r"(?:[\w)%] ?[+×÷/^*·] ?|[\w)%] [-−–x] |\b(?:by|per) )[({]*\Z")
+_OPERATOR_AFTER = re.compile(r"\)* ?(?:[+×÷/^·]|\* ?[\w(]|[-−–x] [\w($])")
+_UNIT_RATE = re.compile(r" [A-Za-z]+(?: [A-Za-z]+)? (?:[=≈]|is|equals) ")
+
+
+def sentence_around(text: str, mention: Mention) -> tuple[str, str]:
+    """The rest of the figure's sentence: what comes before it, and what comes after."""
+    before = _SENTENCE_END.split(text[max(0, mention.start - _REACH) : mention.start])[-1]
+    return before, _SENTENCE_END.split(text[mention.end : mention.end + _REACH])[0]
+
+
+def is_hedged(text: str, mention: Mention) -> bool:
+    """Whether its last zeros only fill places, as in "about 300"."""
+    before, after = sentence_around(text, mention)
+    return bool(_HEDGE.search(before[-40:]) or _ROUNDED.search(before + after))
+
+
+def may_differ_in_sign(text: str, mention: Mention, is_negative: bool) -> bool:
+    """Whether words carry the sign: "fell 5%" may stand for -5%, "Discount: -$12" for 12."""
+    before, after = sentence_around(text, mention)
+    if not is_negative and before.endswith("(") and after.startswith(")"):
+        return True  # as accountants write it
+    words = [(len(before) - word.end(), word.lastgroup) for word in _DIRECTION.finditer(before)]
+    words += [(word.start(), word.lastgroup) for word in _DIRECTION.finditer(after)]
+    nearest = min(words, key=lambda word: word[0])[1] if words else None
+    return nearest in ("down", "outlay") or (nearest == "gap" and not is_negative)
+
+
+def is_operand(text: str, mention: Mention) -> bool:
+    """Whether it is a term of a formula, as in "P × (1 + r)", and so no claim of its own."""
+    return bool(
+        _OPERATOR_BEFORE.search(text, max(0, mention.start - 8), mention.start)
+        or _OPERATOR_AFTER.match(text, mention.end)
+    )
+
+
+def is_convention(text: str, mention: Mention) -> bool:
+    """Whether it is the 1 of "1 mile = 1.6 km", or the 100% in a table's total row."""
+    if mention.text == "1":
+        return bool(_UNIT_RATE.match(text, mention.end))
+    before = sentence_around(text, mention)[0].lower()
+    return mention.value == 1 and "%" in mention.text and bool(re.match(r"\W*\|\W*total", before))

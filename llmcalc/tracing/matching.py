@@ -1,0 +1,130 @@
+"""When a figure matches a source: it equals it, or is it rounded to the precision written."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from decimal import Decimal
+from fractions import Fraction
+
+from llmcalc.tracing.context import is_hedged, may_differ_in_sign
+from llmcalc.tracing.mention import Mention, Reading
+from llmcalc.tracing.numbers import (
+    EXACT,
+    Number,
+    last_nonzero_place,
+    last_place,
+    rounding_to,
+    size,
+)
+from llmcalc.tracing.sources import Source, Sources
+
+_SHORT = 3  # a rounding to fewer significant digits than this coincides too easily
+
+
+@dataclass
+class Evidence:
+    """Every source of a conversation, on three shelves."""
+
+    results: Sources = field(default_factory=Sources)  # of this turn
+    given: Sources = field(default_factory=Sources)  # by the user, notes and pages
+    earlier: Sources = field(default_factory=Sources)  # the results of every turn
+
+    def for_figure(self, mention: Mention, text: str) -> Source | None:
+        """The best source of a figure in `text`: equal before rounded, unassuming first."""
+        for is_rounding in (False, True):
+            best = None
+            for shelf in (self.results, self.given, self.earlier):
+                if best and shelf is self.earlier:
+                    break  # an old coincidence must not hide what this turn assumed
+                for source in matches(shelf, mention, text, is_rounding, shelf is self.results):
+                    if not source.lineage.assumptions:
+                        return source
+                    best = best or source
+            if best:
+                return best
+        return None
+
+    def for_operand(self, value: Number | str) -> Source | None:
+        """The source of a number typed in a call. Its sign belongs to the calculation."""
+        shelves = (self.given, self.results, self.earlier)
+        for shelf in shelves:
+            equal = [s for s in shelf.equal_to(Reading(value)) if s.sense != "digits"]
+            if equal:
+                return min(equal, key=lambda source: bool(source.lineage.assumptions))
+        if isinstance(value, Decimal) and last_place(value) < 0:
+            is_short = _digits(value, last_place(value)) < _SHORT
+            for shelf in (self.results,) if is_short else shelves:
+                for source in shelf.between(*rounding_to(value, last_place(value))):
+                    return source
+        elif isinstance(value, Decimal) and _digits(value, 0) >= _SHORT:
+            for shelf in shelves:
+                for source in shelf.between(*rounding_to(value, 0)):
+                    return source
+        return None
+
+
+def matches(
+    shelf: Sources, mention: Mention, text: str, is_rounding: bool, may_be_short: bool
+) -> Iterator[Source]:
+    """The sources that equal a figure, or with `is_rounding` those that round to it."""
+    for reading in mention.readings:
+        value = reading.value
+        if isinstance(value, str):
+            yield from () if is_rounding else shelf.equal_to(reading)
+            continue
+        if is_rounding:
+            found = _rounding(shelf, reading, mention, text, may_be_short)
+        else:
+            found = (s for s in shelf.equal_to(reading) if _is_certified(s, value))
+        for source in found:
+            if _senses_agree(source, reading) and _signs_agree(source, value, mention, text):
+                yield source
+
+
+def _rounding(
+    shelf: Sources, reading: Reading, mention: Mention, text: str, may_be_short: bool
+) -> Iterator[Source]:
+    value = reading.value
+    if isinstance(value, Fraction):  # 1/3 is what a float of 0.333333333333333 stands for
+        margin = abs(value) / 10**14
+        near = shelf.between(abs(value) - margin, abs(value) + margin)
+        yield from (source for source in near if source.certified is not None)
+    if not isinstance(value, Decimal) or reading.sense == "digits":
+        return
+    place = last_place(value)
+    has_filler = last_nonzero_place(value) > place and "." not in mention.text
+    if value and has_filler and is_hedged(text, mention):
+        place = last_nonzero_place(value)
+    if _digits(value, place) < _SHORT and not may_be_short:
+        return
+    low, high = rounding_to(value, place)
+    if reading.cut:
+        high = EXACT.add(value.copy_abs(), Decimal((0, (1,), place)))
+    for source in shelf.between(low, high):
+        if source.sense == "digits" or (source.certified is not None and source.certified > place):
+            continue
+        # 360 + 0.001 rounds to 360, and is no more evidence for it than 360 itself.
+        if source.lineage.assumptions and size(value) in source.lineage.unsourced:
+            continue
+        yield source
+
+
+def _digits(value: Decimal, place: int) -> int:
+    return value.adjusted() - place + 1 if value else 0
+
+
+def _is_certified(source: Source, value: Number) -> bool:
+    if source.certified is None or not isinstance(value, Decimal):
+        return True
+    return last_place(value) >= source.certified
+
+
+def _senses_agree(source: Source, reading: Reading) -> bool:
+    if source.sense in ("digits", "operand"):
+        return source.sense == reading.sense
+    return {source.sense, reading.sense} != {"ratio", "percent"}
+
+
+def _signs_agree(source: Source, value: Number, mention: Mention, text: str) -> bool:
+    if isinstance(source.value, str) or not value or (source.value < 0) == (value < 0):
+        return True
+    return may_differ_in_sign(text, mention, value < 0)

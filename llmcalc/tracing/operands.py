@@ -1,0 +1,100 @@
+"""Where a calculation's operands came from, and whether its result is evidence of anything."""
+
+import re
+from collections.abc import Iterable, Sequence
+from decimal import Decimal
+
+from llmcalc.tracing.numbers import (
+    Number,
+    last_nonzero_place,
+    parse,
+    rounding_to,
+    significant_digits,
+    size,
+)
+from llmcalc.tracing.sources import Lineage, Source
+
+EXEMPT = frozenset(map(Decimal, (0, 1, 2, 100)))
+
+_READS_A_TABLE = re.compile(r"\bfrom\b", re.IGNORECASE)
+_SELECTS_A_CONSTANT = re.compile(r"\bselect\s+[-\d.]+\s*(?:as\b|from\b|,)", re.IGNORECASE)
+_DIVIDES_OR_SUBTRACTS = re.compile(r"(?:\w+ *= *)?([\w.,]+) *[-/] *([\d.]+)")
+
+
+def lineage_of(
+    expression: str,
+    parents: Sequence[Source],
+    unsourced: Sequence[str] = (),
+    slips: dict[str, str] | None = None,
+) -> Lineage:
+    """The lineage of a result of `parents` and of the `unsourced` literals."""
+    guesses: dict[Number | str, str] = {}
+    all_slips: dict[str, str] = {}
+    for parent in parents:
+        guesses |= parent.lineage.unsourced
+        all_slips |= parent.lineage.slips
+    for literal in unsourced:
+        guesses.setdefault(value_of(literal), literal)
+    reads_a_table = _READS_A_TABLE.search(expression) and not _SELECTS_A_CONSTANT.search(expression)
+    return Lineage(
+        expression,
+        tuple(parents),
+        tuple(text for value, text in guesses.items() if value not in EXEMPT),
+        guesses,
+        all_slips | (slips or {}),
+        bool(reads_a_table) or any(parent.lineage.is_grounded for parent in parents),
+    )
+
+
+def value_of(literal: str) -> Number | str:
+    number = parse(literal)
+    return literal if number is None else size(number)
+
+
+def is_laundered(value: Number | str, lineage: Lineage) -> bool:
+    """Whether a result only hands back a number that the model made up."""
+    value = value if isinstance(value, str) else size(value)
+    if value in lineage.unsourced:
+        if value in EXEMPT:
+            return not lineage.is_grounded
+        return not _is_coincidence(value, lineage)
+    if lineage.is_grounded or len(lineage.assumptions) != 1:
+        return False
+    guess = value_of(lineage.assumptions[0])
+    if not isinstance(guess, Decimal) or not isinstance(value, Decimal) or not value:
+        return False
+    # With nothing else in it, 3.6 * 100 and round(360.2) are 360 in disguise.
+    place = min(0, last_nonzero_place(value))
+    low, high = rounding_to(value, place)
+    is_near = low <= guess < high or (not place and guess.to_integral_value("ROUND_DOWN") == value)
+    return is_near or significant_digits(guess) == significant_digits(value)
+
+
+def _is_coincidence(value: Number | str, lineage: Lineage) -> bool:
+    """The user's 3600 seconds over an assumed 60 really are 60 minutes."""
+    match = _DIVIDES_OR_SUBTRACTS.fullmatch(lineage.expression.strip())
+    inherited = any(value in parent.lineage.unsourced for parent in lineage.parents)
+    return bool(match and parse(match[2]) == value and lineage.is_grounded and not inherited)
+
+
+def likely_meant(literal: str, candidates: Iterable[str]) -> str | None:
+    """The first candidate that a slip of the pen would turn into `literal`."""
+    typed = literal.replace(".", "")
+    for candidate in candidates:
+        meant = candidate.replace(".", "")
+        if max(len(meant.strip("0")), len(typed.strip("0"))) < 3:
+            # Short numbers are all one slip apart, but a long round one can lose a zero.
+            if len(meant) > 4 and len(typed) > 3 and meant.strip("0") == typed.strip("0") != "1":
+                return candidate
+        elif _slips_between(typed, meant) <= (2 if len(meant) > 7 else 1):
+            return candidate
+    return None
+
+
+def _slips_between(typed: str, meant: str) -> int:
+    """The length of the stretch in which they differ; two swapped digits count as one."""
+    shorter = min(len(typed), len(meant))
+    start = next((i for i in range(shorter) if typed[i] != meant[i]), shorter)
+    end = next((i for i in range(shorter - start) if typed[~i] != meant[~i]), shorter - start)
+    ours, theirs = typed[start : len(typed) - end], meant[start : len(meant) - end]
+    return 1 if len(ours) == 2 and ours == theirs[::-1] else max(len(ours), len(theirs))

@@ -1,0 +1,170 @@
+"""Follow a conversation, and trace the figures of its answers."""
+
+import re
+from collections import deque
+from collections.abc import Iterator
+from dataclasses import replace
+from decimal import Decimal
+from itertools import groupby
+
+from llmcalc.answer import Figure
+from llmcalc.tracing.collect import sources_in_text, sources_in_values, sources_of_user
+from llmcalc.tracing.figures import figures_in
+from llmcalc.tracing.judge import Finding, judge
+from llmcalc.tracing.matching import Evidence
+from llmcalc.tracing.numbers import parse, shifted, spelled
+from llmcalc.tracing.operands import is_laundered, likely_meant, lineage_of, value_of
+from llmcalc.tracing.report import chain, warnings
+from llmcalc.tracing.sources import GIVEN, Lineage, Source, Sources
+from llmcalc.transcript import Entry, Note, Step, ToolResult, User, Value
+
+_RESULT_NAME = re.compile(r"r\d+\b")
+_RECENT = 200  # how many numbers a mistyped operand is compared with
+
+
+class Tracer:
+    """Give it each entry once, in order. No call's cost grows with the conversation."""
+
+    def __init__(self) -> None:
+        self._evidence = Evidence()
+        self._named: dict[str, Source] = {}  # "r1": that result, be it evidence or not
+        self._recent: deque[str] = deque(maxlen=_RECENT)
+        self._reviewed: list[tuple[Value, ...]] = []  # of the step that is running
+        self._findings: list[Finding] = []  # of the last answer
+
+    def observe(self, entry: Entry) -> None:
+        if isinstance(entry, User):
+            self._evidence.results = Sources()
+            self._take_as_users(entry.text, "user")
+        elif isinstance(entry, Note):
+            self._observe_note(entry)
+        else:
+            self._observe_step(entry)
+
+    def review(self, result: ToolResult, *, by_user: bool = False) -> ToolResult:
+        """Take in a call's result, and return it with its assumptions named.
+
+        `by_user` says that the user typed the call, so that its operands are their own.
+        """
+        lineages: list[Lineage] = []
+        values: list[Value] = []
+        hollow: dict[str, None] = {}
+        for group in _by_call(result.values):
+            lineages.append(lineage := self._lineage(group[0], by_user))
+            values += [replace(value, assumptions=lineage.assumptions) for value in group]
+            if not self._take_result(group, lineage):
+                hollow[_name_of(group[0])] = None
+        self._reviewed.append(tuple(values))
+        text = "\n".join([result.text, *warnings(lineages, list(hollow))])
+        return replace(result, text=text, values=tuple(values))
+
+    def check(self, text: str) -> tuple[Figure, ...]:
+        """The verdict on each figure of an answer. Nothing in `text` becomes a source."""
+        self._findings = judge(text, self._evidence)
+        return tuple(finding.figure for finding in self._findings)
+
+    def why(self, figure: str) -> str:
+        """The chain from a figure, or from a result's name, back to the user's numbers."""
+        figure = figure.strip()
+        if figure in self._named:
+            return chain(figure, self._named[figure])
+        asked = figures_in(figure, everything=True)
+        if not asked:
+            return f"'{figure}' is neither a figure nor the name of a result."
+        shown = [f for f in self._findings if _same_figure(f.figure.text, figure)]
+        findings = shown or judge(figure, self._evidence)
+        if not findings or not findings[0].source:
+            reason = findings[0].figure.reason if findings else "it is not in the last answer"
+            return f"{figure} is untraced: {reason}."
+        return chain(findings[0].figure.text, findings[0].source)
+
+    def _observe_note(self, note: Note) -> None:
+        if note.topic == "memory":
+            for value in note.values:
+                self._take_as_users(value.text, "memory")
+        elif note.topic != "correction":
+            for value in note.values:
+                for source in sources_in_values([value], GIVEN):
+                    self._evidence.given.add(source)
+
+    def _observe_step(self, step: Step) -> None:
+        for result in step.results:
+            if result.values not in self._reviewed:  # it was read from a saved session
+                self.review(result, by_user=not step.reply.model)
+        self._reviewed.clear()
+        for citation in step.reply.citations:
+            for source in sources_in_text(citation.passage, citation.url, GIVEN):
+                self._evidence.given.add(source)
+
+    def _take_as_users(self, text: str, origin: str) -> None:
+        for source in sources_of_user(text, origin):
+            self._evidence.given.add(source)
+            self._remember(source)
+
+    def _remember(self, source: Source) -> None:
+        if isinstance(source.value, Decimal) and not source.sense and len(source.text) < 200:
+            self._recent.appendleft(spelled(source.value.copy_abs()))
+
+    def _take_result(self, values: list[Value], lineage: Lineage) -> bool:
+        """Shelve the values of one calculation or query. False if they were all laundered."""
+        name = _name_of(values[0])
+        self._named[name] = Source(name, name, values[0].text if len(values) == 1 else "", lineage)
+        sources = list(sources_in_values(values, lineage))
+        sound = [source for source in sources if not is_laundered(source.value, lineage)]
+        for source in sound:
+            if "://" in source.origin:  # a page has too many numbers for short roundings
+                self._evidence.given.add(source)
+            else:
+                self._evidence.results.add(source)
+                self._evidence.earlier.add(source)
+        if len(sound) == 1:
+            self._remember(sound[0])
+        return bool(sound) or not sources
+
+    def _lineage(self, value: Value, by_user: bool) -> Lineage:
+        parents = [self._named[name] for name in value.inputs if name in self._named]
+        unsourced = []
+        for literal in dict.fromkeys(value.literals):
+            if by_user:
+                self._evidence.given.add(Source(value_of(literal), "user", literal))
+            if source := self._source_of(literal, value.expression):
+                parents.append(source)
+            else:
+                unsourced.append(literal)
+        slips = {}
+        for literal in unsourced:
+            unused = (number for number in self._recent if number not in value.literals)
+            if meant := likely_meant(literal, unused):
+                slips[literal] = meant
+        return lineage_of(value.expression, parents, unsourced, slips)
+
+    def _source_of(self, literal: str, expression: str) -> Source | None:
+        value = value_of(literal)
+        if source := self._evidence.for_operand(value):
+            return source
+        if isinstance(value, str):  # the user's "3 March", with a year that has a source
+            year = parse(value[:4])
+            has_year = year is not None and self._evidence.for_operand(year)
+            return self._evidence.for_operand(f"-{value[4:]}") if has_year else None
+        percent = shifted(value, 2)  # a rate of 5, typed as 5%
+        if re.search(rf"(?<![\d.]){re.escape(spelled(percent))} ?%", expression):
+            return self._evidence.for_operand(percent)
+        return None
+
+
+def _name_of(value: Value) -> str:
+    """The result that a value is part of: r2 for r2.total[3]."""
+    match = _RESULT_NAME.match(value.name)
+    return match[0] if match else value.name
+
+
+def _call_of(value: Value) -> tuple[object, ...]:
+    return _name_of(value), value.expression, value.literals, value.inputs
+
+
+def _by_call(values: tuple[Value, ...]) -> Iterator[list[Value]]:
+    return (list(group) for _, group in groupby(values, _call_of))
+
+
+def _same_figure(written: str, asked: str) -> bool:
+    return re.sub(r"[^\w.%-]", "", written) == re.sub(r"[^\w.%-]", "", asked)
