@@ -1,3 +1,60 @@
-"""Exact answers from language models."""
+"""Exact answers from language models. The names here are the public API: see docs/python.md.
+
+Each is imported when first used, so that `import llmcalc` costs nothing.
+"""
 
 __version__ = "0.1.0"
+
+TYPE_CHECKING = False  # importing `typing` for this would slow `llmcalc calc`
+if TYPE_CHECKING:
+    from llmcalc import events as events
+    from llmcalc.answer import Answer as Answer
+    from llmcalc.answer import Figure as Figure
+    from llmcalc.calc import CalcError as CalcError
+    from llmcalc.calc import Result as Result
+    from llmcalc.chat import Chat as Chat
+    from llmcalc.config import load_settings as load_settings
+    from llmcalc.errors import LlmcalcError as LlmcalcError
+    from llmcalc.errors import ProviderError as ProviderError
+    from llmcalc.providers.base import Provider as Provider
+    from llmcalc.settings import Settings as Settings
+    from llmcalc.transcript import Note as Note
+    from llmcalc.transcript import Reply as Reply
+    from llmcalc.transcript import Step as Step
+    from llmcalc.transcript import ToolCall as ToolCall
+    from llmcalc.transcript import ToolResult as ToolResult
+    from llmcalc.transcript import ToolSpec as ToolSpec
+    from llmcalc.transcript import Usage as Usage
+    from llmcalc.transcript import User as User
+
+_HOMES = {
+    "answer": ("Answer", "Figure"),
+    "calc": ("CalcError", "Result"),
+    "chat": ("Chat",),
+    "config": ("load_settings",),
+    "errors": ("LlmcalcError", "ProviderError"),
+    "providers.base": ("Provider",),
+    "settings": ("Settings",),
+    "transcript": ("Note", "Reply", "Step", "ToolCall", "ToolResult", "ToolSpec", "Usage", "User"),
+}
+
+
+def calculate(expression: str, *, digits: int = 15) -> "Result":
+    """Evaluate one expression, exactly where it can be. Raises CalcError."""
+    from llmcalc.calc import Calculator
+
+    return Calculator(digits=digits).evaluate(expression)
+
+
+if not TYPE_CHECKING:
+    __all__ = ["calculate", "events", *(name for names in _HOMES.values() for name in names)]
+
+    def __getattr__(name: str) -> object:
+        from importlib import import_module
+
+        if name == "events":
+            return import_module("llmcalc.events")
+        for module, names in _HOMES.items():
+            if name in names:
+                return getattr(import_module(f"llmcalc.{module}"), name)
+        raise AttributeError(f"module 'llmcalc' has no attribute '{name}'")

@@ -16,7 +16,7 @@ class Figure:
 
     text: str
     verdict: Verdict
-    source: str | None  # a result's name, "user", "today", "memory", "equation" or a URL
+    source: str | None  # a result's name, a URL, or a word such as "user" (docs/tracing.md)
     start: int
     end: int
     assumptions: tuple[str, ...] = ()

@@ -177,6 +177,10 @@ class Chat:
         return [turn.answer for turn in self._turns if turn.answer]
 
     @property
+    def tables(self) -> list["TableInfo"]:
+        return self.workspace.tables
+
+    @property
     def usage(self) -> Usage:
         return self._history.usage
 

@@ -111,7 +111,7 @@ class Chart:
     title: str
     labels: tuple[str, ...]
     x: tuple[float, ...]
-    y: tuple[float, ...]
+    y: tuple[float | None, ...]  # None is a gap
     texts: tuple[str, ...] = ()
 
 

@@ -1,10 +1,12 @@
 """The `llmcalc` command."""
 
+import io
 import os
 import sys
 
 
 def main() -> int:
+    _use_utf8()
     try:
         status = _run(sys.argv[1:])
         sys.stdout.flush()
@@ -15,6 +17,13 @@ def main() -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return status
+
+
+def _use_utf8() -> None:
+    """Under a legacy locale "≈" could not be printed, and one stray byte would end a pipe."""
+    for stream, encoding in (sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8"):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8" if stream.isatty() else encoding, errors="replace")
 
 
 def _run(argv: list[str]) -> int:

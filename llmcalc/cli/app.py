@@ -12,8 +12,6 @@ from llmcalc.errors import LlmcalcError, UsageError
 from llmcalc.plain import printable
 
 COMMANDS = ("chat", "ask", "calc", "sql", "sessions", "replay", "eval", "mcp", "config")
-# These take text that may start with a minus sign, and themselves refuse unknown options.
-_TAKE_EXPRESSIONS = ("ask", "calc")
 
 
 def run(argv: list[str]) -> int:
@@ -44,9 +42,9 @@ def build(names: list[str]) -> typer.Typer:
     )
     app.callback()(_root)
     for name in names:
-        command = import_module(f"llmcalc.cli.{name}").command
-        settings = {"ignore_unknown_options": name in _TAKE_EXPRESSIONS}
-        app.command(name, context_settings=settings)(command)
+        module = import_module(f"llmcalc.cli.{name}")
+        # A command whose argument may start with a minus sign brings a parser of its own.
+        app.command(name, cls=getattr(module, "Parser", None))(module.command)
     return app
 
 

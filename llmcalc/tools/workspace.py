@@ -8,7 +8,7 @@ from llmcalc.settings import Settings
 from llmcalc.transcript import Note
 
 if TYPE_CHECKING:
-    from llmcalc.tables import Database
+    from llmcalc.tables import Database, TableInfo
 
 
 class Workspace:
@@ -30,6 +30,10 @@ class Workspace:
 
             self._database = Database(self.settings)
         return self._database
+
+    @property
+    def tables(self) -> "list[TableInfo]":
+        return self._database.tables if self._database else []
 
     def close(self) -> None:
         if self._database is not None:
