@@ -18,6 +18,7 @@ from llmcalc.history import History
 from llmcalc.plain import well_formed
 from llmcalc.providers import open_provider
 from llmcalc.providers.base import Provider
+from llmcalc.records import Answered, ModelChosen, Record, Undone
 from llmcalc.settings import Settings
 from llmcalc.system_text import system_text
 from llmcalc.tools.builtin import toolbox
@@ -89,7 +90,7 @@ class Chat:
         steps = tuple(entry for entry in self.entries[start:] if isinstance(entry, Step))
         usage = sum((step.reply.usage for step in steps), Usage())
         answer = replace(answer, model=self.provider.name, usage=usage)
-        self._save(sessions.Answered(answer))
+        self._history.append(Answered(answer))
         self._turns[-1].answer = answer = replace(answer, steps=steps, session=self.session_id)
         return answer
 
@@ -116,7 +117,6 @@ class Chat:
         """Take back the last question, with its results and variables, and return it."""
         if not self._turns:
             return None
-        self._save(sessions.Undone())
         return self._drop_turn()
 
     def retry(self) -> Answer:
@@ -173,6 +173,10 @@ class Chat:
         return self._history.entries
 
     @property
+    def records(self) -> list[Record]:
+        return self._history.records
+
+    @property
     def answers(self) -> list[Answer]:
         return [turn.answer for turn in self._turns if turn.answer]
 
@@ -198,7 +202,7 @@ class Chat:
         )
 
     def _choose(self, model: str | Provider) -> None:
-        self._chosen: sessions.ModelChosen | None = None
+        self._chosen: ModelChosen | None = None
         if not isinstance(model, str):
             self.provider = model
             return
@@ -210,7 +214,7 @@ class Chat:
         if not self.settings.model:
             self.settings = self.settings.model_copy(update={"model": self.provider.name})
         has_secret = "@" in base_url or "?" in base_url
-        self._chosen = sessions.ModelChosen(self.provider.name, "" if has_secret else base_url)
+        self._chosen = ModelChosen(self.provider.name, "" if has_secret else base_url)
 
     def _begin(self, saved: sessions.Saved | None) -> None:
         if self.settings.save:
@@ -238,16 +242,12 @@ class Chat:
         # Names are not used twice, so that "r3" means one thing on the screen.
         turn.calculator_before.next_number = self.workspace.calculator.next_number
         self.workspace.calculator = turn.calculator_before
-        self._history.drop_turn()
+        self._history.append(Undone())
         return turn.question
-
-    def _save(self, record: sessions.Record) -> None:
-        if self._history.session:
-            self._history.session.append(record)
 
     def _save_model(self) -> None:
         if self._chosen:
-            self._save(self._chosen)
+            self._history.append(self._chosen)
 
     def _restore(self, saved: sessions.Saved) -> None:
         from llmcalc.restore import Restorer
@@ -267,16 +267,17 @@ class Chat:
                     restorer.step(record)
                     self._history.append(record)
                     steps.append(record)
-                case sessions.Answered() if self._turns:
+                case Answered() if self._turns:
+                    self._history.append(record)
                     answer = replace(record.answer, steps=tuple(steps), session=saved.id)
                     self._turns[-1].answer = answer
-                case sessions.Undone() if self._turns:
+                case Undone() if self._turns:
                     self._drop_turn()
 
 
 def _with_saved_model(settings: Settings, saved: sessions.Saved) -> Settings:
     """A resumed chat keeps its model, unless an option or the environment names one."""
-    chosen = [record for record in saved.records if isinstance(record, sessions.ModelChosen)]
+    chosen = [record for record in saved.records if isinstance(record, ModelChosen)]
     if not chosen or settings.origin("model") in ("option", "environment"):
         return settings
     model, base_url = chosen[-1].model, chosen[-1].base_url

@@ -1,9 +1,10 @@
 """Gathers the settings in force from options, the environment and config files."""
 
+import json
 import os
 import tomllib
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -22,6 +23,7 @@ _NEED_TRUST = ("base_url", "providers", "tools")
 class _Layer:
     origin: str
     values: dict[str, Any]
+    trusted: bool = True
 
 
 def load_settings(
@@ -35,7 +37,7 @@ def load_settings(
     origins: dict[str, str] = {}
     for layer in layers:
         checked = _checked(layer)
-        if _leaves_endpoint(values, checked):
+        if _leaves_endpoint(values, checked, layer.trusted):
             del values["base_url"], origins["base_url"]
         if "providers" in checked:
             checked["providers"] = values.get("providers", {}) | checked["providers"]
@@ -50,11 +52,13 @@ def provider_of(model: str) -> str:
     return model.partition(":")[0].strip().lower()
 
 
-def _leaves_endpoint(earlier: dict[str, Any], later: dict[str, Any]) -> bool:
+def _leaves_endpoint(earlier: dict[str, Any], later: dict[str, Any], trusted: bool) -> bool:
     """A base URL belongs to the provider it was given with: another's key must not go there."""
     if "base_url" not in earlier or "base_url" in later or "model" not in later:
         return False
-    return provider_of(earlier.get("model", "")) not in ("", provider_of(later["model"]))
+    chosen = provider_of(later["model"])
+    given_with = provider_of(earlier.get("model", "")) or (chosen if trusted else "compatible")
+    return chosen != given_with
 
 
 def _files(config_file: Path | None) -> Iterator[_Layer]:
@@ -71,7 +75,7 @@ def _files(config_file: Path | None) -> Iterator[_Layer]:
                     f"{found}: a file found in the current folder may not set '{name}'. "
                     f"If you trust it, pass --config {found.name}"
                 )
-        yield layer
+        yield replace(layer, trusted=False)
     if config_file:
         yield _read(config_file)
 
@@ -120,14 +124,18 @@ def _environment() -> Iterator[_Layer]:
 
 def _checked(layer: _Layer) -> dict[str, Any]:
     try:
-        settings = Settings.model_validate(layer.values)
+        if layer.origin in ("option", "environment"):
+            settings = Settings.model_validate(layer.values)
+        else:  # TOML has types, so `max_steps = true` is a slip and not 1
+            as_json = json.dumps(layer.values, default=str)
+            settings = Settings.model_validate_json(as_json, strict=True)
     except ValidationError as error:
         raise UsageError(_explain(layer.origin, error)) from None
     return {name: getattr(settings, name) for name in layer.values}
 
 
 def _explain(origin: str, error: ValidationError) -> str:
-    fault = error.errors()[0]
+    fault = min(error.errors(), key=lambda fault: fault["loc"] != ("version",))
     key = ".".join(map(str, fault["loc"]))
     if fault["type"] == "extra_forbidden":
         names = (Preset if len(fault["loc"]) > 1 else Settings).model_fields

@@ -3,18 +3,17 @@
 from dataclasses import replace
 from decimal import Decimal
 
+from llmcalc.records import Record, Undone, is_standing, not_undone
 from llmcalc.sessions import Session
 from llmcalc.tracing import Tracer
-from llmcalc.transcript import Entry, Note, Step, Usage, User
-
-# These notes describe the workspace, not a turn: they outlive an undo and a compaction.
-STANDING_TOPICS = ("date", "memory", "tables")
+from llmcalc.transcript import Entry, Note, Step, Usage
 
 
 class History:
     """Each append costs the same, however long the conversation is."""
 
     def __init__(self) -> None:
+        self.records: list[Record] = []
         self.entries: list[Entry] = []
         self.context: list[Entry] = []  # what the model is sent
         self.context_tokens = 0  # its size when last sent; 0 if unknown
@@ -23,21 +22,20 @@ class History:
         self.spent_usd = Decimal(0)  # counts the requests whose price is known
         self.session: Session | None = None
 
-    def append(self, entry: Entry) -> None:
-        self._take(entry)
-        if isinstance(entry, Step):
-            self.usage += entry.reply.usage
-            self.spent_usd += entry.reply.usage.cost_usd or 0
+    def append(self, record: Record) -> None:
+        self.records.append(record)
         if self.session:
-            self.session.append(entry)
-
-    def drop_turn(self) -> None:
-        """Forget the last question and its working. What it cost stays spent."""
-        start = max(i for i, entry in enumerate(self.entries) if isinstance(entry, User))
-        kept = self.entries[:start] + [e for e in self.entries[start:] if is_standing(e)]
-        self.entries, self.context, self.context_tokens, self.tracer = [], [], 0, Tracer()
-        for entry in kept:
-            self._take(entry)
+            self.session.append(record)
+        if isinstance(record, Step):
+            self.usage += record.reply.usage
+            self.spent_usd += record.reply.usage.cost_usd or 0
+        if isinstance(record, Entry):
+            self._take(record)
+        elif isinstance(record, Undone):  # what the turn cost stays spent
+            self.entries, self.context, self.context_tokens, self.tracer = [], [], 0, Tracer()
+            for kept in not_undone(self.records):
+                if isinstance(kept, Entry):
+                    self._take(kept)
 
     def _take(self, entry: Entry) -> None:
         self.entries.append(entry)
@@ -51,10 +49,6 @@ class History:
         self.context.append(entry)
         if isinstance(entry, Step) and entry.reply.usage.input_tokens:
             self.context_tokens = entry.reply.usage.input_tokens + entry.reply.usage.output_tokens
-
-
-def is_standing(entry: Entry) -> bool:
-    return isinstance(entry, Note) and entry.topic in STANDING_TOPICS
 
 
 def _without_opaque(entry: Entry) -> Entry:

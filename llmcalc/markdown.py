@@ -5,24 +5,23 @@ import re
 from collections.abc import Iterator, Sequence
 
 from llmcalc.answer import Answer
-from llmcalc.chat import Chat
 from llmcalc.plain import printable
+from llmcalc.records import Answered, Record, not_undone
 from llmcalc.tracing import mark, summary
-from llmcalc.transcript import Entry, Note, Step, ToolCall, User
+from llmcalc.transcript import Note, Step, ToolCall, User
 
 # A mark that touches a digit or stands between two operands is arithmetic, not emphasis.
 _OPERATORS = re.compile(r"(?<=[\w)%])\*+(?=[\w($])|(?<=\s)\*+(?=\s)|[$~<]")
 _CODE = re.compile(r"(```.*?```|`[^`\n]*`)", re.DOTALL)
 
 
-def conversation_markdown(chat: Chat) -> str:
-    title = f"# llmcalc chat {chat.session_id or ''}".strip()
-    return printable("\n\n".join([title, *_blocks(chat.entries, chat.answers)])) + "\n"
+def as_markdown(records: Sequence[Record], session: str | None) -> str:
+    title = f"# llmcalc chat {session or ''}".strip()
+    return printable("\n\n".join([title, *_blocks(not_undone(records))])) + "\n"
 
 
-def _blocks(entries: Sequence[Entry], answers: Sequence[Answer]) -> Iterator[str]:
-    ending_at = {id(answer.steps[-1]): answer for answer in answers if answer.steps}
-    for entry in entries:
+def _blocks(records: Sequence[Record]) -> Iterator[str]:
+    for entry in records:
         if isinstance(entry, User):
             yield "## Question"
             yield "\n".join(f"> {_prose(line)}" for line in entry.text.splitlines())
@@ -33,8 +32,10 @@ def _blocks(entries: Sequence[Entry], answers: Sequence[Answer]) -> Iterator[str
             for call, result in entry.exchanges:
                 yield f"**{_prose(call.name)}**"
                 yield _fenced(f"{_arguments(call)}\n\n{result.text}")
-            if id(entry) in ending_at:
-                yield from _answer(ending_at[id(entry)])
+            for url, title in {c.url: c.title for c in entry.reply.citations}.items():
+                yield f"Cited: {_prose(title)} {_prose(url)}"
+        elif isinstance(entry, Answered):
+            yield from _answer(entry.answer)
 
 
 def _answer(answer: Answer) -> Iterator[str]:
@@ -45,8 +46,6 @@ def _answer(answer: Answer) -> Iterator[str]:
         yield f"**{answer.status.capitalize()}:** {_prose(answer.error)}"
     if answer.figures:
         yield _prose(summary(answer.figures))
-    if answer.citations:
-        yield "\n".join(f"- {_prose(c.title)} {_prose(c.url)}" for c in answer.citations)
 
 
 def _arguments(call: ToolCall) -> str:

@@ -10,41 +10,16 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from secrets import token_hex
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
 from llmcalc import paths
-from llmcalc.answer import Answer
 from llmcalc.errors import LlmcalcError
-from llmcalc.transcript import Entry, User
+from llmcalc.records import Record
+from llmcalc.transcript import User
 
 VERSION = 1
-
-
-@dataclass(frozen=True)
-class Answered:
-    """The end of a turn. The answer's steps are not repeated: they are the turn's entries."""
-
-    answer: Answer
-    kind: Literal["answer"] = "answer"
-
-
-@dataclass(frozen=True)
-class Undone:
-    """The last turn was taken back."""
-
-    kind: Literal["undo"] = "undo"
-
-
-@dataclass(frozen=True)
-class ModelChosen:
-    model: str
-    base_url: str = ""
-    kind: Literal["model"] = "model"
-
-
-Record = Entry | Answered | Undone | ModelChosen
 
 
 @dataclass(frozen=True)
