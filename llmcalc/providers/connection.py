@@ -64,13 +64,22 @@ class Connection:
 
     @cached_property
     def _client(self) -> Any:
+        import ssl
+
         import httpx2
 
         endpoint, key = self._endpoint, self._endpoint.key()
         sdk = load_sdk(endpoint.provider)
         url = urlsplit(endpoint.url)
         base_url = url._replace(query="").geturl().rstrip("/")
+        http: dict[str, Any] = {}
+        if url.scheme == "http":
+            # Loading certificates is slow. This context has none, and would trust nobody.
+            http["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        if endpoint.provider not in ("openai", "anthropic"):
+            http["event_hooks"] = {"request": [lambda request: _keep_own_headers(request, key)]}
         options = {
+            "http_client": sdk.DefaultHttpxClient(**http),
             "default_query": dict(parse_qsl(url.query)),
             "timeout": httpx2.Timeout(self._seconds, connect=min(self._seconds, _CONNECT_SECONDS)),
             "max_retries": 0,  # the SDKs' own retries are silent, and may wait an hour
@@ -78,9 +87,6 @@ class Connection:
         if endpoint.provider == "anthropic":
             base_url = base_url.removesuffix("/v1")
             return sdk.Anthropic(api_key=key or None, base_url=base_url, **options)
-        if endpoint.provider != "openai":
-            hooks = {"request": [lambda request: _keep_own_headers(request, key)]}
-            options["http_client"] = sdk.DefaultHttpxClient(event_hooks=hooks)
         return sdk.OpenAI(api_key=key or "none", base_url=base_url, **options)
 
     def _read(self, response: "httpx2.Response") -> Iterator[Json]:
@@ -98,7 +104,8 @@ class Connection:
         for message in httpx2.EventSource(response, max_event_size=None):
             if message.data.strip() == "[DONE]":
                 yield DONE
-            elif message.data.strip():
+                return
+            if message.data.strip():
                 yield _event(message.data)
 
     def _lost(self, cause: BaseException | None) -> ProviderError:

@@ -81,18 +81,14 @@ class Hosted(ABC):
     ) -> bytes:
         history = self._history.of(entries)
         options = {"model": self.endpoint.model, "stream": True, **self._options(system, tools)}
-        leading = options.pop(self.history_field, [])
-        return b'%b,"%b":[%b%b%b]}' % (
-            _encode(options)[:-1],
-            self.history_field.encode(),
-            b"".join(_encode(message) + b"," for message in leading),
-            history.closed,
-            _encode(history.last or self._user(_text_of(_OPENING))),
-        )
+        leading = [_encode(message) + b"," for message in options.pop(self.history_field, ())]
+        last = _encode(history.last or self._user(_text_of(_OPENING)))
+        start = _encode(options | {self.history_field: []}).removesuffix(b"]}")
+        return b"".join([start, *leading, history.closed, last, b"]}"])
 
     @abstractmethod
     def _options(self, system: str, tools: Sequence[ToolSpec]) -> Json:
-        """The request, apart from the model and the history."""
+        """The request without the model and the history. It may hold messages to go first."""
 
     @abstractmethod
     def _step(self, step: Step) -> list[Json]:

@@ -1,10 +1,10 @@
 """A model as the loop meets it: its tool mode chosen, and its passing failures retried."""
 
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import count
+from time import sleep
 
 from llmcalc.errors import ProviderError
 from llmcalc.events import Confirm, Emit, Notice, Requested
@@ -30,17 +30,21 @@ class Model:
         self._retries = settings.retries
         self._emit = emit
         self._lacks_search = settings.web and self._provider not in _OWN_APIS
+        mode = settings.tool_mode
         native: Provider
+        plain: Provider
         if self._provider == LOCAL:
             from llmcalc.providers.local import open_local
 
             native = plain = open_local(name, settings, emit, confirm)
+            # It has a way of its own to call tools, and its answers quote cells as they are.
+            mode = "native" if mode == "auto" else mode
         else:
             endpoint = find_endpoint(self._provider, name, settings)
             api = _OWN_APIS.get(self._provider, ChatCompletions)
             native = api(endpoint, settings, emit)
             plain = api(endpoint, settings, emit, stop_at=CLOSE)
-        self._model = ToolCalling(native, Prompted(plain), settings.tool_mode, emit)
+        self._model = ToolCalling(native, Prompted(plain), mode, emit)
 
     @property
     def name(self) -> str:
@@ -76,5 +80,5 @@ class Model:
             when = f"in {wait:,.0f} s, as it asks" if wait > _LONGEST_WAIT else "later"
             raise ProviderError(f"{error} Try again {when}, or choose another model with -m.")
         self._emit(Notice(f"{error} Retrying in {wait:g} s ({attempt} of {self._retries})."))
-        time.sleep(wait)
+        sleep(wait)
         self._emit(Requested(self.name))

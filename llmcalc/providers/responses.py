@@ -61,6 +61,8 @@ class Responses(Hosted):
                     raise Fault(event["response"].get("error") or "the response failed")
         if end is None:
             raise cut_short()
+        if tokens(end, "usage", "output_tokens") >= self.settings.max_output_tokens:
+            end["status"] = "incomplete"  # llama.cpp calls a cut reply completed
         return _reply(items or end.get("output") or [], "\n\n".join(drafts.values()), end)
 
 
