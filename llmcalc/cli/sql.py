@@ -1,0 +1,91 @@
+"""`llmcalc sql`: the table engine without a model."""
+
+import json
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator
+from llmcalc.config import load_settings
+from llmcalc.errors import UsageError
+from llmcalc.plain import printable
+from llmcalc.tables import Database, Loaded, cell_text
+from llmcalc.tables.model import counted
+from llmcalc.ui.tables import print_table
+
+
+def command(
+    query: Annotated[
+        str | None, typer.Argument(help="One SELECT. Without it, the tables are described.")
+    ] = None,
+    files: Annotated[
+        list[str] | None,
+        typer.Option("--file", "-f", metavar="FILE", help="A file, a URL or '-'. Repeatable."),
+    ] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Write the result to a .csv or .tsv file.")
+    ] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    config: Annotated[Path | None, typer.Option("--config", help="A settings file.")] = None,
+    encoding: Encoding = None,
+    separator: Separator = None,
+    header_row: HeaderRow = None,
+    decimal_mark: DecimalMark = None,
+    date_order: DateOrder = None,
+) -> None:
+    """Run exact, read-only SQL on files, or show how they are read."""
+    if query is None and output:
+        raise UsageError("--output needs a query whose result it can write")
+    if query is None and not files:
+        raise UsageError('name a file, as in: llmcalc sql -f sales.csv "SELECT * FROM sales"')
+    options = {
+        "encoding": encoding,
+        "separator": separator,
+        "header_row": header_row,
+        "decimal_mark": decimal_mark,
+        "date_order": date_order,
+    }
+    with closing(Database(load_settings(options, config))) as database:
+        loaded = [database.load(source) for source in dict.fromkeys(files or ())]
+        if query is None:
+            _describe(loaded, as_json)
+            return
+        for note in (note for file in loaded for note in file.notes):
+            print(printable(f"note: {note}"), file=sys.stderr)
+        if output:
+            _export(database, query, output, as_json)
+        elif as_json:
+            print(json.dumps(database.query(query).to_dict()))
+        else:
+            result = database.query(query)
+            print_table(result.columns, ([*map(cell_text, row)] for row in result.rows))
+
+
+def _describe(loaded: list[Loaded], as_json: bool) -> None:
+    tables = [table for file in loaded for table in file.tables]
+    notes = [f"{file.name}: {remark}" for file in loaded for remark in file.remarks]
+    if as_json:
+        described = {"tables": [table.to_dict() for table in tables]}
+        print(json.dumps(described | ({"notes": notes} if notes else {})))
+        return
+    for place, table in enumerate(tables):
+        if place:
+            print()
+        columns = [(column.name, column.type, column.header) for column in table.columns]
+        title = f"{table.name}: {counted(table.rows, 'row')}"
+        print_table(("column", "type", "heading"), columns, title=title)
+        for note in table.notes:
+            print(printable(f"note: {note}"))
+    for note in notes:
+        print(printable(f"note: {note}"))
+
+
+def _export(database: Database, query: str, output: Path, as_json: bool) -> None:
+    rows = database.export(query, output)
+    if as_json:
+        print(json.dumps({"path": str(output), "row_count": rows}))
+    else:
+        print(printable(f"wrote {counted(rows, 'row')} to {output}"), file=sys.stderr)

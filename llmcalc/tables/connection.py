@@ -1,0 +1,67 @@
+"""A DuckDB connection that can reach nothing but one private folder."""
+
+from pathlib import Path
+from typing import Any
+
+import duckdb
+
+from llmcalc.tables.cells import Cell
+from llmcalc.tables.names import identifier, literal
+
+Connection = duckdb.DuckDBPyConnection
+
+_INTEGERS = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
+_FLOATS = ("FLOAT", "DOUBLE")
+
+
+def connect(folder: Path) -> Connection:
+    """Tables are in memory. Named results are in `kept`, on disk, and so outlive a kill."""
+    db = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": "",
+        }
+    )
+    db.execute(f"""
+        ATTACH {literal(folder / "kept.duckdb")} AS kept;
+        SET search_path = 'memory.main,kept.main';
+        SET TimeZone = 'UTC';
+        SET enable_progress_bar = false;
+        SET enable_external_file_cache = false;
+        SET ieee_floating_point_ops = false;
+        SET allowed_directories = [{literal(folder)}];
+        SET enable_external_access = false;
+        SET lock_configuration = true;
+    """)
+    return db
+
+
+def one_row(db: Connection, sql: str) -> tuple[Any, ...]:
+    return db.execute(sql).fetchall()[0]
+
+
+def column_types(db: Connection, table: str) -> dict[str, str]:
+    return {name: str(kind) for name, kind, *_ in db.execute(f"FROM {table} LIMIT 0").description}
+
+
+def is_exact_number(kind: str) -> bool:
+    return kind.removeprefix("U") in _INTEGERS or (kind.startswith("DECIMAL") and kind[-1] == ")")
+
+
+def is_float(kind: str) -> bool:
+    return kind in _FLOATS
+
+
+def as_cell(expression: str, kind: str) -> str:
+    """SQL that gives `expression` a type that Python receives as a `Cell`."""
+    if is_exact_number(kind) or kind in ("DOUBLE", "DATE"):
+        return expression
+    return f"{expression}::VARCHAR" + ("::DOUBLE" if is_float(kind) else "")
+
+
+def fetch_cells(db: Connection, table: str, limit: int | None) -> list[tuple[Cell, ...]]:
+    cells = [as_cell(identifier(name), kind) for name, kind in column_types(db, table).items()]
+    clause = "" if limit is None else f"LIMIT {limit}"
+    return db.execute(f"SELECT {', '.join(cells)} FROM {table} {clause}").fetchall()

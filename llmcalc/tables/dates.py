@@ -1,0 +1,52 @@
+"""The ways in which people write a date."""
+
+import re
+
+_MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
+_MONTH = rf"(?P<month>{_MONTHS}|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)"
+_YEAR = r"(?P<year>\d{4}|\d\d)"
+_TIME = (
+    r"(?:(?P<gap>T|,? )\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d{1,9})?)?"
+    r"(?P<half> ?[ap]m)?(?P<zone> ?(?:Z|UTC|GMT|[-+]\d\d(?::?\d\d)?))?)?"
+)
+# {first} and {second} are the day and the month, in the order that the column turns out to have.
+_FORMS = {
+    r"\d{4}(?P<a>[-/.])\d\d?(?P=a)\d\d?": "%Y{a}%m{a}%d",
+    r"\d{4}年\d\d?月\d\d?日": "%Y年%m月%d日",
+    rf"\d\d?(?P<a>[-/])\d\d?(?P=a){_YEAR}": "{first}{a}{second}{a}{year}",
+    r"\d\d?(?P<a>\. ?)\d\d?(?P=a)(?P<year>\d{4})": "{first}{a}{second}{a}{year}",
+    r"\d\d\.\d\d\.(?P<year>\d\d)": "{first}.{second}.{year}",
+    rf"\d\d?(?P<a>(?:st|nd|rd|th|\.)? |[-/]?){_MONTH}(?P<b>[.,]? |[-/]?){_YEAR}": (
+        "%d{a}{month}{b}{year}"
+    ),
+    rf"{_MONTH}(?P<a>\.? |-)\d\d?(?P<b>(?:st|nd|rd|th)?,? |-){_YEAR}": "{month}{a}%d{b}{year}",
+}
+_PATTERNS = {re.compile(form + _TIME, re.I | re.A): layout for form, layout in _FORMS.items()}
+_ORDERS = {"dmy": ("%d", "%m"), "mdy": ("%m", "%d")}
+
+
+def date_format(text: str, order: str = "dmy") -> str | None:
+    """The strptime format that `text` has the look of. It may still be no real date."""
+    for pattern, layout in _PATTERNS.items():
+        if match := pattern.fullmatch(text):
+            parts = match.groupdict("")
+            first, second = _ORDERS[order]
+            fields = {
+                "first": first,
+                "second": second,
+                "year": "%y" if len(parts.get("year", "")) == 2 else "%Y",
+                "month": "%b" if len(parts.get("month", "")) == 3 else "%B",
+            }
+            return layout.format_map(parts | fields) + _time_format(parts)
+    return None
+
+
+def _time_format(parts: dict[str, str]) -> str:
+    if not parts["gap"]:
+        return ""
+    text = parts["gap"] + ("%I:%M" if parts["half"] else "%H:%M")
+    if parts["seconds"]:
+        text += ":%S"
+    if parts["fraction"]:
+        text += ".%f" if len(parts["fraction"]) <= 7 else ".%n"
+    return text + re.sub("(?i)[ap]m", "%p", parts["half"]) + re.sub("[-+].*", "%z", parts["zone"])

@@ -1,0 +1,59 @@
+"""A table as a reader found it: headings, and cells that are still text."""
+
+import csv
+import itertools
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from llmcalc.tables.model import Outline, Remark
+from llmcalc.tables.names import literal
+
+Row = list[str]
+
+# Starts a cell that the file stores as a number. Its point is a decimal point, whatever the
+# text cells around it use.
+STORED_NUMBER = "\ue000"
+LONGEST_ROW = 2**24
+
+_file_numbers = itertools.count()
+
+
+@dataclass
+class Grid:
+    headers: list[str]
+    source: str  # SQL for the rows; the columns are c0, c1…
+    remarks: list[Remark] = field(default_factory=list)
+    part: str = ""  # the sheet, list or table within its file
+    separator: str = ""  # of a delimited file; it hints at the decimal mark
+    types: dict[int, str] = field(default_factory=dict)  # of columns that need no inference
+    # A big file is read in place, in the hope that it is regular. This reads it with care.
+    fallback: Callable[[], "Grid"] | None = None
+
+
+@dataclass
+class Contents:
+    grids: list[Grid]
+    remarks: list[Remark] = field(default_factory=list)  # about what is in no grid
+    outline: Outline | None = None
+    document: Path | None = None  # JSON text, for `extract`
+
+
+def spool(rows: Iterable[Sequence[object]], width: int, folder: Path) -> str:
+    """Write rows of `width` cells to a file, and return the SQL that reads them back."""
+    path = scratch_path(folder)
+    with path.open("w", encoding="utf-8", errors="replace", newline="") as out:
+        csv.writer(out, quoting=csv.QUOTE_ALL).writerows(rows)
+    return read_csv(path, width, ",", options="new_line = '\\r\\n', parallel = false")
+
+
+def read_csv(path: Path, width: int, separator: str, options: str) -> str:
+    columns = ", ".join(f"c{place}: 'VARCHAR'" for place in range(width))
+    return f"""read_csv({literal(path)}, columns = {{{columns}}}, delim = {literal(separator)},
+        quote = '"', escape = '"', header = false, auto_detect = false, compression = 'none',
+        hive_partitioning = false, max_line_size = {LONGEST_ROW}, buffer_size = {LONGEST_ROW},
+        {options})"""
+
+
+def scratch_path(folder: Path) -> Path:
+    return folder / f"scratch{next(_file_numbers)}"

@@ -1,0 +1,161 @@
+"""What passes between a `Database` and its worker."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from llmcalc.errors import LlmcalcError
+from llmcalc.tables.cells import Cell, cell_text
+
+
+class TableError(LlmcalcError):
+    """A file could not be read, or a query could not be run."""
+
+
+@dataclass(frozen=True)
+class Options:
+    """The settings that the worker needs, in a form that is quick to import."""
+
+    encoding: str
+    separator: str
+    header_row: int
+    decimal_mark: str
+    date_order: str
+    query_seconds: float
+    query_memory_mb: int
+    max_file_mb: int
+    max_json_depth: int
+
+    def check_size(self, size: int, what: str = "it") -> None:
+        if size > self.max_file_mb * 2**20:
+            raise TableError(
+                f"{what} is larger than {self.max_file_mb} MB; the setting max_file_mb raises that"
+            )
+
+
+@dataclass(frozen=True)
+class Remark:
+    """A decision about how a file was read.
+
+    The file's own words go in `quoted` and never in `text`, so that they can be withheld.
+    """
+
+    text: str
+    quoted: tuple[str, ...] = ()
+    column: str = ""
+    warning: bool = False  # a result may be wrong for it, so each query that it affects repeats it
+
+    def worded(self, *, quoting: bool = True) -> str:
+        text = f"{self.column}: {self.text}" if self.column else self.text
+        if not (quoting and self.quoted):
+            return text
+        quotes = [f'"{shorten(quote, 60)}"' for quote in self.quoted[:3]]
+        return f"{text} ({', '.join(quotes)}{', …' if len(self.quoted) > 3 else ''})"
+
+    def __str__(self) -> str:
+        return self.worded()
+
+
+@dataclass(frozen=True)
+class ColumnInfo:
+    name: str
+    header: str  # as the file has it
+    type: str
+
+
+@dataclass(frozen=True)
+class TableInfo:
+    name: str
+    rows: int
+    columns: tuple[ColumnInfo, ...]
+    remarks: tuple[Remark, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        return [str(remark) for remark in self.remarks]
+
+    def to_dict(self) -> dict[str, Any]:
+        columns = [{"name": c.name, "header": c.header, "type": c.type} for c in self.columns]
+        return {"name": self.name, "rows": self.rows, "notes": self.notes, "columns": columns}
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A JSON document in brief, with each list merged into one element."""
+
+    with_samples: str
+    types_only: str
+
+
+@dataclass(frozen=True)
+class Loaded:
+    source: str  # an absolute path, a URL, or "-"
+    fingerprint: str
+    name: str
+    tables: list[TableInfo]
+    remarks: tuple[Remark, ...] = ()  # about parts of the file that are in no table
+    outline: Outline | None = None  # of a JSON document that holds more than its tables do
+
+    @property
+    def notes(self) -> list[str]:
+        """Every remark, each under the name of its table."""
+        own = [f"{self.name}: {remark}" for remark in self.remarks]
+        return own + [f"{table.name}: {note}" for table in self.tables for note in table.notes]
+
+
+@dataclass(frozen=True)
+class ColumnSummary:
+    empty: int
+    low: Cell = None  # of numbers and dates
+    high: Cell = None
+    categories: tuple[str, ...] = ()  # every value of a text column that has few
+
+
+@dataclass(frozen=True)
+class Summary:
+    columns: tuple[ColumnSummary, ...]
+    samples: list[tuple[Cell, ...]]
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """What a query's results were made from."""
+
+    literals: tuple[str, ...] = ()  # the numbers and dates typed in it
+    copied: frozenset[int] = frozenset()  # columns whose cells are the data's own, not computed
+    limits: tuple[int, ...] = ()  # its LIMITs
+    tables: frozenset[str] = frozenset()
+    columns: frozenset[str] = frozenset()  # every column that it names or returns
+
+
+@dataclass(frozen=True)
+class QueryResult:
+    sql: str
+    columns: tuple[str, ...]
+    rows: list[tuple[Cell, ...]]  # the first of them
+    row_count: int  # all of them
+    lineage: Lineage = field(default_factory=Lineage)
+    warnings: tuple[Remark, ...] = ()
+
+    def to_dict(self) -> dict[str, Any]:
+        rows = [[cell_text(cell, marked=False) for cell in row] for row in self.rows]
+        shown = {"columns": list(self.columns), "rows": rows, "row_count": self.row_count}
+        approximate = [
+            name
+            for place, name in enumerate(self.columns)
+            if any(isinstance(row[place], float) for row in self.rows)
+        ]
+        extras = {"approximate": approximate, "warnings": [*map(str, self.warnings)]}
+        return shown | {key: items for key, items in extras.items() if items}
+
+
+def shorten(text: str, width: int) -> str:
+    """`text` on one line. A cut never falls inside a number, which would make it another."""
+    text = " ".join(text.split())
+    if len(text) <= width:
+        return text
+    kept = text[:width]
+    return (kept.rstrip("0123456789.,") if text[width] in "0123456789.," else kept) + "…"
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"

@@ -1,0 +1,55 @@
+"""The decision on how to read one column."""
+
+from dataclasses import dataclass, field
+
+from llmcalc.tables.grid import STORED_NUMBER
+from llmcalc.tables.model import Remark, counted
+from llmcalc.tables.names import literal, literals
+from llmcalc.tables.profile import Profile, Shape, cells_in
+
+
+@dataclass
+class Reading:
+    sql: str  # the typed value, from the text
+    remarks: list[Remark] = field(default_factory=list)
+    # Columns that keep what the value leaves out, by the ending of their name.
+    companions: dict[str, str] = field(default_factory=dict)
+    # A pattern that every cell seen matches, and that is enough for `sql` to read a cell rightly.
+    # Empty for text, which takes anything; None where no simple pattern will do.
+    pattern: str | None = None
+
+    def note(self, text: str, *quoted: str, warning: bool = False) -> None:
+        unmarked = tuple(quote.removeprefix(STORED_NUMBER) for quote in quoted)
+        self.remarks.append(Remark(text, unmarked, warning=warning))
+
+    def account_for_rest(self, profile: Profile, read: int, strays: list[str], kind: str) -> None:
+        """Say what became of the cells that are not among the `read` ones."""
+        marks = examples(profile.missing)
+        if marks:
+            cells = counted(cells_in(profile.missing), "cell")
+            self.note(f"{cells} with a missing-value mark read as empty", *marks)
+        if unread := profile.filled - read:
+            text = unmarked(profile.column)
+            known = f" AND {profile.column} NOT IN ({literals(marks)})" if marks else ""
+            self.companions["text"] = f"CASE WHEN ({self.sql}) IS NULL{known} THEN {text} END"
+            self.note(
+                f"{counted(unread, 'cell')} could not be read as {kind}, so results leave that"
+                " out; the text is in the column {name}_text",
+                *strays,
+                warning=True,
+            )
+
+
+def as_text(profile: Profile) -> Reading:
+    stored = any(number.stored for number in profile.numbers.values())
+    plain = not stored and bool(profile.others) and not profile.is_mostly(profile.numbers)
+    sql = profile.column if plain and not profile.numbers else unmarked(profile.column)
+    return Reading(sql, pattern="" if plain and not profile.is_mostly(profile.dates) else None)
+
+
+def unmarked(cell: str) -> str:
+    return f"replace({cell}, {literal(STORED_NUMBER)}, '')"
+
+
+def examples(shapes: list[Shape]) -> list[str]:
+    return [shape.example for shape in shapes]

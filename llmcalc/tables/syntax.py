@@ -1,0 +1,84 @@
+"""A query as DuckDB's own parse tree, and the check that it only reads."""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from llmcalc.tables.connection import Connection, one_row
+from llmcalc.tables.model import TableError
+from llmcalc.tables.names import literal
+
+Node = dict[str, Any]
+
+_FENCE = re.compile(r"```(?:(?:sql|duckdb|sqlite|postgres(?:ql)?|mysql)\b)?(.*?)```", re.S | re.I)
+_READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
+# Others read files, run SQL held in a string, or change settings.
+_TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
+_ONLY_SELECT = "only one SELECT statement can be run: the tables are read-only"
+
+
+def unwrapped(sql: str) -> str:
+    """`sql` without the Markdown that models put around it."""
+    sql = sql.strip()
+    if fenced := _FENCE.fullmatch(sql):
+        return fenced[1].strip()
+    return sql.strip("`").strip() if sql.startswith("`") else sql
+
+
+def parse_query(db: Connection, sql: str) -> Node:
+    """The tree of `sql`, if it is one statement that only reads the loaded tables."""
+    if "\0" in sql:
+        raise TableError("the query holds a NUL character")
+    statements = db.extract_statements(sql)
+    if not statements:
+        raise TableError("the query is empty")
+    tree = parse(db, sql)
+    if tree["error"] or len(statements) > 1:
+        pivot = re.search(r"\bpivot\b", sql, re.I)
+        hint = ". A PIVOT must list its values: ON column IN ('a', 'b')" if pivot else ""
+        raise TableError(_ONLY_SELECT + hint)
+    for node in walk(tree):
+        kind = node.get("type")
+        if isinstance(kind, str) and kind.endswith("_NODE") and kind not in _READING_NODES:
+            raise TableError(_ONLY_SELECT)
+        if kind == "TABLE_FUNCTION" and function_name(node["function"]) not in _TABLE_FUNCTIONS:
+            name = function_name(node["function"])
+            raise TableError(f"{name}() is not available: a query can read only the loaded tables")
+        if kind == "BASE_TABLE" and re.search(r"[/\\]", "".join(node["qualified_name"]["path"])):
+            raise TableError("a query cannot open a file: it can read only the loaded tables")
+    return tree
+
+
+def parse(db: Connection, sql: str) -> Node:
+    tree: Node = json.loads(one_row(db, f"SELECT json_serialize_sql({literal(sql)})")[0])
+    return tree
+
+
+def unparse(db: Connection, tree: Node) -> str:
+    return str(one_row(db, f"SELECT json_deserialize_sql({literal(json.dumps(tree))})")[0])
+
+
+def walk(tree: Any) -> Iterator[Node]:
+    """Every node, each before those inside it."""
+    pending = [tree]
+    while pending:
+        item = pending.pop()
+        if isinstance(item, dict):
+            yield item
+            pending += reversed(item.values())
+        elif isinstance(item, list):
+            pending += reversed(item)
+
+
+def function_name(node: Node) -> str:
+    return str(node.get("function_name", "")).lower()
+
+
+def arguments(node: Node) -> list[Node]:
+    return [argument["expression"] for argument in node.get("arguments", ())]
+
+
+def column_name(node: Node) -> str:
+    """The column that `node` refers to, or "" if it is not a reference."""
+    return str(node["column_names"][-1]).lower() if node.get("class") == "COLUMN_REF" else ""
