@@ -29,6 +29,9 @@ class Builder:
         self._reserved = reserved
 
     def build(self, grid: Grid, name: str) -> TableInfo:
+        if grid.typed:
+            readings = [Reading(f"c{place}") for place in range(len(grid.headers))]
+            return self._convert(grid, name, readings, grid.source)
         try:
             if grid.fallback is None:
                 return self._build_from_every_cell(grid, name)
@@ -70,8 +73,7 @@ class Builder:
 
     def _stage(self, grid: Grid, limit: str = "") -> None:
         cells = ", ".join(
-            f"c{place}" if place in grid.types else f"{_tidied(f'c{place}')} AS c{place}"
-            for place in range(len(grid.headers))
+            f"{_tidied(f'c{place}')} AS c{place}" for place in range(len(grid.headers))
         )
         self._db.execute(f"DROP TABLE IF EXISTS {self._draft}")
         self._db.execute(
@@ -80,12 +82,13 @@ class Builder:
 
     def _convert(self, grid: Grid, name: str, readings: list[Reading], rows: str) -> TableInfo:
         names, remarks = self._column_names(grid.headers)
-        columns: dict[str, tuple[str, str]] = {}  # header and SQL, by name
+        # The header and SQL of each column, by name. Companions come after the file's own.
+        columns = dict.fromkeys(names, ("", ""))
         for column, header, reading in zip(names, grid.headers, readings, strict=True):
             columns[column] = (header, reading.sql)
             renamed = {}
             for ending, sql in reading.companions.items():
-                companion = unused(f"{column}_{ending}", [*names, *columns])
+                companion = unused(f"{column}_{ending}", columns)
                 columns[companion] = (f"{header} ({ending})", sql)
                 renamed[f"{{name}}_{ending}"] = companion
             for remark in reading.remarks:

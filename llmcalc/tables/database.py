@@ -109,6 +109,9 @@ class Database:
         copy = self._worker.new_path()
         try:
             fingerprint = self._copy(stream, copy)
+            if os.path.isfile(f"{source}-wal"):  # SQLite keeps its newest rows beside the file
+                with open(f"{source}-wal", "rb") as log:
+                    fingerprint += self._copy(log, Path(f"{copy}-wal"))
             blank = Loaded(source, fingerprint, name or _stem(source), [])
             loaded: Loaded = self._worker.call("load", copy, blank, lasting=True)
         except TableError as error:

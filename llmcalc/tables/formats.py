@@ -36,7 +36,7 @@ def read_file(db: Connection, path: Path, source: str, options: Options) -> Cont
     if start.startswith(b"SQLite format 3\0"):
         from llmcalc.tables.stores import read_sqlite
 
-        return read_sqlite(path, source)
+        return read_sqlite(path)
     return _read_text(path, source, options)
 
 

@@ -26,7 +26,7 @@ class Grid:
     remarks: list[Remark] = field(default_factory=list)
     part: str = ""  # the sheet, list or table within its file
     separator: str = ""  # of a delimited file; it hints at the decimal mark
-    types: dict[int, str] = field(default_factory=dict)  # of columns that need no inference
+    typed: bool = False  # the file gave the types, so the cells are not text after all
     # A big file is read in place, in the hope that it is regular. This reads it with care.
     fallback: Callable[[], "Grid"] | None = None
 
@@ -53,6 +53,13 @@ def read_csv(path: Path, width: int, separator: str, options: str) -> str:
         quote = '"', escape = '"', header = false, auto_detect = false, compression = 'none',
         hive_partitioning = false, max_line_size = {LONGEST_ROW}, buffer_size = {LONGEST_ROW},
         {options})"""
+
+
+def stored_number(number: float) -> str:
+    """A stored double as a spreadsheet shows it: 15 digits, which leave out binary noise."""
+    if number.is_integer() and abs(number) <= 2**53:
+        return str(int(number))
+    return f"{STORED_NUMBER}{number:.15g}"
 
 
 def scratch_path(folder: Path) -> Path:

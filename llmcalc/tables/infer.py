@@ -8,15 +8,11 @@ from llmcalc.tables.grid import Grid
 from llmcalc.tables.model import Options
 from llmcalc.tables.number_columns import proven_marks, read_numbers
 from llmcalc.tables.profile import Profile, cells_in, profile_column
-from llmcalc.tables.reading import Reading, as_text
+from llmcalc.tables.reading import Reading, as_mixed_text
 
 
 def infer(db: Connection, table: str, grid: Grid, options: Options) -> list[Reading]:
-    profiles = {
-        place: profile_column(db, table, f"c{place}")
-        for place in range(len(grid.headers))
-        if place not in grid.types
-    }
+    profiles = {k: profile_column(db, table, f"c{k}") for k in range(len(grid.headers))}
     # A column that cannot tell its own decimal mark or date order goes by the others.
     numeric = {place for place, p in profiles.items() if p.is_mostly(p.numbers)}
     marks = {mark for place in numeric for mark in proven_marks(profiles[place])}
@@ -24,8 +20,6 @@ def infer(db: Connection, table: str, grid: Grid, options: Options) -> list[Read
     orders = {order for trial in trials.values() for order in trial.proven}
 
     def read(place: int) -> Reading:
-        if place in grid.types:
-            return Reading(f"c{place}")
         profile = profiles[place]
         if place in trials:
             return read_dates(db, table, profile, trials[place], options.date_order, orders)
@@ -49,15 +43,7 @@ def _read_words(profile: Profile) -> Reading:
         reading.account_for_rest(profile, profile.filled, [], "true or false")
         reading.pattern = None if profile.missing else "(?i)true|false"
         return reading
-    reading = as_text(profile)
-    if 4 * cells_in(profile.numbers) >= profile.filled > 0 and any(
-        not number.unit for number in profile.numbers.values()
-    ):
-        reading.note(
-            "kept as text, as it mixes numbers with other text; it sorts as text",
-            *(shape.example for shape in (*profile.others, *profile.dates)[:2]),
-        )
-    return reading
+    return as_mixed_text(profile)
 
 
 def _looks_like_day_numbers(header: str, profile: Profile) -> bool:

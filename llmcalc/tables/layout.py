@@ -59,6 +59,7 @@ class _Body:
         self.width = max(len(headings.headers), 0 if headings.fields else max(map(len, head)))
         self.headers = headings.headers + [""] * (self.width - len(headings.headers))
         self.unused = {place for place, header in enumerate(self.headers) if not header}
+        self._first_column = min(set(range(self.width)) - self.unused, default=0)
         self._footnotes: list[str] = []
         self._repeated = 0
         self._short: list[int] = []
@@ -120,7 +121,9 @@ class _Body:
             after_gap = number > last[place - 1][0] + 1
             if columns == 1 and not self._headings.figures:
                 break  # in a list of words, a note looks like any other row
-            if (after_gap and columns > 1) or _NOTE.match(line_of(tidy(row))):
+            if (after_gap and columns > 1) or _NOTE.match(
+                "".join(row[: self._first_column + 1]).strip()
+            ):
                 return place
         return len(last)
 

@@ -7,7 +7,7 @@ from llmcalc.tables.grid import STORED_NUMBER
 from llmcalc.tables.names import literal, literals
 from llmcalc.tables.numbers import MINUS, Number
 from llmcalc.tables.profile import Profile, Shape, cells_in, shape_key
-from llmcalc.tables.reading import Reading, as_text, examples, unmarked
+from llmcalc.tables.reading import Reading, as_mixed_text, as_text, examples, unmarked
 
 Numbers = dict[Shape, Number]
 
@@ -29,13 +29,13 @@ def proven_marks(profile: Profile) -> dict[str, int]:
 def read_numbers(profile: Profile, chosen: str, elsewhere: set[str], separator: str) -> Reading:
     """`chosen` is the user's decimal mark or "auto"; `elsewhere`, those that other columns use."""
     numbers = _without_odd_units(profile)
-    if not profile.is_mostly(numbers):
-        return as_text(profile)
-    if reason := _why_codes(profile, numbers):
+    if numbers and (reason := _why_codes(profile, numbers)):
         reading = as_text(profile)
         reading.note(f"kept as text, {reason[0]}", reason[1])
         reading.pattern = ""
         return reading
+    if 4 * cells_in(numbers) < 3 * profile.filled:
+        return as_mixed_text(profile)
 
     mark, sure = (chosen, True) if chosen != "auto" else _mark(numbers, elsewhere, separator)
     doubtful = _example(numbers, lambda number: number.ambiguous) if not sure else ""
@@ -172,7 +172,11 @@ def _describe(reading: Reading, profile: Profile, numbers: Numbers, mark: str) -
     }
     found = {habit: _example(numbers, test) for habit, test in habits.items()}
     if found := {habit: example for habit, example in found.items() if example}:
-        reading.note(f"read as numbers with {' and '.join(found)}", *dict.fromkeys(found.values()))
+        text = f"read as numbers with {' and '.join(found)}"
+        unproven = all(len(number.marks) == 2 for number in numbers.values())
+        if unproven and not reading.remarks and _example(numbers, lambda n: n.ambiguous):
+            text += "; --decimal-mark changes that"
+        reading.note(text, *dict.fromkeys(found.values()))
 
     affixes = sorted({number.symbol or number.unit for number in numbers.values()})
     named = [affix for affix in affixes if affix]

@@ -19,8 +19,8 @@ class Reading:
     pattern: str | None = None
 
     def note(self, text: str, *quoted: str, warning: bool = False) -> None:
-        unmarked = tuple(quote.removeprefix(STORED_NUMBER) for quote in quoted)
-        self.remarks.append(Remark(text, unmarked, warning=warning))
+        quoted = tuple(quote.removeprefix(STORED_NUMBER) for quote in quoted)
+        self.remarks.append(Remark(text, quoted, warning=warning))
 
     def account_for_rest(self, profile: Profile, read: int, strays: list[str], kind: str) -> None:
         """Say what became of the cells that are not among the `read` ones."""
@@ -45,6 +45,19 @@ def as_text(profile: Profile) -> Reading:
     plain = not stored and bool(profile.others) and not profile.is_mostly(profile.numbers)
     sql = profile.column if plain and not profile.numbers else unmarked(profile.column)
     return Reading(sql, pattern="" if plain and not profile.is_mostly(profile.dates) else None)
+
+
+def as_mixed_text(profile: Profile) -> Reading:
+    """Text, with a word of caution if much of it looks like numbers."""
+    reading = as_text(profile)
+    if 4 * cells_in(profile.numbers) >= profile.filled > 0:
+        with_units = [shape for shape, number in profile.numbers.items() if number.unit]
+        reading.note(
+            "kept as text, as it mixes numbers with other text or units; it sorts as text",
+            *examples([*profile.others, *profile.dates, *with_units][:2]),
+            warning=profile.is_mostly(profile.numbers),
+        )
+    return reading
 
 
 def unmarked(cell: str) -> str:

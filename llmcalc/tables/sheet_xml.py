@@ -1,0 +1,70 @@
+"""Looks inside a zipped workbook for what calamine does not tell: its size, and failed cells."""
+
+import re
+import zipfile
+from pathlib import Path, PurePosixPath
+from xml.etree import ElementTree
+
+from llmcalc.tables.model import Options, TableError
+
+Unread = dict[tuple[int, int], str]  # what a cell shows, by row and column
+
+_CELL_BYTES = 32  # calamine holds the whole rectangle that a sheet's cells span
+_ADDRESS = rb'<(?:\w+:)?c (?=[^>]*?\br="([A-Z]{1,3})(\d{1,7})")'
+_FORMULA = rb"<(?:\w+:)?f\b[^>]*?(?:/>|>[^<]*</(?:\w+:)?f>)\s*"
+_ERROR = re.compile(_ADDRESS + rb'[^>]*\bt="e"[^>]*>\s*(?:' + _FORMULA + rb")?<(?:\w+:)?v>([^<]*)")
+_UNCALCULATED = re.compile(
+    _ADDRESS + rb'(?![^>]*\bt="str")[^>]*>\s*' + _FORMULA + rb"(?!\s*<(?:\w+:)?v[^>/]*>[^<])[<]"
+)
+_FILLED = re.compile(_ADDRESS + rb"[^>]*[^/]>")
+
+
+def unread_cells(path: Path, options: Options) -> dict[str, Unread]:
+    """By sheet, the errors and unsaved formula results of an xlsx file."""
+    with zipfile.ZipFile(path) as archive:
+        options.check_size(sum(part.file_size for part in archive.infolist()), "decompressed, it")
+        names = set(archive.namelist())
+        if not names & {"xl/workbook.xml", "xl/workbook.bin", "content.xml"}:
+            raise TableError("it is a zip archive but not a workbook; unpack it first")
+        if not names >= {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"}:
+            return {}
+        parts = _sheet_parts(archive)
+        return {
+            sheet: _scan(archive.read(part), options)
+            for sheet, part in parts.items()
+            if part in names
+        }
+
+
+def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
+    links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    targets = {link.get("Id"): link.get("Target", "") for link in links}
+    parts = {}
+    for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
+        link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
+        parts[sheet.get("name", "")] = str(PurePosixPath("xl", targets.get(link, ""))).lstrip("/")
+    return parts
+
+
+def _scan(xml: bytes, options: Options) -> Unread:
+    letters, rows = set(), b"0"
+    for cell in _FILLED.finditer(xml):
+        letters.add(cell[1])
+        rows = cell[2]
+    columns = max(map(_column, letters), default=0) + 1
+    options.check_size(int(rows) * columns * _CELL_BYTES, "the area that a sheet's cells span")
+    unread: Unread = {}
+    if b't="e"' in xml:
+        for column, row, shown in _ERROR.findall(xml):
+            unread[int(row) - 1, _column(column)] = shown.decode(errors="replace")
+    if re.search(rb"[<:]f[ >]", xml):
+        for column, row in _UNCALCULATED.findall(xml):
+            unread[int(row) - 1, _column(column)] = "#UNCALCULATED"
+    return unread
+
+
+def _column(letters: bytes) -> int:
+    number = 0
+    for letter in letters:
+        number = number * 26 + letter - ord("A") + 1
+    return number - 1
