@@ -1,0 +1,138 @@
+"""The worked examples that teach the model to write a worksheet.
+
+Every token here is read once and then slows each later token a little, so each example has to
+teach something that no other does.
+"""
+
+from collections.abc import Sequence
+
+from llmcalc.providers.local.engine import Message
+from llmcalc.providers.local.grammar import parameters
+from llmcalc.transcript import ToolSpec
+
+_SYSTEM = (
+    "You are llmcalc, a careful math assistant. Write every calculation out, and the calculator "
+    "fills in the result after the equals sign."
+)
+
+_CALCULATING = (
+    ("Hi there!", "Hello! Give me something to work out."),
+    ("What is 4817 times 362, minus 95?", "`4817 * 362 - 95` = 1743659"),
+    ("Now take the square root of that, to 2 decimals.", "`round(sqrt(ans), 2)` = 1320.48"),
+    ("How many pounds is 7.5 kg?", "`7.5 kg to pounds` = 16.5347 lb"),
+    (
+        "How many days are there from 9 May 2031 to 4 June 2031?",
+        "`4 June 2031 - 9 May 2031` = 26 days",
+    ),
+    ("What's the date in 45 days?", "`today + 45 days` = 2031-04-02"),
+    ("Remember that my rent is 950.", '`remember("My rent is 950")` = saved'),
+    (
+        "What will $3,000 grow to in 6 years at 4% compound interest?",
+        "`3000 * (1 + 4%)^6` = 3795.9571",
+    ),
+    ("A price went from 80 to 92. What's the percent change?", "`(92 - 80) / 80 * 100` = 15"),
+    ("What's 18% of $245?", "`245 * 18%` = 44.1"),
+    (
+        "A $64 jacket is 15% off. What do I pay?",
+        "The discount is 64 * 15% = 9.6 dollars.\nYou pay 64 - 9.6 = 54.4 dollars.\nAnswer: 54.4",
+    ),
+    (
+        "Omar has 14 marbles. Lena has three times as many as Omar, and Raj has 5 fewer than "
+        "Lena. How many marbles do they have altogether?",
+        "Lena has three times as many as Omar, so she has 3 * 14 = 42 marbles.\n"
+        "Raj has 5 fewer than Lena, so he has 42 - 5 = 37 marbles.\n"
+        "Altogether they have 14 + 42 + 37 = 93 marbles.\nAnswer: 93",
+    ),
+    (
+        "A baker makes 8 trays of 16 rolls. She keeps a quarter of the rolls and sells the rest in "
+        "bags of 6 for $4 a bag. The flour cost her $19. What is her profit?",
+        "She makes 8 trays of 16 rolls, which is 8 * 16 = 128 rolls.\n"
+        "She keeps a quarter of them, which is 128 / 4 = 32 rolls.\n"
+        "That leaves 128 - 32 = 96 rolls to sell.\n"
+        "With 6 rolls in a bag, she fills 96 / 6 = 16 bags.\n"
+        "At $4 a bag, she earns 16 * 4 = 64 dollars.\n"
+        "After paying for the flour, her profit is 64 - 19 = 45 dollars.\nAnswer: 45",
+    ),
+)
+
+_QUERYING = (
+    (
+        "Table trips(city TEXT, driver TEXT, day DATE, km INTEGER, fare DECIMAL)\n"
+        "What do the fares in Oslo come to?",
+        "`SELECT sum(fare) FROM trips WHERE city = 'Oslo'` = 8120.5",
+    ),
+    (
+        "How many trips by Ana were over 20 km?",
+        "`SELECT count(*) FROM trips WHERE driver = 'Ana' AND km > 20` = 37",
+    ),
+    (
+        "Top 2 drivers by fare",
+        "`SELECT driver, sum(fare) AS total FROM trips GROUP BY driver ORDER BY total DESC "
+        "LIMIT 2` = r3(driver, total): Ana, 910; Bo, 875",
+    ),
+    (
+        "Which city has the lowest average distance?",
+        "`SELECT city FROM trips GROUP BY city ORDER BY avg(distance) LIMIT 1` = "
+        "error: no column distance\n"
+        "`SELECT city FROM trips GROUP BY city ORDER BY avg(km) LIMIT 1` = Bergen",
+    ),
+)
+
+_CALLING = (
+    ("You can call these functions:\nstock(item): How many are in stock.", "OK."),
+    ("How many bolts are there?", '`stock("bolts")` = 712'),
+    (
+        "What is the total of red pins and nails?",
+        '`stock("red pins")` = 58\n`stock("nails")` = 340\n`58 + 340` = 398\nAnswer: 398',
+    ),
+)
+
+_CALLING_WITHOUT_CALCULATOR = (
+    (
+        "You can call these functions:\nplus(a, b): a + b\nminus(a, b): a - b\n"
+        "times(a, b): a * b\nstock(item): How many are in stock.",
+        "OK.",
+    ),
+    ("How many bolts are there?", '`stock("bolts")` = 712'),
+    (
+        "What is the total of red pins and nails?",
+        '`stock("red pins")` = 58\n`stock("nails")` = 340\n`plus(58, 340)` = 398\nAnswer: 398',
+    ),
+    (
+        "What is 4817 times 362, minus 95?",
+        "`times(4817, 362)` = 1743754\n`minus(1743754, 95)` = 1743659\nAnswer: 1743659",
+    ),
+    (
+        "Omar has 14 marbles. Lena has three times as many as Omar, and Raj has 5 fewer than "
+        "Lena. How many marbles does Raj have?",
+        "Lena has three times as many as Omar, so she has `times(3, 14)` = 42 marbles.\n"
+        "Raj has 5 fewer than Lena, so he has `minus(42, 5)` = 37 marbles.\nAnswer: 37",
+    ),
+)
+
+
+def lessons(own: Sequence[ToolSpec], *, calculator: bool, sql: bool) -> list[list[Message]]:
+    """The start of the prompt, in parts. The first is shared by most chats, and so is its cache."""
+    basics = _CALCULATING if calculator else _CALLING_WITHOUT_CALCULATOR
+    parts = [[{"role": "system", "content": _SYSTEM}, *_messages(basics)]]
+    if sql:
+        parts.append(_messages(_QUERYING))
+    if own:
+        offer = "\n".join(["You can call these functions:", *map(_signature, own)])
+        parts.append(_messages([*(_CALLING if calculator else ()), (offer, "OK.")]))
+    return parts
+
+
+def _signature(function: ToolSpec) -> str:
+    required, optional = parameters(function)
+    names = ", ".join([*required, *(f"{name}=..." for name in optional)])
+    summary = " ".join(function.description.partition("\n\n")[0].split())
+    return f"{function.name}({names}): {summary}"
+
+
+def _messages(exchanges: Sequence[tuple[str, str]]) -> list[Message]:
+    return [
+        {"role": role, "content": content}
+        for exchange in exchanges
+        for role, content in zip(("user", "assistant"), exchange, strict=True)
+    ]

@@ -1,0 +1,123 @@
+"""What the model may write next, as a grammar (GBNF) that the engine enforces token by token.
+
+It writes until it needs a result, which it asks for in one of two ways:
+
+    In May she sold 48 / 2 =        plain arithmetic at the end of a sentence
+    `5 km to miles` =               anything else for the calculator, SQL, or a call of a tool
+"""
+
+import json
+from collections.abc import Collection, Sequence
+from typing import Any
+
+from llmcalc.transcript import ToolSpec
+
+# No rule lets one number run into the next, which would spell a third.
+_RULES = r"""
+prose ::= words? (number words)*
+words ::= letter* [^0-9`=*+/\\<.,] | letter* [.,] [ \n]
+letter ::= [^0-9`=*+/\\<] | "/" [a-z]
+closing ::= prose (number | [.,])? "."?
+tail ::= [.,%]? "\n" | [.,%]? " " [a-zA-Z] | "%." [ \n]
+
+arithmetic ::= operand (operator operand)+
+operand ::= "("* "-"? "$"? number "%"? (" " [a-z]+){0,3} ("/" [a-z]+)? ")"*
+operator ::= " "? [-+*/×÷^] " "? | " x "
+
+expression ::= symbols? (number symbols)* number?
+symbols ::= [^0-9`=\n"]* [^0-9`=\n".,]
+sql ::= ("SELECT " | "WITH ") [^`\n]+
+
+string ::= "\"" [^"\\`\n]* "\""
+numeric ::= "-"? number
+anything ::= string | numeric | "true" | "false" | "null"
+"""
+_FUNCTION_NAMES = ("log10", "log2", "atan2")
+_JSON_TYPES = {
+    "string": "string",
+    "number": "numeric",
+    "integer": "numeric",
+    "boolean": '("true" | "false")',
+    "null": '"null"',
+}
+
+
+class Grammar:
+    def __init__(
+        self,
+        numbers: Collection[str],
+        functions: Sequence[ToolSpec],
+        *,
+        calculator: bool,
+        sql: bool,
+    ) -> None:
+        code = [_call(function) for function in functions]
+        code += ["expression"] * calculator + ["sql"] * sql
+        asking = 'code | arithmetic " ="' if calculator else "code"
+        self._rules = (
+            f"number ::= {_one_of(sorted({*numbers, *_FUNCTION_NAMES}))}\n"
+            f'code ::= "`" ({" | ".join(code)}) "` ="\n'
+            f"request ::= prose ({asking})"
+            f"{_RULES}"
+        )
+
+    def opening(self) -> str:
+        """A request, or a reply that has no digits."""
+        return self._with_root("request | [^0-9`=]+")
+
+    def after_result(self) -> str:
+        return self._with_root('"."? | tail (request | closing)')
+
+    def another_request(self) -> str:
+        return self._with_root("tail request")
+
+    def code_only(self) -> str:
+        return self._with_root("code")
+
+    def _with_root(self, root: str) -> str:
+        return f"root ::= {root}\n{self._rules}"
+
+
+def parameters(function: ToolSpec) -> tuple[list[str], list[str]]:
+    """The required ones, which are written in order, and the others, which are written by name."""
+    required = function.parameters.get("required", [])
+    names = list(function.parameters.get("properties", {}))
+    return [n for n in names if n in required], [n for n in names if n not in required]
+
+
+def _call(function: ToolSpec) -> str:
+    schema = function.parameters
+    required, optional = parameters(function)
+    rule = {name: _argument(schema["properties"][name], schema) for name in required + optional}
+    arguments = ' ", " '.join(rule[name] for name in required)
+    if optional:
+        choices = " | ".join(f"{_quoted(name + '=')} {rule[name]}" for name in optional)
+        named = f"({choices})"
+        more = f'(", " {named})*'
+        arguments = f"{arguments} {more}" if required else f"({named} {more})?"
+    return f'{_quoted(function.name + "(")} {arguments} ")"'
+
+
+def _argument(schema: dict[str, Any], whole: dict[str, Any]) -> str:
+    if reference := schema.get("$ref"):
+        schema = whole.get("$defs", {}).get(reference.rpartition("/")[2], {})
+    if choices := schema.get("enum"):
+        return f"({_one_of([json.dumps(choice, ensure_ascii=False) for choice in choices])})"
+    if options := schema.get("anyOf"):
+        if any(option.get("type") == "number" for option in options):
+            return "numeric"  # a Decimal may also be a string, which could hold any number
+        return f"({' | '.join(_argument(option, whole) for option in options)})"
+    if schema.get("type") == "array":
+        item = _argument(schema.get("items", {}), whole)
+        return f'("[" ({item} (", " {item})*)? "]")'
+    if schema.get("type") == "object":
+        return '("{" (string ": " anything (", " string ": " anything)*)? "}")'
+    return _JSON_TYPES.get(str(schema.get("type")), "anything")
+
+
+def _one_of(texts: Sequence[str]) -> str:
+    return " | ".join(map(_quoted, texts))
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False)

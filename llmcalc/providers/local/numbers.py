@@ -1,0 +1,156 @@
+"""The numbers that the model may write, and what each one stands for.
+
+A small model drops digits and does sums in its head. It can do neither when the only numbers it
+can write are the user's, the tools' results and a few constants.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+
+from llmcalc.transcript import Value
+
+# A number with its digit groups, or an ISO date; never the digits in a name such as r1.
+NUMBER = r"(?<![\w.])(?:\d{4}-\d\d-\d\d|(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?)"
+
+_CONSTANTS = (*range(13), 24, 30, 52, 60, 100, 180, 360, 365, 1000, 3600, 0.25, 0.5, 0.75, 1.5)
+_TOO_COMMON_TO_BE_RESULTS = ("0", "1", "2", "100")
+_LONGEST_SHOWN = 24
+_PLACES = 4
+
+_SMALL = (
+    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
+    "fifteen sixteen seventeen eighteen nineteen"
+)
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
+_WORDS = {word: number for number, word in enumerate(_SMALL.split())}
+_WORDS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
+_SCALES = {"hundred": 100, "k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
+_WORD = rf"\b(?:{'|'.join([*_WORDS, *_SCALES])})\b"
+_QUANTITY = re.compile(
+    rf"(?P<amount>{NUMBER}|{_WORD})(?P<rest>(?:k\b|[ -](?:and )?{_WORD})*)(?P<percent> ?%| per ?cent)?"
+)
+
+
+class Numbers:
+    """Add the oldest first: where two are spelled alike, the later one is meant."""
+
+    def __init__(self) -> None:
+        self._given = {str(constant) for constant in _CONSTANTS}
+        self._derived: dict[str, str] = {}  # "1.15" is "(1 + 0.15)"
+        self._results: dict[str, Value] = {}
+        self._question: set[str] = set()
+
+    @property
+    def spellings(self) -> set[str]:
+        names = {value.name.partition("[")[0] for value in self._results.values()}
+        return self._given | self._derived.keys() | self._results.keys() | names
+
+    def add_text(self, text: str) -> set[str]:
+        found = set(re.findall(NUMBER, text)) | set(re.findall(r"(?<![\d.,])\d+(?![.,]?\d)", text))
+        found |= set(re.findall(r"\d*\.?\d+", re.sub(NUMBER, "", text)))
+        for amount, is_percent in _quantities(text):
+            found.add(_plain(amount))
+            if is_percent:
+                found.add(_plain(amount / 100))
+                self._derived |= _changes_by(amount)
+        self._given |= found
+        return found
+
+    def add_question(self, text: str) -> None:
+        """Its numbers mean themselves, even where a result happens to be equal."""
+        self._question = self.add_text(text)
+        for spelling in self._given & self._results.keys():
+            del self._results[spelling]
+
+    def add_results(self, values: Iterable[Value]) -> None:
+        for value in values:
+            spelling = _rounded(value)
+            if spelling is None:
+                self.add_text(value.text)
+            elif spelling not in (*self._question, *_TOO_COMMON_TO_BE_RESULTS):
+                self._results[spelling.removeprefix("-")] = value
+
+    def for_reader(self, written: str) -> str:
+        """With the sum behind each number that the model derived from a percentage."""
+        return re.sub(NUMBER, lambda number: self._explained(number[0]), written)
+
+    def for_calculator(self, written: str) -> str:
+        """With results by name, so that they keep the digits that the model was not shown."""
+        for spelling, value in self._results.items():
+            if value.unit:  # the name stands for the unit too
+                pattern = rf"(?<![\w.]){re.escape(f'{spelling} {value.unit}')}(?!\w)"
+                written = re.sub(pattern, spelling, written)
+        return re.sub(NUMBER, lambda number: self._named(number[0]), written)
+
+    def for_function(self, spelling: str) -> str:
+        """An argument as a JSON number, with all the digits that are known."""
+        value = self._results.get(spelling)
+        if value and value.number:
+            spelling = _plain(abs(_decimal(value.number)))
+        return _plain(Decimal(spelling))
+
+    def _named(self, spelling: str) -> str:
+        if value := self._results.get(spelling):
+            return f"abs({value.name})" if str(value.number).startswith("-") else value.name
+        return self._explained(spelling)
+
+    def _explained(self, spelling: str) -> str:
+        if spelling in self._given or spelling in self._results:
+            return spelling
+        return self._derived.get(spelling, spelling)
+
+
+def shown(value: Value) -> str:
+    """A result as the model sees it: short, since every digit is a token to read and copy."""
+    spelling = _rounded(value)
+    if spelling is None:
+        return value.text
+    return f"{spelling} {value.unit}" if value.unit and spelling != value.name else spelling
+
+
+def _rounded(value: Value) -> str | None:
+    if value.number is None or not re.fullmatch(r"-?[\d.]+(/\d+|[eE][-+]?\d+)?", value.number):
+        return value.number
+    number = _decimal(value.number)
+    if abs(number.adjusted()) >= _LONGEST_SHOWN:
+        return value.name
+    places = max(_PLACES, _PLACES - 1 - number.adjusted())
+    return _plain(Decimal(f"{number:.{places}f}"))
+
+
+def _decimal(number: str) -> Decimal:
+    numerator, _, denominator = number.partition("/")
+    return Decimal(numerator) / Decimal(denominator) if denominator else Decimal(numerator)
+
+
+def _plain(number: Decimal) -> str:
+    text = f"{number:f}"
+    return text.rstrip("0").removesuffix(".") if "." in text else text
+
+
+def _quantities(text: str) -> Iterator[tuple[Decimal, bool]]:
+    """Each amount, however it is written ("1,200", "2.5 million", "forty-two percent")."""
+    for match in _QUANTITY.finditer(text.lower()):
+        if "-" in match["amount"]:
+            continue
+        total = group = Decimal(0)
+        for word in (match["amount"], *re.findall(r"(?!and)\b[a-z]+", match["rest"])):
+            if word == "hundred":
+                group = (group or Decimal(1)) * 100
+            elif word in _SCALES:
+                total, group = total + (group or 1) * _SCALES[word], Decimal(0)
+            else:
+                part = Decimal(_WORDS.get(word, word.replace(",", "")))
+                group += part
+                yield part, False
+        yield total + group, bool(match["percent"])
+
+
+def _changes_by(percent: Decimal) -> dict[str, str]:
+    changes = {}
+    for whole, part in ((1, percent / 100), (100, percent)):
+        changes[_plain(whole + part)] = f"({whole} + {_plain(part)})"
+        if part < whole:
+            changes[_plain(whole - part)] = f"({whole} - {_plain(part)})"
+    return changes

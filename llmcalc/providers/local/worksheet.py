@@ -1,0 +1,134 @@
+"""The conversation as the model sees it: each answer is one text, with results written into it."""
+
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from llmcalc.providers.local.engine import Message
+from llmcalc.providers.local.numbers import Numbers, shown
+from llmcalc.transcript import Entry, Note, Reply, Step, Table, ToolCall, ToolResult, User
+
+_KIND = "worksheet"
+_ROWS_SHOWN = 3
+_TEXT_SHOWN = 1200
+_ERROR_SHOWN = 200
+_TURNS_WITH_NUMBERS = 8
+
+
+@dataclass
+class Turn:
+    question: str
+    notes: list[Note]
+    steps: list[Step] = field(default_factory=list)
+    corrected: bool = False
+
+    @property
+    def working(self) -> list[Step]:
+        return [step for step in self.steps if step.results]
+
+    @property
+    def written(self) -> str:
+        return "".join(map(_step_text, self.steps))
+
+
+def turns_of(entries: Sequence[Entry]) -> list[Turn]:
+    turns: list[Turn] = []
+    notes: list[Note] = []
+    for entry in entries:
+        if isinstance(entry, User):
+            turns.append(Turn(entry.text, notes))
+            notes = []
+        elif isinstance(entry, Step):
+            turns[-1].steps.append(entry)
+        elif entry.topic == "correction":
+            turns[-1].corrected = True
+        else:
+            notes.append(entry)
+    turns[-1].notes += notes
+    return turns
+
+
+def messages_of(turns: Sequence[Turn], instructions: str) -> list[Message]:
+    """Up to the last question. What has been written in answer to it goes after the template."""
+    messages = []
+    for turn in turns:
+        # The date is left out: the calculator knows `today`.
+        lines = [note.brief or note.text for note in turn.notes if note.topic != "date"]
+        lines.append(f"{turn.question} {instructions}".strip())
+        messages.append({"role": "user", "content": "\n".join(lines)})
+        messages.append({"role": "assistant", "content": turn.written})
+    return messages[:-1]
+
+
+def numbers_of(turns: Sequence[Turn], instructions: str) -> Numbers:
+    numbers = Numbers()
+    numbers.add_text(instructions)
+    for note in (note for turn in turns for note in turn.notes):
+        if note.topic in ("date", "memory", "summary"):
+            numbers.add_text(note.text)
+    for turn in turns[-_TURNS_WITH_NUMBERS:]:
+        numbers.add_question(turn.question)
+        for result in (result for step in turn.steps for result in step.results):
+            cells = len(result.table.columns) * _ROWS_SHOWN + 1 if result.table else None
+            numbers.add_results(result.values[:cells])
+    return numbers
+
+
+def keep(wrote: str) -> tuple[dict[str, Any], ...]:
+    """The model's own words, for `Reply.opaque`. Sent back unchanged, they need no rereading."""
+    return ({"type": _KIND, "wrote": wrote},)
+
+
+def wrote_in(reply: Reply) -> str | None:
+    return next((block["wrote"] for block in reply.opaque if block.get("type") == _KIND), None)
+
+
+def error_of(result: ToolResult) -> str:
+    return result.text.removeprefix("error: ").partition("\n")[0][:_ERROR_SHOWN]
+
+
+def _step_text(step: Step) -> str:
+    wrote = wrote_in(step.reply)
+    if wrote is not None:
+        return wrote + "".join(f" {_result_text(result)}" for result in step.results)
+    if not step.results:  # from here on, the work of the user or of another model
+        return step.reply.text[:_TEXT_SHOWN] if step.reply.model else ""
+    return "".join(f"`{_code(call)}` = {_result_text(result)}\n" for call, result in step.exchanges)
+
+
+def _code(call: ToolCall) -> str:
+    with suppress(ValueError, KeyError, TypeError, AttributeError):
+        arguments = json.loads(call.arguments)
+        if call.name == "calculate":
+            return "; ".join(arguments["expressions"])
+        if call.name == "query":
+            return " ".join(arguments["sql"].split())
+        return f"{call.name}({', '.join(map(json.dumps, arguments.values()))})"
+    return call.name
+
+
+def _result_text(result: ToolResult) -> str:
+    if result.is_error:
+        return f"error: {error_of(result)}"
+    if result.table:
+        return _table_text(result)
+    if result.chart:
+        return "drawn"
+    whole = [value for value in result.values if "[" not in value.name]
+    text = "; ".join(map(shown, whole)) if whole and "." not in whole[0].name else result.text
+    return " ".join(text[:_TEXT_SHOWN].split())
+
+
+def _table_text(result: ToolResult) -> str:
+    assert result.table
+    table: Table = result.table
+    if not table.rows or table.rows == ((None,),):
+        return "no rows"
+    if table.row_count == len(table.columns) == 1:
+        cells = [value for value in result.values if "[" in value.name]
+        return shown(cells[0]) if cells else str(table.rows[0][0])
+    rows = [", ".join(cell or "" for cell in row) for row in table.rows[:_ROWS_SHOWN]]
+    rows += ["..."] * (table.row_count > _ROWS_SHOWN)
+    return f"{table.name}({', '.join(table.columns)}): {'; '.join(rows)}"[:_TEXT_SHOWN]
