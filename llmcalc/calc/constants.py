@@ -1,0 +1,23 @@
+"""Names that have a value from the start."""
+
+from fractions import Fraction
+
+from llmcalc.calc.reals import HALF, ONE, PI, TWO, E, Number, Real
+
+SCALE_WORDS = {
+    "dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6,
+    "crore": 10**7, "billion": 10**9, "trillion": 10**12, "quadrillion": 10**15,
+}  # fmt: skip
+CONSTANTS: dict[str, Number] = {
+    "pi": PI,
+    "π": PI,
+    "e": E,
+    "tau": Real("mul", TWO, PI),
+    "phi": Real("mul", HALF, Real("add", ONE, Real("pow", Fraction(5), HALF))),
+    **{word: Fraction(size) for word, size in SCALE_WORDS.items()},
+}
+DAYS_FROM_TODAY = {"today": 0, "tomorrow": 1, "yesterday": -1}
+
+
+def is_result_name(name: str) -> bool:
+    return name == "ans" or (name[:1] == "r" and name[1:].isdecimal() and name[1] != "0")

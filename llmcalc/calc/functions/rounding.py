@@ -1,0 +1,101 @@
+"""Rounding and signs. These keep their argument's unit."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from llmcalc.calc import operators, reals
+from llmcalc.calc.decimals import rounded_text
+from llmcalc.calc.errors import CalcError
+from llmcalc.calc.functions.registry import Function
+from llmcalc.calc.limits import MAX_SHOWN_DIGITS
+from llmcalc.calc.operators import keeping_unit
+from llmcalc.calc.rationals import ten_to
+from llmcalc.calc.reals import HALF, ZERO, Number
+from llmcalc.calc.values import Styled, Value, as_integer, as_quantity
+
+
+@Function(
+    "round(x, [places])",
+    "The nearest value; a half goes away from zero",
+    "round(2.675, 2)",
+    common=True,
+    counted=1,
+)
+def nearest(x: Value, places: Value = ZERO) -> Value:
+    return _to_places(x, places, lambda size: reals.floor(reals.add(size, HALF)))
+
+
+@Function("roundup(x, [places])", "Rounded away from zero", "roundup(2.01, 1)", counted=1)
+def away_from_zero(x: Value, places: Value = ZERO) -> Value:
+    return _to_places(x, places, _ceiling)
+
+
+@Function(
+    "trunc(x, [places])", "Rounded toward zero", "trunc(-1.8)", aliases="rounddown", counted=1
+)
+def toward_zero(x: Value, places: Value = ZERO) -> Value:
+    return _to_places(x, places, reals.floor)
+
+
+@Function("sigfig(x, n)", "Rounded to n significant digits", "sigfig(1234.5, 2)", counted=1)
+def significant(x: Value, count: Value) -> Value:
+    digits = as_integer(count)
+    if not 1 <= digits <= MAX_SHOWN_DIGITS:
+        raise CalcError(f"the number of digits must be between 1 and {MAX_SHOWN_DIGITS:,}")
+    written = rounded_text(as_quantity(x).number, digits + 30, scientific=True)
+    return nearest(x, Fraction(digits - 1 - int(written.partition("e")[2] or 0)))
+
+
+@Function("floor(x)", "Rounded down", "floor(-3.1)", bare=True, common=True)
+def floor(x: Value) -> Value:
+    return keeping_unit(reals.floor, x)
+
+
+@Function("ceil(x)", "Rounded up", "ceil(3.1)", aliases="ceiling", bare=True, common=True)
+def ceiling(x: Value) -> Value:
+    return keeping_unit(_ceiling, x)
+
+
+@Function("int(x)", "The whole part of a number that is not negative", "int(7.9)")
+def whole_part(x: Value) -> Value:
+    number = as_quantity(x).number
+    if reals.sign(number) < 0 and reals.floor(number) != number:
+        raise CalcError("Python and spreadsheets disagree on int of a negative; use trunc or floor")
+    return floor(x)
+
+
+@Function(
+    "abs(x)", "The size, without its sign", "abs(-4.2)", aliases="fabs", bare=True, common=True
+)
+def absolute(x: Value) -> Value:
+    return keeping_unit(reals.absolute, x)
+
+
+@Function("sign(x)", "-1, 0 or 1", "sign(-4.2)", aliases="sgn")
+def sign(x: Value) -> Value:
+    return Fraction(reals.sign(as_quantity(x).number))
+
+
+@Function("mod(x, y)", "The remainder, with the sign of y", "mod(-8, 3)")
+def modulo(x: Value, y: Value) -> Value:
+    return operators.modulo(x, y)
+
+
+def _ceiling(x: Number) -> Number:
+    return -reals.floor(reals.negate(x))
+
+
+def _to_places(x: Value, places: Value, to_whole: Callable[[Number], Number]) -> Value:
+    """Round the size of `x` and keep its sign. A percentage is rounded as it is shown."""
+    count = as_integer(places)
+    if abs(count) > MAX_SHOWN_DIGITS:
+        raise CalcError(f"cannot round to more than {MAX_SHOWN_DIGITS:,} places")
+    as_percent = isinstance(x, Styled) and x.style == "percent"
+    scale = ten_to(count + 2 * as_percent)
+
+    def rounded(number: Number) -> Number:
+        size = reals.divide(to_whole(reals.multiply(reals.absolute(number), scale)), scale)
+        return reals.negate(size) if size != 0 and reals.sign(number) < 0 else size
+
+    result = keeping_unit(rounded, x)
+    return Styled(result, "percent") if as_percent else result

@@ -1,0 +1,154 @@
+"""What each operator does to each kind of value. On lists they work item by item."""
+
+import operator
+from collections.abc import Callable
+from datetime import date, time
+from fractions import Fraction
+
+from llmcalc.calc import dates, reals, units
+from llmcalc.calc.errors import CalcError
+from llmcalc.calc.limits import MAX_BITS
+from llmcalc.calc.reals import ONE, ZERO, Number
+from llmcalc.calc.values import (
+    Percent,
+    Quantity,
+    Value,
+    as_integer,
+    as_number,
+    as_quantity,
+    kind_of,
+    plain,
+    with_unit,
+)
+from llmcalc.calc.work import check_time
+
+COMPARISONS: dict[str, Callable[[int, int], bool]] = {
+    "==": operator.eq,
+    "!=": operator.ne,
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+def itemwise(function: Callable[..., Value], *values: Value) -> Value:
+    """Apply a function to the values, or to each item of those that are lists."""
+    check_time()
+    lengths = {len(value) for value in values if isinstance(value, list)}
+    if not lengths:
+        return function(*values)
+    if len(lengths) > 1:
+        raise CalcError(f"the lists differ in length: {min(lengths)} and {max(lengths)} items")
+    return [
+        itemwise(function, *(v[index] if isinstance(v, list) else v for v in values))
+        for index in range(lengths.pop())
+    ]
+
+
+def add(a: Value, b: Value) -> Value:
+    a, b = plain(a), plain(b)
+    if isinstance(a, Fraction) and isinstance(b, Fraction):
+        return reals.add(a, b)
+    if isinstance(a, date | time):
+        return dates.shift(a, b, 1)
+    if isinstance(b, date | time):
+        return dates.shift(b, a, 1)
+    return units.add(as_quantity(a), as_quantity(b), ONE)
+
+
+def subtract(a: Value, b: Value) -> Value:
+    a, b = plain(a), plain(b)
+    if isinstance(a, date | time):
+        return dates.difference(a, b) if isinstance(b, date | time) else dates.shift(a, b, -1)
+    return units.add(as_quantity(a), as_quantity(b), -ONE)
+
+
+def multiply(a: Value, b: Value) -> Value:
+    return units.multiply(as_quantity(a), as_quantity(b))
+
+
+def divide(a: Value, b: Value) -> Value:
+    return multiply(a, power(b, -ONE))
+
+
+def negate(value: Value) -> Value:
+    if isinstance(value, Percent):
+        return Percent(reals.negate(value.number), named=value.named)
+    return multiply(-ONE, value)
+
+
+def power(base: Value, exponent: Value) -> Value:
+    quantity = as_quantity(base)
+    if quantity.unit:
+        return units.power(quantity, as_number(exponent))
+    return reals.power(quantity.number, as_number(exponent))
+
+
+def modulo(a: Value, b: Value) -> Value:
+    x, y = as_quantity(a), as_quantity(b)
+    dividend, divisor, unit = units.in_common(x, y if y.unit else Quantity(y.number, x.unit))
+    return with_unit(reals.modulo(dividend, divisor), unit)
+
+
+def floor_divide(a: Value, b: Value) -> Value:
+    return keeping_unit(reals.floor, divide(a, b))
+
+
+def keeping_unit(function: Callable[[Number], Number], value: Value) -> Value:
+    quantity = as_quantity(value)
+    return with_unit(function(quantity.number), quantity.unit)
+
+
+def compare(a: Value, b: Value) -> int:
+    """-1, 0 or 1 as `a` is less than, equal to or more than `b`."""
+    check_time()
+    a, b = plain(a), plain(b)
+    if isinstance(a, date | time) and isinstance(b, date | time):
+        return reals.compare(dates.difference(a, b).number, ZERO)
+    if isinstance(a, date | time) or isinstance(b, date | time):
+        raise CalcError(f"cannot compare {kind_of(a)} with {kind_of(b)}")
+    x, y, _ = units.in_common(as_quantity(a), as_quantity(b))
+    return reals.compare(x, y)
+
+
+def _percent_off(percent: Value, price: Value) -> Value:
+    if not isinstance(percent, Percent):
+        raise CalcError('"off" needs a percentage, as in 20% off 80')
+    return multiply(price, subtract(ONE, percent))
+
+
+def _shift(value: Value, places: Value, direction: int) -> Value:
+    n, count = as_integer(value), as_integer(places)
+    if count < 0 or (direction > 0 and n.bit_length() + count > MAX_BITS):
+        raise CalcError("this shift is negative or too large")
+    return Fraction(n << count if direction > 0 else n >> count)
+
+
+def _bitwise(operation: Callable[[int, int], int]) -> Callable[[Value, Value], Value]:
+    return lambda a, b: Fraction(operation(as_integer(a), as_integer(b)))
+
+
+BINARY: dict[str, Callable[[Value, Value], Value]] = {
+    "+": add,
+    "-": subtract,
+    "*": multiply,
+    "adjoin": multiply,
+    "of": multiply,
+    "off": _percent_off,
+    "/": divide,
+    "//": floor_divide,
+    "mod": modulo,
+    "^": power,
+    "&": _bitwise(operator.and_),
+    "|": _bitwise(operator.or_),
+    "xor": _bitwise(operator.xor),
+    "<<": lambda a, b: _shift(a, b, 1),
+    ">>": lambda a, b: _shift(a, b, -1),
+}
+UNARY: dict[str, Callable[[Value], Value]] = {
+    "-": negate,
+    "+": lambda value: value,
+    "~": lambda value: Fraction(~as_integer(value)),
+    "%": lambda value: Percent(reals.divide(as_number(value), Fraction(100))),
+}

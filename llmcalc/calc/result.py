@@ -1,0 +1,51 @@
+"""What a calculation gives back."""
+
+from llmcalc.calc.display import Figure, Shown
+
+
+class Result:
+    """One calculated value, in writing, with what it was made from.
+
+    `value` is an integer, a decimal, p/q or an ISO date. `exact` describes `value`: a fraction
+    whose decimal does not end is exact, though its `text` starts with ≈.
+    """
+
+    def __init__(
+        self,
+        expression: str,
+        name: str,
+        shown: Shown,
+        *,
+        variable: str | None = None,
+        note: str = "",
+        literals: tuple[str, ...] = (),
+        inputs: tuple[str, ...] = (),
+    ) -> None:
+        self.expression = expression
+        self.name = name  # r1, r2, …
+        self.variable = variable
+        self.text = shown.text
+        self.short_text = shown.short  # abbreviated when very long
+        self.value = shown.value
+        self.exact = shown.exact
+        self.unit = shown.unit
+        self.note = note  # how the input was read, where that is not obvious
+        self.numbers: tuple[Figure, ...] = tuple(shown.figures)
+        self.literals = literals  # each number and date typed, unsigned, spelled like `value`
+        self.inputs = inputs  # the earlier results used
+
+    def to_dict(self) -> dict[str, str | bool | None]:
+        fields: dict[str, str | bool | None] = {
+            "expression": self.expression,
+            "text": self.text,
+            "value": self.value,
+            "exact": self.exact,
+            "unit": self.unit,
+        }
+        return fields | {"note": self.note} if self.note else fields
+
+    def __str__(self) -> str:
+        return self.text
+
+    def __repr__(self) -> str:
+        return f"<Result {self.name}: {self.short_text}>"

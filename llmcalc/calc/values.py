@@ -1,0 +1,134 @@
+"""The kinds of value that an expression can have."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from datetime import date, time
+from decimal import Decimal
+from fractions import Fraction
+
+from llmcalc.calc.errors import CalcError
+from llmcalc.calc.reals import Number, Real
+
+Unit = tuple[tuple[str, Fraction], ...]  # symbols and their powers: (("km", 1), ("h", -1))
+Cell = int | Fraction | Decimal | float | date | str | None
+
+
+class Quantity:
+    """A number with a unit or a currency."""
+
+    __slots__ = ("number", "unit")
+
+    def __init__(self, number: Number, unit: Unit) -> None:
+        self.number = number
+        self.unit = unit
+
+
+class Percent:
+    """A number written with %, which matters to `80 + 15%`. For 15%, `number` is 0.15."""
+
+    __slots__ = ("named", "number")
+
+    def __init__(self, number: Number, *, named: bool = False) -> None:
+        self.number = number
+        self.named = named  # it came from a variable, so the reader sees no % sign
+
+
+class Styled:
+    """A value to be shown in a certain way, such as "hex". Calculating with it drops the style."""
+
+    __slots__ = ("parts", "style", "value")
+
+    def __init__(self, value: Value, style: str, parts: Sequence[Value] = ()) -> None:
+        self.value = value
+        self.style = style
+        self.parts = parts  # the prime factors, or the feet and the inches
+
+
+class Columns:
+    """A table's result. With `complete` false, these are only its first rows."""
+
+    def __init__(self, columns: Mapping[str, Sequence[Cell]], complete: bool = True) -> None:
+        self.columns = {name: list(cells) for name, cells in columns.items()}
+        self.complete = complete
+
+    def column(self, name: str | None) -> list[Cell]:
+        """The column with this name in any letter case, or with None the only column."""
+        if name in self.columns:
+            return self.columns[name]
+        matches = [key for key in self.columns if name is None or key.lower() == name.lower()]
+        if len(matches) == 1:
+            return self.columns[matches[0]]
+        problem = "name one of the columns" if name is None else f'no column "{name}"; there are'
+        raise CalcError(f"{problem}: {', '.join(self.columns)}")
+
+
+# None is an empty cell, and a datetime is a date.
+Value = Number | Quantity | Percent | Styled | bool | date | time | str | list["Value"] | None
+
+
+def plain(value: Value) -> Value:
+    """The value without how it was written or is to be shown."""
+    if isinstance(value, Styled):
+        return plain(value.value)
+    return value.number if isinstance(value, Percent) else value
+
+
+def as_number(value: Value) -> Number:
+    value = plain(value)
+    if isinstance(value, Fraction | Real):
+        return value
+    raise CalcError(f"expected a plain number, not {kind_of(value)}")
+
+
+def as_integer(value: Value) -> int:
+    number = as_number(value)
+    if isinstance(number, Real):
+        raise CalcError("expected a whole number that is known exactly")
+    if number.denominator != 1:
+        raise CalcError("expected a whole number")
+    return number.numerator
+
+
+def as_quantity(value: Value) -> Quantity:
+    """A plain number becomes a quantity with the empty unit."""
+    value = plain(value)
+    if isinstance(value, Quantity):
+        return value
+    if isinstance(value, Fraction | Real):
+        return Quantity(value, ())
+    raise CalcError(f"expected a number, not {kind_of(value)}")
+
+
+def with_unit(number: Number, unit: Unit) -> Value:
+    return Quantity(number, unit) if unit else number
+
+
+def from_cell(cell: Cell) -> Value:
+    """A value from outside. A float is taken as the decimal that it prints as."""
+    if isinstance(cell, bool | date | str | None):
+        return cell
+    if isinstance(cell, float | Decimal):
+        decimal = Decimal(str(cell))
+        return Fraction(decimal) if decimal.is_finite() else str(cell)
+    return Fraction(cell)
+
+
+def kind_of(value: Value) -> str:
+    """What a value is, for a message."""
+    match plain(value):
+        case None:
+            return "an empty cell"
+        case bool():
+            return "true or false"
+        case str():
+            return "text"
+        case list():
+            return "a list"
+        case date():
+            return "a date"
+        case time():
+            return "a time of day"
+        case Quantity():
+            return "a number with a unit"
+    return "a plain number"
