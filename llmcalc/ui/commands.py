@@ -14,11 +14,10 @@ from llmcalc.answer import Answer
 from llmcalc.calc import function_help
 from llmcalc.chat import Chat
 from llmcalc.errors import LlmcalcError
-from llmcalc.tracing import mark
 from llmcalc.transcript import Step, Usage
 from llmcalc.ui import debug
 from llmcalc.ui.display import Display
-from llmcalc.ui.working import count, dollars, table_caption
+from llmcalc.ui.working import count, dollars, marked, table_caption
 
 if TYPE_CHECKING:
     from llmcalc.tables import TableInfo
@@ -150,7 +149,7 @@ def _copy(chat: Chat, display: Display, _: str) -> Output:
 
     if not (answers := [answer for answer in chat.answers if answer.text]):
         raise LlmcalcError("There is no answer to copy yet.")
-    return Output(note=copy(mark(answers[-1].text, answers[-1].figures)))
+    return Output(note=copy(marked(answers[-1])))
 
 
 def _export(chat: Chat, display: Display, file: str) -> Output:
@@ -161,9 +160,9 @@ def _export(chat: Chat, display: Display, file: str) -> Output:
     if path.exists() and not (confirm and confirm(f"{path} exists. Replace it?")):
         raise LlmcalcError(f"{path} exists, and was left as it is. Choose another name.")
     if is_markdown:
-        from llmcalc.markdown import conversation_markdown
+        from llmcalc.markdown import as_markdown
 
-        path.write_text(conversation_markdown(chat), encoding="utf-8")
+        path.write_text(as_markdown(chat.records, chat.session_id), encoding="utf-8")
         return Output(note=f"Wrote the conversation to {path}.")
     with display.busy("writing"):
         rows = chat.workspace.database.export(sql, path)

@@ -8,6 +8,7 @@ from prompt_toolkit.document import Document
 
 from llmcalc.calc import function_names
 from llmcalc.chat import Chat
+from llmcalc.providers import PRESETS
 from llmcalc.ui.commands import COMMAND, COMMANDS
 
 _LAST_WORD = re.compile(r"(?<!\w)[^\W\d]\w*$")
@@ -35,7 +36,8 @@ class ChatCompleter(Completer):
         elif name == "memory":
             yield from _matching(argument, [("add", ""), ("forget", "")])
         elif name == "model":
-            yield from _matching(argument, [(provider, "") for provider in self._providers()])
+            providers = [*PRESETS, *self._chat.settings.providers, "local"]
+            yield from _matching(argument, [(provider, "") for provider in providers])
         elif word := _LAST_WORD.search(typed[-200:]):
             yield from _matching(word[0], self._names(name))
 
@@ -48,11 +50,6 @@ class ChatCompleter(Completer):
                 yield from ((column.name, f"column of {table.name}") for column in table.columns)
         if command not in ("sql", "tables"):
             yield from ((name, "function") for name in function_names())
-
-    def _providers(self) -> list[str]:
-        from llmcalc.providers import provider_names
-
-        return provider_names(self._chat.settings)
 
 
 def _matching(start: str, candidates: Iterable[tuple[str, str]]) -> Iterator[Completion]:

@@ -10,12 +10,12 @@ from typing import Any
 from llmcalc import events
 from llmcalc.answer import Answer
 from llmcalc.plain import printable
-from llmcalc.tracing import mark, summary
+from llmcalc.tracing import summary
 from llmcalc.transcript import Reply
 from llmcalc.ui.keyboard import ask_yes_or_no
 from llmcalc.ui.screen import Screen, Tone, is_terminal
 from llmcalc.ui.tables import print_table
-from llmcalc.ui.working import Line, computed, usage_text
+from llmcalc.ui.working import Line, computed, marked, usage_text
 
 
 class Display:
@@ -74,7 +74,7 @@ class Display:
             self.json(answer.to_dict())
             return
         if answer.text:
-            self._print_prose(mark(answer.text, answer.figures))
+            self._print_prose(marked(answer))
         for number, citation in enumerate(answer.citations, 1):
             self.screen.note(" ".join(filter(None, (f"[{number}]", citation.title, citation.url))))
         if answer.status != "ok":
@@ -126,7 +126,7 @@ class Display:
         """Say what is wrong with an answer, beside what was really computed."""
         reasons = {f.text: f.reason for f in answer.figures if f.verdict == "untraced"}
         for figure, reason in reasons.items():
-            self.screen.note(f"untraced: {figure}" + (f" ({reason})" if reason else ""), "warning")
+            self.screen.note(f"{figure} is untraced: {reason}", "warning")
         if answer.error:
             tone: Tone = "error" if answer.status == "error" else "warning"
             self.screen.note(f"{answer.status}: {answer.error}", tone)

@@ -8,13 +8,13 @@ from llmcalc.ui.panels import READING_WIDTH
 from llmcalc.ui.prose import prose_lines
 from llmcalc.ui.wrap import wrap
 
-_UNTRACED = r"\S*\s?\[untraced\]"
+_MARKED = r"(?<!\S)\S+\s+\[(untraced|incomplete)\]"
 
 
 def print_answer(marked: str, *, spaced: bool) -> None:
     console = Console()
     text = Text("\n").join(prose_lines(printable(marked), min(console.width, READING_WIDTH)))
-    text.highlight_regex(_UNTRACED, "bold red")
+    text.highlight_regex(_MARKED, "bold red")
     console.print(Text.assemble("\n", text, "\n") if spaced else text, soft_wrap=True)
 
 

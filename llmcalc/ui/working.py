@@ -8,6 +8,7 @@ from decimal import Decimal
 
 from llmcalc.answer import Answer
 from llmcalc.plain import printable
+from llmcalc.tracing import mark
 from llmcalc.transcript import Table, ToolCall, ToolResult, Usage, Value
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
@@ -47,6 +48,12 @@ def call_lines(call: ToolCall, result: ToolResult | None) -> list[Line]:
 def table_caption(table: Table) -> str:
     shown = f"first {len(table.rows):,} of " if len(table.rows) < table.row_count else ""
     return f"{table.name} · {shown}{count(table.row_count, 'row')}"
+
+
+def marked(answer: Answer) -> str:
+    """An answer's text with its warnings, which must survive a pipe or a clipboard."""
+    text = mark(answer.text, answer.figures)
+    return f"{text} [incomplete]" if answer.status == "incomplete" else text
 
 
 def computed(answer: Answer) -> list[Line]:

@@ -13,7 +13,9 @@ CONTINUED = "\\"  # ends a line that breaks inside a word, as in bc
 _WORD = re.compile(r"[^ ]+")
 # Words best kept on one line: "1 250 000", "1 1/2", "≈ 3.1", and "10 -", whose operator would
 # read as a bullet or a sign at the start of the next line.
-_PHRASE = re.compile(r"(?:[≈$€£] )?[^ ]+(?:(?<=\d) \d[^ ]*| +[-−+*×/÷^](?= |$))*")
+_PHRASE = re.compile(
+    r"(?:[≈$€£] )?[^ ]+(?:(?<=\d) \d[^ ]*| +[-−+*×/÷^](?= |$)| \[untraced\][^ ]*)*"
+)
 
 
 def wrap(text: Text, width: int, *, fold: bool = True) -> list[Text]:
