@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
 from llmcalc.errors import ProviderError
-from llmcalc.providers.endpoints import Endpoint
+from llmcalc.providers.endpoints import PRESETS, Endpoint
 from llmcalc.providers.faults import Fault, one_line
 
 if TYPE_CHECKING:
@@ -85,8 +85,10 @@ class Connection:
             "max_retries": 0,  # the SDKs' own retries are silent, and may wait an hour
         }
         if endpoint.provider == "anthropic":
-            base_url = base_url.removesuffix("/v1")
-            return sdk.Anthropic(api_key=key or None, base_url=base_url, **options)
+            # A login profile may name an endpoint of its own, which the default must not replace.
+            if key or endpoint.url != PRESETS["anthropic"].base_url:
+                options["base_url"] = base_url.removesuffix("/v1")
+            return sdk.Anthropic(api_key=key or None, **options)
         return sdk.OpenAI(api_key=key or "none", base_url=base_url, **options)
 
     def _read(self, response: "httpx2.Response") -> Iterator[Json]:

@@ -102,7 +102,7 @@ def explain(fault: Fault, endpoint: Endpoint) -> ProviderError:
     if status in (404, 405) or 300 <= status < 400:
         return ProviderError(
             f"{endpoint.address} answered HTTP {status}{said}. "
-            "Check the model's name, and the base URL, which usually ends in /v1."
+            f"Check the model name '{endpoint.model}', and the base URL, which often ends in /v1."
         )
     if status == 403:
         return ProviderError(f"{who} denied access{said}. Check what the API key may use.")

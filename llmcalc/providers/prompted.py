@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from llmcalc.providers.base import Provider
 from llmcalc.providers.incremental import Incremental
-from llmcalc.providers.text_calls import CLOSE, OPEN, instructions, written
+from llmcalc.providers.text_calls import CLOSE, OPEN, instructions, split_calls, written
 from llmcalc.transcript import Entry, Note, Reply, Step, ToolSpec
 
 
@@ -34,7 +34,8 @@ class Prompted:
             text += more
             on_text(more)
             _, closed, after = text.rpartition(CLOSE)
-            if closed and not OPEN.startswith(after.lstrip()[: len(OPEN)]):
+            writes_on = closed and not OPEN.startswith(after.lstrip()[: len(OPEN)])
+            if writes_on and split_calls(text, tools)[1]:
                 raise _PastTheCall
 
         if not tools:

@@ -43,12 +43,12 @@ class Responses(Hosted):
 
     def _read(self, events: Iterator[Json], on_text: OnText) -> Reply:
         items: list[Json] = []
-        drafts: dict[str, str] = {}  # by message
+        drafts: dict[int, str] = {}  # by message
         end: Json | None = None
         for event in events:
             match event.get("type"):
                 case "response.output_text.delta" | "response.refusal.delta":
-                    message = event.get("item_id", "")
+                    message = event.get("output_index", 0)
                     if drafts and message not in drafts:
                         on_text("\n\n")
                     drafts[message] = drafts.get(message, "") + event["delta"]
@@ -84,8 +84,10 @@ def _reply(items: list[Json], draft: str, response: Json) -> Reply:
         stop = "refusal"
     elif any(part.get("status") == "incomplete" for part in (response, *items)):
         stop = "length"
+    if stop == "length" or not text:
+        text = draft or text  # a message that was cut off may never become an item
     return Reply(
-        max(text, draft, key=len),  # a message that was cut off may never become an item
+        text,
         calls,
         stop,
         _usage(response.get("usage") or {}, len(of_type("search", actions))),
