@@ -57,6 +57,11 @@ def download(
         transfer.stop()
 
 
+def host_of(url: str) -> str:
+    """The host that `download` would ask, spelled in ASCII so that it cannot pose as another."""
+    return _parsed(url).raw_host.decode()
+
+
 def _parsed(url: str) -> httpx2.URL:
     try:
         parsed = httpx2.URL(url)
