@@ -1,79 +1,87 @@
 """A typed function as a tool: its schema, and a call that never raises."""
 
 import inspect
-import json
-from collections.abc import Callable
-from decimal import Decimal
+import re
+from collections.abc import Awaitable, Callable
+from contextlib import nullcontext
 from functools import cached_property
-from typing import Any, get_type_hints
-
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, create_model
+from typing import Any
 
 from llmcalc.errors import LlmcalcError, UsageError
-from llmcalc.tools.returns import result_of
+from llmcalc.plain import well_formed
+from llmcalc.tools.arguments import Arguments, check_arguments
+from llmcalc.tools.returns import result_of, shortened
+from llmcalc.tools.signature import Signature, fault_in
+from llmcalc.tools.stray_output import stdout_to_stderr
 from llmcalc.tools.workspace import Workspace
 from llmcalc.transcript import ToolResult, ToolSpec
 
+_NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what every provider accepts
+
 
 class Tool:
-    def __init__(self, function: Callable[..., Any], workspace: Workspace) -> None:
-        self.name = function.__name__
+    def __init__(self, function: Callable[..., Any], workspace: Workspace, quiet: bool) -> None:
+        self.name: str = getattr(function, "__name__", "")
+        if not callable(function) or not self.name:
+            raise UsageError(f"{function!r} cannot be a tool: it is not a function with a name.")
+        if not _NAME.fullmatch(self.name):
+            raise fault_in(function, "a tool's name is up to 64 ASCII letters, digits and _")
         self.function = function
         self.workspace = workspace
+        self._quiet = quiet
 
     @classmethod
-    def from_function(cls, function: Callable[..., Any], workspace: Workspace) -> "Tool":
-        return cls(function, workspace)
+    def from_function(
+        cls, function: Callable[..., Any], workspace: Workspace, *, quiet: bool = False
+    ) -> "Tool":
+        """With `quiet`, whatever the function prints goes to standard error."""
+        return cls(function, workspace, quiet)
 
     @cached_property
     def spec(self) -> ToolSpec:
-        schema = self._arguments.model_json_schema()
-        for part in (schema, *schema["properties"].values()):
-            part.pop("title", None)
-        return ToolSpec(self.name, inspect.getdoc(self.function) or self.name, schema)
+        return ToolSpec(self.name, self._signature.description, self._signature.schema)
 
     def run(self, arguments: str) -> ToolResult:
         """Call the function with the JSON that a model wrote. A failure is a result."""
         try:
-            checked = self._check(arguments)
-            returned = self.function(**checked)
-            if isinstance(returned, ToolResult):
-                return returned
-            return result_of(returned, self.name, checked, self.workspace)
+            # Validators, generators and __str__ are the function's own code too.
+            with stdout_to_stderr() if self._quiet else nullcontext():
+                checked = check_arguments(arguments, self._signature, self.workspace.calculator)
+                returned = self._call(checked)
+                if isinstance(returned, ToolResult):
+                    return returned
+                return result_of(returned, self.name, checked, self.workspace.calculator)
         except LlmcalcError as error:
-            return ToolResult(str(error), is_error=True)
-        except Exception as error:
-            return ToolResult(f"{type(error).__name__}: {error}", is_error=True)
+            return ToolResult(well_formed(str(error)), is_error=True)
+        except (KeyboardInterrupt, GeneratorExit):
+            raise
+        except BaseException as error:  # sys.exit() and asyncio's cancellation are failures too
+            text = f"{type(error).__name__}: {error}".removesuffix(": ")
+            return ToolResult(well_formed(shortened(text)), is_error=True)
 
     @cached_property
-    def _arguments(self) -> type[BaseModel]:
-        hints = get_type_hints(self.function, include_extras=True)
-        fields: dict[str, Any] = {}
-        # Aliases let a parameter take a name that pydantic reserves, such as `json` or `_id`.
-        for place, (name, parameter) in enumerate(
-            inspect.signature(self.function).parameters.items()
-        ):
-            if name not in hints:
-                raise UsageError(f"{self.name}: the parameter '{name}' needs a type annotation")
-            default = ... if parameter.default is parameter.empty else parameter.default
-            fields[f"p{place}"] = (hints[name], Field(default, alias=name))
-        return create_model(self.name, __config__=ConfigDict(extra="forbid"), **fields)
+    def _signature(self) -> Signature:
+        return Signature(self.function)
 
-    def _check(self, arguments: str) -> dict[str, Any]:
-        try:
-            given = json.loads(arguments.strip() or "{}", parse_float=Decimal)
-        except (ValueError, RecursionError) as error:
-            raise self._bad_call(f"the arguments are not valid JSON ({error})") from None
-        if not isinstance(given, dict):
-            raise self._bad_call("the arguments must be a JSON object")
-        try:
-            checked = self._arguments.model_validate(given)
-        except ValidationError as error:
-            faults = (f"{'.'.join(map(str, e['loc']))}: {e['msg']}" for e in error.errors())
-            raise self._bad_call("; ".join(faults)) from None
-        fields = self._arguments.model_fields
-        return {field.alias or name: getattr(checked, name) for name, field in fields.items()}
+    def _call(self, arguments: Arguments) -> Any:
+        by_name = dict(arguments.values)
+        by_place = [by_name.pop(name) for name in self._signature.positional_only]
+        returned = self.function(*by_place, **by_name)
+        return _awaited(returned) if inspect.isawaitable(returned) else returned
 
-    def _bad_call(self, fault: str) -> LlmcalcError:
-        schema = json.dumps(self.spec.parameters)
-        return LlmcalcError(f"{fault}. Call {self.name} again with arguments that fit {schema}")
+
+def _awaited(awaitable: Awaitable[Any]) -> Any:
+    import asyncio
+    from concurrent.futures import ThreadPoolExecutor
+
+    async def wait() -> Any:
+        return await awaitable
+
+    try:
+        asyncio.get_running_loop()
+    except RuntimeError:
+        pass
+    else:  # a notebook, say: its loop is busy with this very call
+        with ThreadPoolExecutor(1) as thread:
+            return thread.submit(asyncio.run, wait()).result()
+    return asyncio.run(wait())
