@@ -1,0 +1,48 @@
+"""`llmcalc mcp`: the tools, for another program's model."""
+
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from llmcalc.cli import reading
+from llmcalc.config import load_settings
+from llmcalc.errors import LlmcalcError, UsageError
+from llmcalc.events import Event, Notice
+from llmcalc.plain import printable
+
+
+def command(
+    files: Annotated[
+        list[str] | None,
+        typer.Option("--file", "-f", metavar="FILE", help="Serve this file as tables. Repeatable."),
+    ] = None,
+    config: Annotated[Path | None, typer.Option(help="Read this config file too.")] = None,
+    encoding: reading.Encoding = None,
+    separator: reading.Separator = None,
+    header_row: reading.HeaderRow = None,
+    decimal_mark: reading.DecimalMark = None,
+    date_order: reading.DateOrder = None,
+) -> None:
+    """Serve the calculator and tables to an MCP host, over standard input and output."""
+    if "-" in (files or ()):
+        raise UsageError("-f - cannot be used here: standard input carries the MCP messages.")
+    if find_spec("mcp") is None:
+        raise LlmcalcError("this command needs the mcp extra: pip install 'llmcalc[mcp]'")
+    from llmcalc.mcp_server import serve
+
+    options = {
+        "encoding": encoding,
+        "separator": separator,
+        "header_row": header_row,
+        "decimal_mark": decimal_mark,
+        "date_order": date_order,
+    }
+    serve(load_settings(options, config), files or [], _report)
+
+
+def _report(event: Event) -> None:
+    if isinstance(event, Notice):
+        print(printable(event.text), file=sys.stderr)

@@ -1,0 +1,98 @@
+"""The calculator and the tables, served to an MCP host over standard input and output."""
+
+import json
+from collections.abc import Sequence
+from typing import Any
+
+import anyio
+from mcp import types
+from mcp.server import Server
+from mcp.server.stdio import stdio_server
+
+from llmcalc import __version__
+from llmcalc.events import Emit, Notice
+from llmcalc.plain import well_formed
+from llmcalc.settings import Settings
+from llmcalc.tools.calculate import calculate_tool
+from llmcalc.tools.extract import extract_tool
+from llmcalc.tools.query import query_tool
+from llmcalc.tools.table_notes import table_note
+from llmcalc.tools.tool import Tool
+from llmcalc.tools.workspace import Workspace
+from llmcalc.transcript import ToolResult
+
+_INSTRUCTIONS = (
+    "Use these tools for all arithmetic, however easy. Results are named r1, r2 and so on: "
+    "build on them by name, and copy their digits exactly into your answer."
+)
+
+
+def serve(settings: Settings, files: Sequence[str], emit: Emit) -> None:
+    """Load the files, then answer the host until it closes standard input."""
+    workspace = Workspace(settings, emit=emit)
+    try:
+        anyio.run(_run, build_server(workspace, files))
+    finally:
+        workspace.close()
+
+
+def build_server(workspace: Workspace, files: Sequence[str]) -> Server[Any]:
+    tools = {tool.name: tool for tool in _tools(workspace, files)}
+    one_at_a_time = anyio.CapacityLimiter(1)  # hosts call in parallel, and calls share their names
+
+    async def list_tools(context: Any, request: Any) -> types.ListToolsResult:
+        return types.ListToolsResult(tools=[_listing(tool) for tool in tools.values()])
+
+    async def call_tool(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
+        if tool := tools.get(call.name):
+            arguments = json.dumps(call.arguments or {})
+            result = await anyio.to_thread.run_sync(tool.run, arguments, limiter=one_at_a_time)
+        else:
+            known = ", ".join(tools)
+            result = ToolResult(f"There is no tool '{call.name}'. The tools: {known}.", True)
+        content = types.TextContent(text=well_formed(result.text))
+        return types.CallToolResult(content=[content], is_error=result.is_error)
+
+    return Server(
+        "llmcalc",
+        version=__version__,
+        instructions=_INSTRUCTIONS,
+        on_list_tools=list_tools,
+        on_call_tool=call_tool,
+    )
+
+
+def _tools(workspace: Workspace, files: Sequence[str]) -> list[Tool]:
+    if not files:
+        return [calculate_tool(workspace)]
+    descriptions = []
+    for file in files:
+        loaded = workspace.database.load(file)
+        for note in loaded.notes:
+            workspace.emit(Notice(note))
+        descriptions.append(table_note(workspace, loaded).text)
+
+    def tables() -> ToolResult:
+        """Describe the loaded files' tables and columns. Call this before `query` or `extract`."""
+        return ToolResult("\n\n".join(descriptions))
+
+    return [
+        calculate_tool(workspace),
+        Tool.from_function(tables, workspace),
+        query_tool(workspace),
+        extract_tool(workspace),
+    ]
+
+
+def _listing(tool: Tool) -> types.Tool:
+    return types.Tool(
+        name=tool.name,
+        description=tool.spec.description,
+        input_schema=tool.spec.parameters,
+        annotations=types.ToolAnnotations(read_only_hint=True, open_world_hint=False),
+    )
+
+
+async def _run(server: Server[Any]) -> None:
+    async with stdio_server() as (reader, writer):
+        await server.run(reader, writer, server.create_initialization_options())

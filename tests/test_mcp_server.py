@@ -1,0 +1,75 @@
+import asyncio
+import json
+import os
+import sys
+from pathlib import Path
+
+import pytest
+from mcp import Client, StdioServerParameters
+
+from llmcalc.cli.app import run
+from llmcalc.mcp_server import build_server
+from llmcalc.settings import Settings
+from llmcalc.tools.workspace import Workspace
+
+
+async def use(client, tool, **arguments):
+    result = await client.call_tool(tool, arguments)
+    return ("error: " if result.is_error else "") + result.content[0].text
+
+
+def test_the_command_serves_files_over_stdio():
+    Path("sales.csv").write_text("item,total\na,0.10\nb,0.25\n")
+    Path("shop.json").write_text(json.dumps({"stock": {"bins": [{"n": 40}, {"n": 2}]}}))
+    arguments = ["-m", "llmcalc", "mcp", "-f", "sales.csv", "-f", "shop.json"]
+    command = StdioServerParameters(command=sys.executable, args=arguments, env=dict(os.environ))
+
+    async def session():
+        async with Client(command) as client:
+            names = [tool.name for tool in (await client.list_tools()).tools]
+            assert names == ["calculate", "tables", "query", "extract"]
+            assert "total" in await use(client, "tables")
+            assert "0.35" in await use(client, "query", sql="SELECT sum(total) FROM sales")
+            assert await use(client, "calculate", expressions=["r1 * 3"]) == "r2 = 1.05"
+
+            await use(client, "extract", source="shop", jmespath="stock.bins", table="bins")
+            assert "42" in await use(client, "query", sql="SELECT sum(n) FROM bins")
+
+            for sql in ["DELETE FROM sales", "SELECT * FROM read_text('shop.json')"]:
+                assert (await use(client, "query", sql=sql)).startswith("error: ")
+            assert "0.35" in await use(client, "query", sql="SELECT sum(total) FROM sales")
+
+    asyncio.run(session())
+
+
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_without_files_there_is_only_the_calculator(mode):
+    async def session():
+        async with Client(build_server(Workspace(Settings(digits=5)), []), mode=mode) as client:
+            assert [tool.name for tool in (await client.list_tools()).tools] == ["calculate"]
+            assert await use(client, "calculate", expressions=["sqrt(2)"]) == "r1 ≈ 1.4142"
+            assert "division by zero" in await use(client, "calculate", expressions=["1/0"])
+            assert (await use(client, "calculate")).startswith("error: expressions")
+            assert (await use(client, "query", sql="SELECT 1")).startswith("error: There is no")
+
+            together = (use(client, "calculate", expressions=["1+1", "ans+1"]) for _ in range(8))
+            assert all(text.endswith("= 3") for text in await asyncio.gather(*together))
+
+    asyncio.run(session())
+
+
+def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch, capsys):
+    monkeypatch.setitem(sys.modules, "mcp", None)
+    assert run(["mcp"]) == 1
+    assert capsys.readouterr() == (
+        "",
+        "llmcalc: this command needs the mcp extra: pip install 'llmcalc[mcp]'\n",
+    )
+
+
+@pytest.mark.parametrize(("file", "cause"), [("-", "standard input"), ("gone.csv", "gone.csv")])
+def test_a_file_that_cannot_be_served_stops_it_at_the_start(file, cause, capsys):
+    assert run(["mcp", "-f", file]) != 0
+    out, err = capsys.readouterr()
+    assert out == ""
+    assert cause in err
