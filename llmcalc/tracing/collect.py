@@ -3,17 +3,20 @@
 import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
-from fractions import Fraction
 
 from llmcalc.tracing.figures import figures_in
-from llmcalc.tracing.matching import matches
-from llmcalc.tracing.mention import Mention
+from llmcalc.tracing.matching import Evidence
+from llmcalc.tracing.mention import COUNTS, Mention, Sense
 from llmcalc.tracing.numbers import brief, last_place, parse
-from llmcalc.tracing.sources import GIVEN, Lineage, Source, Sources
+from llmcalc.tracing.sources import GIVEN, Lineage, Source
 from llmcalc.tracing.words import implied_numbers
 from llmcalc.transcript import Value
 
 _FLOAT_DIGITS = 15
+_FROM_OUTSIDE = re.compile(r"[\s(]*(?:select|with|from|pivot)\b|\w+\((?:\w+=|\))", re.IGNORECASE)
+_TIMES_100 = re.compile(r"\* ?100(?:\.0)?(?![\d.,%])|(?<![\d.,])100(?:\.0)? ?\*")
+_OVER_100 = re.compile(r"/ ?100\b")
+_PER_HUNDRED = re.compile(r"\b100\b|%|percent|pct|rate|apr|margin", re.IGNORECASE)
 _ANY_DIGIT = re.compile(r"\d")
 
 
@@ -39,23 +42,22 @@ def sources_in_text(text: str, origin: str, lineage: Lineage) -> Iterator[Source
 
 def sources_in_values(values: Sequence[Value], lineage: Lineage) -> Iterator[Source]:
     """Each value's number, then the other figures that its text shows: "Route 66", "1 h 30 min"."""
-    numbers = [source for value in values for source in _number_of(value, lineage)]
+    sense = _sense_of(lineage)
+    numbers = [source for value in values for source in _number_of(value, lineage, sense)]
     yield from numbers
     wordy = [
         v for v in values if v.text.removeprefix("≈ ") != v.number and _ANY_DIGIT.search(v.text)
     ]
-    shelf = Sources()
-    for source in numbers if wordy else ():
-        shelf.add(source)
+    known = Evidence.of(numbers if wordy else ())
     for value in wordy:
         for mention in figures_in(value.text, everything=value.number is None):
             # A number's text is rounded from it, and must not pass for a second, exact source.
-            found = (matches(shelf, mention, "", rounded, True) for rounded in (False, True))
-            if not any(next(sources, None) for sources in found):
+            is_cell = value.number is None and "[" in value.name
+            if is_cell or not known.for_figure(mention, value.text):
                 yield from _sources_of(mention, value.name, lineage)
 
 
-def _number_of(value: Value, lineage: Lineage) -> Iterator[Source]:
+def _number_of(value: Value, lineage: Lineage, sense: Sense) -> Iterator[Source]:
     if value.number is None:
         return
     number = parse(value.number)
@@ -65,22 +67,32 @@ def _number_of(value: Value, lineage: Lineage) -> Iterator[Source]:
     certified = None
     if not value.exact and isinstance(number, Decimal):
         certified = last_place(number)
-        if "≈" not in value.text:  # a float that prints as 2.5 is also 2.50
+        if _is_float(value):  # one that prints as 2.5 is also 2.50
             certified = min(certified, number.adjusted() - _FLOAT_DIGITS + 1)
-    yield Source(number, value.name, brief(value.text), lineage, "", certified)
-    if isinstance(number, Fraction) and "/" in value.text:
-        for term in (number.numerator, number.denominator):
-            yield Source(Decimal(term), value.name, brief(value.text), lineage, "operand")
+    yield Source(number, value.name, brief(value.text), lineage, sense, certified)
+
+
+def _sense_of(lineage: Lineage) -> Sense:
+    """45/60 is 75% and not 0.75%, and 4/1000 * 100 is 0.4% and not 40%."""
+    if "/" not in lineage.expression:
+        return ""
+    if 100 in lineage.unsourced and _TIMES_100.search(lineage.expression):
+        return "" if _OVER_100.search(lineage.expression) else "percent"
+    parents = (f"{parent.text} {parent.lineage.expression}" for parent in lineage.parents)
+    return "" if any(map(_PER_HUNDRED.search, (lineage.expression, *parents))) else "ratio"
+
+
+def _is_float(value: Value) -> bool:
+    """Floats come from tables and the user's functions. The calculator drops no good zero."""
+    return "≈" not in value.text or bool(_FROM_OUTSIDE.match(value.expression))
 
 
 def _sources_of(mention: Mention, origin: str, lineage: Lineage) -> Iterator[Source]:
     text = brief(mention.text)
+    is_day = isinstance(mention.value, str) and not re.search("[…:]", mention.value)
     for part in mention.parts:
-        is_date = (
-            isinstance(mention.value, str) and not mention.may_be_parts and "…" not in mention.value
-        )
-        yield Source(part.value, origin, text, lineage, "operand" if is_date else "")
+        sense: Sense = "operand" if is_day and mention.form == "single" else ""
+        yield Source(part.value, origin, text, lineage, sense)
     for reading in mention.readings:
-        yield Source(
-            reading.value, origin, text, lineage, "" if reading.sense == "digits" else reading.sense
-        )
+        sense = "" if reading.sense in COUNTS else reading.sense
+        yield Source(reading.value, origin, text, lineage, sense)

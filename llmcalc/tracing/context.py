@@ -26,8 +26,16 @@ _DIRECTION = re.compile(
     )\b""",
     re.VERBOSE | re.IGNORECASE,
 )
-_OPERATOR_BEFORE = re.compile(r"(?:[\w)%] ?[+×÷/^*·] ?|[\w)%] [-−–x] |\b(?:by|per) )[({]*\Z")
-_OPERATOR_AFTER = re.compile(r"\)* ?(?:[+×÷/^·]|\* ?[\w(]|[-−–x] [\w($])")
+# A dash, star or slash is also punctuation, so it needs a number or a variable on its other side.
+_OPERATOR_BEFORE = re.compile(
+    r"""(?: [\w)%]\ ?[+×÷^·]\ ? | \w\ [*/]\  | (?:[\d)%]|\b[a-z])(?:[*/]|\ [-−–x*/]\ )
+          | \b(?:(?:divid|multipl)\w*(?:\ \w+)?\ by|per)[ ]
+        )[({]*\Z""",
+    re.VERBOSE,
+)
+_OPERATOR_AFTER = re.compile(
+    r"\)*(?: ?[+×÷^·]| [*/−] |(?:[*/]| [-–x] | ?[=≈] ?)(?:[$€£(]*\d|[a-z]\b|\w+\)))"
+)
 _UNIT_RATE = re.compile(r" [A-Za-z]+(?: [A-Za-z]+)? (?:[=≈]|is|equals) ")
 
 

@@ -94,7 +94,9 @@ def _date(match: re.Match[str]) -> Mention:
     # In "March 30 units were sold", the 30 is no day.
     loose = "year" not in fields and not re.search(r"\d[a-z]", match[0])
     parts = (_part(match, "day"),) if "day" in fields else ()
-    return Mention(match[0], *match.span(), (Reading(key),), parts, may_be_parts=loose)
+    return Mention(
+        match[0], *match.span(), (Reading(key),), parts, "ambiguous" if loose else "single"
+    )
 
 
 def _time(match: re.Match[str]) -> Mention:
@@ -106,7 +108,7 @@ def _time(match: re.Match[str]) -> Mention:
         hours = [hour, hour + 12] if 0 < hour < 12 and match[1][0] != "0" else [hour]
     readings = tuple(Reading(f"{h:02}{rest}") for h in hours)
     parts = tuple(_part(match, n) for n in (1, 2, 3) if match[n] not in (None, "00"))
-    return Mention(match[0], *match.span(), readings, parts, may_be_parts=bool(parts))
+    return Mention(match[0], *match.span(), readings, parts, "ambiguous")
 
 
 def _part(match: re.Match[str], group: int | str) -> Mention:

@@ -5,183 +5,173 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from fractions import Fraction
+from functools import cached_property
+from itertools import pairwise
 
 from llmcalc.tracing.context import sentence_around
 from llmcalc.tracing.mention import Mention
 from llmcalc.tracing.numbers import Number, last_place, parse, shifted
 from llmcalc.tracing.numerals import CURRENCY, SUPERSCRIPTS
+from llmcalc.tracing.sources import Source
 
 _DIGITS = 60
-_LONGEST = 4000  # characters of a left side
+_WIDEST_GAP = 40  # characters between two figures of one equation
+_MOST_OPERANDS = 200
 
-_RELATION = re.compile(
-    r" *(?:(?P<sign>[=≈])|(?P<word>is equal to|equals|is|gives))"
-    r" *(?:(?:about|approximately|roughly|exactly|[~≈]) *)?"
-)
-_OPERATOR = re.compile(r"[ )]*(?:\*\*|//|[-+*/^]|of)[ (]*")
-_SPELLINGS = {
-    r"\times": "*",
-    r"\cdot": "*",
-    r"\div": "/",
-    r"\approx": "≈",
-    r"\left": "",
-    r"\right": "",
-}
-_SPELLINGS |= {"multiplied by": "*", "divided by": "/", "times": "*", "plus": "+", "minus": "-"}
-_SYMBOLS = str.maketrans("×·⋅∗xX÷−–[]", "******/--()", f"`_\\{CURRENCY}")
+# The text between figures is first respelled in the calculator's signs.
+_SIGNS = {"*": r"[×·⋅∗]|\\times|\\cdot|\b(?:x|X|times|multiplied by)\b|\\\*", "+": r"\bplus\b"}
+_SIGNS |= {"/": r"÷|\\div|\bdivided by\b", "-": r"[−–]|\bminus\b", "≈": r"\\approx|~"}
+_SIGNS |= {"(": r"\[", ")": r"\]", "": rf"\\left|\\right|[`_\\{CURRENCY}]"}
+_SPELLING = re.compile("|".join(f"({pattern})" for pattern in _SIGNS.values()))
 _RAISED = re.compile("⁻?[⁰¹²³⁴-⁹]+")
+_CLOSING = r"(?:[ )!]|\^\(-?\d+\))*"
+_JOINT = re.compile(rf"{_CLOSING}(?:\*\*|//|[-+*/^]|of)[ (]*")
+_RELATION = re.compile(
+    rf"(?P<closing>{_CLOSING})(?:[=≈]|(?P<word>is equal to|equals|is|gives))"
+    r" *(?:about|approximately|roughly|exactly|≈)?[ (]*"
+)
+
 # What shows that the arithmetic is only a piece of something longer.
 _CONTINUES_BEFORE = re.compile(
-    r"(?:[-−–+×÷/^·√%!<>)\]}]|(?<!\*)\*|\d[,:]?|\\[a-z]+|(?<!total )\bof|\b(?:x|by|than|times|plus|minus"
-    r"|mod|modulo|over|from|twice|half|double|triple|log|ln|sin|cos|tan|sqrt|root|choose|to|less)) *\Z",
-    re.IGNORECASE,
+    r"""(?: [-−–+×÷/^·√%!<>)\]}] | (?<!\*)\* | \d,? | \\[a-z]+ | (?<!total\ )\bof
+        | \b(?:x|by|than|times|plus|minus|less|mod|modulo|over|from|to|twice|half|double|triple
+              |log|ln|sin|cos|tan|sqrt|root|choose)
+        )\ *\Z | \w\Z""",
+    re.IGNORECASE | re.VERBOSE,
 )
-_STARTS_A_LINE = re.compile(r"(?:\A|\n)[ \t>]*(?:[-*+•]|\d+[.)])? *\Z")
-_STARTS_A_SENTENCE = re.compile(r"\W*(?:(?:so|and|then|thus|therefore),? *)?", re.IGNORECASE)
-_LABELLED = re.compile(r"(?:[A-Za-z] \d+|\d[A-Za-z]+)[:,] *\Z")
 _CONTINUES_AFTER = re.compile(
-    r"(?:\*\*)?(?: *(?:[-−–+×÷/^·]|\*\*?|x|\\times|\\div|times|plus|minus) *[\d($√]|[!(²³π√]|[a-z]\b(?<![gmshx])"
-    r"|,? *\(?(?:with (?:a )?)?(?:remainder|rem\b|[rR] ?\d|mod\b)| *[×+÷^])"
+    r"""(?:\*\*)?(?:
+        \ *(?:[-−–+×÷/^·x]|\*\*?|\\times|\\div|times|plus|minus)\ *[\d($√] | \ *[×+÷^]
+      | \ ?[π√] | [!(²³] | [a-z]\b(?<![gmsh])
+      | ,?\ *\(?(?:with\ (?:a\ )?)?(?:remainder|rem\b|[rR]\ ?\d|mod\b)
+    )""",
+    re.VERBOSE,
 )
+_STARTS_AFRESH = re.compile(r"(?:\n[ \t>]*(?:[-*+•]|\d+[.)])?|\d, ) *\Z")
+_STARTS_A_SENTENCE = re.compile(r"\W*(?:(?:so|and|then|thus|therefore),? *)?", re.IGNORECASE)
+_LABEL_WORD = re.compile(r"\b(?:Day|Week|Month|Year|Quarter|Item|Row|Option|Plan|Customer) \Z")
+_IN_WHOLE_NUMBERS = re.compile(r"\bround\w* (?:up|down)|\b(?:whole|full|mod|left over)\b")
 
 
 @dataclass(frozen=True)
 class Equation:
+    text: str  # of the left side
     operands: tuple[Mention, ...]
-    joints: tuple[str, ...]  # what stands before, between and after them, in the calculator's signs
-    right: Mention | None  # None where the right side is more than one figure
-    follows: Mention  # the first figure after the sign
-    is_sure: bool  # nothing around it could change its meaning, so it can be called false
-    text: str
+    joints: tuple[str, ...]  # what stands before, between and after the operands
+    right: Mention
+    runs_on: bool  # there is more to the right side than that figure
+    is_sure: bool  # nothing around it could change its meaning, so it may be called false
 
-    def values(self, operands: Sequence[Number] = ()) -> Iterator[tuple[Number, int | None]]:
-        """What the left side may come to, each with its last certified place if inexact.
+    @cached_property
+    def outcomes(self) -> list[Source]:
+        """What the left side may come to."""
+        return self.outcomes_with([operand.value for operand in self.operands])
 
-        `operands` stand in for those written.
-        """
-        for expression in dict.fromkeys(self._spellings(operands)):
-            if outcome := _evaluate(expression):
-                yield outcome
-
-    def _spellings(self, operands: Sequence[Number]) -> Iterator[str]:
-        """Whether 3/4 is one number or a division, and 15% a share of what it is added to."""
+    def outcomes_with(self, values: Sequence[Number | str]) -> list[Source]:
+        """3/4 may be one number or a division, and 15% a share of what it is added to."""
+        spellings = {}
         for literally in (False, True):
-            terms = [
-                _spelled(mention, operands[i] if operands else mention.value, literally)
-                for i, mention in enumerate(self.operands)
-            ]
-            yield "".join(j + t for j, t in zip(self.joints, [*terms, ""], strict=True))
+            terms = [_term(*pair, literally) for pair in zip(self.operands, values, strict=True)]
+            spellings["".join(map(str.__add__, self.joints, [*terms, ""]))] = None
+        return [outcome for spelling in spellings if (outcome := _evaluate(spelling))]
 
 
 def equations_in(text: str, mentions: Sequence[Mention]) -> Iterator[Equation]:
-    for index in range(1, len(mentions)):
-        last, follows = mentions[index - 1], mentions[index]
-        if follows.start - last.end > 40 or isinstance(follows.value, str):
+    operands: list[Mention] = []
+    joints: list[str] = []
+    for left, right in pairwise(mentions):
+        operands.append(left)
+        is_near = right.start - left.end <= _WIDEST_GAP and not isinstance(right.value, str)
+        gap = _in_signs(text[left.end : right.start]) if is_near else "\n"
+        if joint := _joint(gap, left):
+            joints.append(joint)
             continue
-        gap = _in_signs(text[last.end : follows.start]).replace("**", "")
-        closing = re.match(r"(?:[ )!]|\^\(-?\d+\))*", gap)
-        assert closing
-        relation = _RELATION.fullmatch(gap.rstrip("( "), closing.end())
-        if relation and (
-            equation := _read(text, mentions, index, closing[0], bool(relation["word"]))
-        ):
-            yield equation
-
-
-def _read(
-    text: str, mentions: Sequence[Mention], index: int, closing: str, in_words: bool
-) -> Equation | None:
-    first = index - 1
-    joints = [closing]
-    while first and (joint := _joint(text, mentions[first - 1], mentions[first])):
-        joints.insert(0, joint)
-        first -= 1
-    operands, follows = tuple(mentions[first:index]), mentions[index]
-    is_fraction = isinstance(operands[0].value, Fraction) and "/" in operands[0].text
-    if len(operands) == 1 and not (is_fraction or closing.strip(" )")):
-        return None
-    if any(isinstance(operand.value, str) for operand in operands):
-        return None
-
-    start = operands[0].start
-    unopened = sum(joint.count(")") - joint.count("(") for joint in joints)
-    for _ in range(unopened):
-        if not (bracket := re.search(r"[(\[] *\Z", text[max(0, start - 4) : start])):
-            return None
-        start -= len(bracket[0])
-    end = operands[-1].end
-    end += len(re.split(r"[=≈a-z\\]", text[end : follows.start])[0].rstrip(" *`"))
-    before = text[max(0, start - 40) : start].rstrip("(*`$") if unopened >= 0 else "+"
-    if end - start > _LONGEST:
-        return None
-    is_sure = _stands_alone(text, before, operands, follows, in_words)
-    right = None if _CONTINUES_AFTER.match(text, follows.end) else follows
-    return Equation(operands, ("(" * unopened, *joints), right, follows, is_sure, text[start:end])
-
-
-def _joint(text: str, left: Mention, right: Mention) -> str | None:
-    """The operator and brackets between two figures; None if anything else is there."""
-    if right.start - left.end > 30:
-        return None
-    gap = _in_signs(text[left.end : right.start])
-    if gap.strip(" ()") != "**":
-        gap = gap.replace("**", "")
-    suffix = re.match(r"(?:\)*(?:!|\^\(-?\d+\)))?", gap)
-    assert suffix
-    if re.fullmatch(r"\)* ?\(+", gap) and " " not in gap:
-        return gap.replace("(", "*(", 1)
-    if not _OPERATOR.fullmatch(gap, suffix.end()):
-        return None
-    if "of" in gap and not (left.readings[0].sense == "ratio" or isinstance(left.value, Fraction)):
-        return None
-    return gap.replace("of", "*")
+        if (relation := _RELATION.fullmatch(gap)) and len(operands) <= _MOST_OPERANDS:
+            joints.append(relation["closing"].rstrip())
+            if equation := _equation(text, operands, joints, right, bool(relation["word"])):
+                yield equation
+        operands, joints = [], []
 
 
 def _in_signs(gap: str) -> str:
-    for spelling, sign in _SPELLINGS.items():
-        gap = gap.replace(spelling, sign)
-    gap = _RAISED.sub(lambda raised: f"^({raised[0].translate(SUPERSCRIPTS)})", gap)
-    return gap.translate(_SYMBOLS).replace("appro*", "approx").replace("e*act", "exact")
+    if gap.strip(" ()") != "**":
+        gap = gap.replace("**", "")  # bold
+    gap = _SPELLING.sub(lambda spelling: list(_SIGNS)[(spelling.lastindex or 1) - 1], gap)
+    return _RAISED.sub(lambda raised: f"^({raised[0].translate(SUPERSCRIPTS)})", gap)
+
+
+def _joint(gap: str, left: Mention) -> str | None:
+    """The operator and brackets between two figures; None if anything else is there."""
+    if re.fullmatch(r"\)*\(+", gap):
+        return gap.replace("(", "*(", 1)
+    is_share = left.readings[0].sense == "ratio" or isinstance(left.value, Fraction)
+    return (
+        gap.replace("of", "*") if _JOINT.fullmatch(gap) and (is_share or "of" not in gap) else None
+    )
+
+
+def _equation(
+    text: str, operands: list[Mention], joints: list[str], right: Mention, in_words: bool
+) -> Equation | None:
+    first = operands[0]
+    has_operator = len(operands) > 1 or first.form == "calculation" or joints[0].strip(")")
+    unopened = sum(joint.count(")") - joint.count("(") for joint in joints)
+    opening = re.search(
+        rf"(?:[(\[] ?){{{unopened}}}\Z", text[max(0, first.start - 20) : first.start]
+    )
+    if isinstance(first.value, str) or not has_operator or not opening:
+        return None
+    start = first.start - len(opening[0])
+    closing = re.split(r"[=≈a-z\\]", text[operands[-1].end : right.start])[0].rstrip(" *`")
+    left = text[start : operands[-1].end] + closing
+    is_sure = _stands_alone(text, start, operands, right, in_words) and not _is_idiom(
+        left, operands, right
+    )
+    runs_on = bool(_CONTINUES_AFTER.match(text, right.end))
+    return Equation(left, tuple(operands), ("(" * unopened, *joints), right, runs_on, is_sure)
 
 
 def _stands_alone(
-    text: str, before: str, operands: Sequence[Mention], follows: Mention, in_words: bool
+    text: str, start: int, operands: list[Mention], right: Mention, in_words: bool
 ) -> bool:
-    opens = _STARTS_A_LINE.search(before) or _LABELLED.search(before)
-    if not opens and (_CONTINUES_BEFORE.search(before) or re.search(r"\w\Z", before)):
+    before = re.sub(r"(?:[(`$]|\*\*)+\Z", "", ("\n" + text[max(0, start - 40) : start])[-40:])
+    if _CONTINUES_BEFORE.search(before) and not _STARTS_AFRESH.search(before):
         return False
-    lead, rest = sentence_around(text, operands[0])[0], sentence_around(text, follows)[1]
-    if re.search(r"round\w* (?:up|down)|\b(?:whole|full|mod)\b", lead + rest):
+    if _LABEL_WORD.search(before):  # "Week 2 - 3 × 5 = 15"
         return False
-    if in_words and not (_STARTS_A_SENTENCE.fullmatch(lead) and not re.search(r"\w", rest)):
-        return False  # "the last digit of 7^100 is 1", "2 + 3 is 1 more than 4"
-    left = text[operands[0].start : operands[-1].end]
-    first, last = operands[0].value, operands[-1].value
-    assert not isinstance(first, str) and not isinstance(last, str)
-    if len(operands) == 1:  # "1/3 = 20 pupils" says what a third comes to
-        return not (
-            isinstance(first, Fraction) and first < 1 and follows.text.strip(CURRENCY).isdigit()
-        )
-    return not (re.fullmatch(r"\d+[-–]\d+", left) and first < last)  # a range: "days 1-5 = 200"
+    lead, rest = sentence_around(text, operands[0])[0], sentence_around(text, right)[1]
+    if in_words:  # "the last digit of 7^100 is 1", "2 + 3 is 1 more than 4"
+        return bool(_STARTS_A_SENTENCE.fullmatch(lead)) and not re.search(r"\w", rest)
+    divides = re.search(r"[/÷]|div", text[start : right.start])
+    return not (divides and _IN_WHOLE_NUMBERS.search(lead + rest))
 
 
-def _spelled(mention: Mention, value: Number | str, literally: bool) -> str:
-    assert not isinstance(value, str)
+def _is_idiom(left: str, operands: list[Mention], right: Mention) -> bool:
+    """Whether it is like "1/3 = 20 pupils" or "days 1-5 = 200", which calculate nothing."""
+    if re.fullmatch(r"\d{1,4}[-–]\d{1,4}", left) and not right.text.startswith(("-", "−")):
+        low, high = map(int, re.split("[-–]", left))
+        return low < high
+    share = operands[0].value
+    is_proper = len(operands) == 1 and isinstance(share, Fraction) and share < 1
+    return is_proper and isinstance(right.value, Decimal) and right.value > 1
+
+
+def _term(mention: Mention, value: Number | str, literally: bool) -> str:
     if literally and re.fullmatch(r"-?\d+/\d+", mention.text):
         return mention.text
-    if mention.readings[0].sense == "ratio" and not literally and isinstance(value, Decimal):
+    if isinstance(value, Decimal) and mention.readings[0].sense == "ratio" and not literally:
         return f"{shifted(value, 2)}%"
-    return str(value) if literally and isinstance(value, Decimal) else f"({value})"
+    is_bare = isinstance(value, Decimal) and (literally or value >= 0)
+    return str(value) if is_bare else f"({value})"
 
 
-def _evaluate(expression: str) -> tuple[Number, int | None] | None:
+def _evaluate(expression: str) -> Source | None:
     from llmcalc.calc import CalcError, Calculator
 
     try:
         result = Calculator(digits=_DIGITS).evaluate(expression)
     except CalcError:
         return None
-    number = parse(result.value or "")
-    if number is None:
-        return None
-    return number, last_place(number) if isinstance(number, Decimal) and not result.exact else None
+    number = parse(str(result.value))
+    certified = last_place(number) if isinstance(number, Decimal) and not result.exact else None
+    return None if number is None else Source(number, "equation", "", certified=certified)

@@ -1,19 +1,21 @@
 """Give each figure of one answer its verdict."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
-from fractions import Fraction
 
 from llmcalc.answer import Figure
 from llmcalc.tracing.context import is_convention, is_operand
 from llmcalc.tracing.dates import wrong_weekday
 from llmcalc.tracing.equations import Equation, equations_in
 from llmcalc.tracing.figures import figures_in, plainly_spaced
-from llmcalc.tracing.matching import Evidence, matches
+from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.mention import Mention
 from llmcalc.tracing.numbers import Number, approximately, brief, negated, shifted, size, spelled
-from llmcalc.tracing.operands import EXEMPT, is_laundered, lineage_of
-from llmcalc.tracing.sources import Source, Sources
+from llmcalc.tracing.operands import is_laundered, lineage_of
+from llmcalc.tracing.sources import Source
+
+Unsourced = dict[Number | str, str]
 
 _NO_SOURCE = "neither the user nor a tool gave it"
 
@@ -34,173 +36,131 @@ class _Judge:
         self.text = plainly_spaced(text)
         self.evidence = evidence
         self.proved = Evidence()  # by the answer's own true equations
-        self.faults: dict[int, str] = {}  # by where the figure starts
-        self.claims: dict[int, tuple[Equation, list[tuple[Number, int | None]]]] = {}
+        # These are keyed by where a figure starts.
         self.sources = {m.start: self._look_up(m) for m in self.mentions}
+        self.faults: dict[int, str] = {}
+        self.leading_to: dict[int, Equation] = {}  # "a × b = c + d" leads to c
 
     def findings(self) -> list[Finding]:
         for equation in equations_in(self.text, self.mentions):
             self._check(equation)
-        for mention in self.mentions:
-            if not self.sources[mention.start]:
-                self.sources[mention.start] = self._look_up(mention)
+        sources = [self.sources[m.start] or self._look_up(m) for m in self.mentions]
         # A number that was assumed may be quoted, but only beside a figure that rests on it.
-        lineages = {source.lineage: None for source in self.sources.values() if source}
+        lineages = {source.lineage: None for source in sources if source}
         quotable = {value: text for each in lineages for value, text in each.unsourced.items()}
-        return [self._finding(mention, quotable) for mention in self.mentions]
+        return [
+            self._finding(mention, source or self._as_term(mention, quotable))
+            for mention, source in zip(self.mentions, sources, strict=True)
+        ]
 
-    def _finding(self, mention: Mention, quotable: dict[Number | str, str]) -> Finding:
-        span = mention.start, mention.end
-        fault = self.faults.get(mention.start) or wrong_weekday(self.text, mention)
-        source = self.sources[mention.start] or self._as_operand(mention, quotable)
+    def _finding(self, mention: Mention, source: Source | None) -> Finding:
+        text, start, end = mention.text, mention.start, mention.end
+        fault = self.faults.get(start) or wrong_weekday(self.text, mention)
         if fault or not source:
-            return Finding(
-                Figure(mention.text, "untraced", None, *span, (), fault or _NO_SOURCE), None
-            )
+            figure = Figure(text, "untraced", None, start, end, reason=fault or _NO_SOURCE)
+            return Finding(figure, None)
         assumptions = source.lineage.assumptions
-        slips = "; ".join(f"{a} may be a slip for {b}" for a, b in source.lineage.slips.items())
+        slips = (
+            f"{typed} may be a slip for {meant}" for typed, meant in source.lineage.slips.items()
+        )
         verdict = "assumed" if assumptions else "traced"
         return Finding(
-            Figure(mention.text, verdict, source.origin, *span, assumptions, slips), source
+            Figure(text, verdict, source.origin, start, end, assumptions, "; ".join(slips)), source
         )
 
     def _look_up(self, mention: Mention) -> Source | None:
         source = self.evidence.for_figure(mention, self.text)
         source = source or self.proved.for_figure(mention, self.text)
-        if source or not mention.may_be_parts:
+        if source or mention.form != "ambiguous":
             return source
-        parts = [self._look_up(part) for part in mention.parts]
-        return _joined(mention, parts)
+        return _joined(mention, [self._look_up(part) for part in mention.parts])
 
-    def _as_operand(self, mention: Mention, quotable: dict[Number | str, str]) -> Source | None:
+    def _as_term(self, mention: Mention, quotable: Unsourced) -> Source | None:
         """A source for a figure that is no result, but a term in the working."""
         in_formula = is_operand(self.text, mention)
         for reading in mention.readings:
             value = reading.value if isinstance(reading.value, str) else size(reading.value)
-            if value in EXEMPT:
-                if value in quotable or in_formula or is_convention(self.text, mention):
-                    return Source(value, "constant", mention.text)
-            elif value in quotable:
-                return Source(
-                    value, "assumption", mention.text, lineage_of("", [], [quotable[value]])
-                )
-        if in_formula and (source := self.evidence.for_operand(mention.value)):
-            return source
-        is_left_side = self.text[mention.end :][:4].lstrip(" )")[:1] in ("=", "≈")
-        if mention.parts and (
-            mention.may_be_parts or (_is_compound(mention) and (in_formula or is_left_side))
-        ):
-            return _joined(
-                mention,
-                [self._look_up(p) or self._as_operand(p, quotable) for p in mention.parts],
-            )
-        return None
+            if value in quotable:
+                lineage = lineage_of("", [], [quotable[value]])
+                origin = "assumption" if lineage.assumptions else "constant"
+                return Source(value, origin, mention.text, lineage)
+        is_constant = mention.text.removesuffix("%") == "100" or mention.text in ("0", "1", "2")
+        if is_constant and (in_formula or is_convention(self.text, mention)):
+            return Source(mention.value, "constant", mention.text)
+        if mention.form == "ambiguous" or (mention.form == "calculation" and in_formula):
+            parts = [self._look_up(p) or self._as_term(p, quotable) for p in mention.parts]
+            return _joined(mention, parts)
+        return self.evidence.for_operand(mention.value) if in_formula else None
 
     def _check(self, equation: Equation) -> None:
-        """A true equation traces its right side. A false one overrules any source it has."""
-        outcomes = list(equation.values())
-        if not outcomes:
-            return
+        """A true equation traces its right side. A false one overrules any source that it has."""
         right = equation.right
-        if not right:
-            # In "16 × 19 = 300 + 60 = 360" the second sum is true, and proves nothing.
-            self.claims[equation.follows.start] = equation, outcomes
+        if equation.runs_on:
+            self.leading_to[right.start] = equation
             return
-        parents, unsourced = self._operands_of(equation)
-        lineage = lineage_of(equation.text, parents, unsourced)
-        holding = self._holding(right, outcomes) or self._holding_unrounded(equation, right)
-        if not holding:
-            if equation.is_sure:
-                self.faults[right.start] = (
-                    f"{brief(equation.text)} is {approximately(outcomes[0][0])}"
-                )
+        outcome = self._stated_by(right, equation)
+        if refuted := self._broken_link(equation) if outcome else equation:
+            if refuted.is_sure and refuted.outcomes:
+                truth = approximately(refuted.outcomes[0].value)
+                self.faults[right.start] = f"{brief(refuted.text)} is {truth}"
             return
-        if fault := self._broken_chain(equation, right):
-            self.faults[right.start] = fault
-        elif not is_laundered(holding.value, lineage):
-            proved = Source(holding.value, "equation", right.text, lineage, "", holding.certified)
-            self.proved.results.add(proved)
-            known = self.sources[right.start]
-            self.sources[right.start] = known or proved
-            for operand in equation.operands:
-                if not self.sources[operand.start]:
-                    self.sources[operand.start] = self._look_up(operand) or self._as_operand(
-                        operand, lineage.unsourced
-                    )
+        assert outcome
+        lineage = lineage_of(equation.text, *self._operands_of(equation))
+        if is_laundered(outcome.value, lineage):
+            return
+        for operand in equation.operands:
+            source = self.sources[operand.start] or self._look_up(operand)
+            self.sources[operand.start] = source or self._as_term(operand, lineage.unsourced)
+        proved = Source(outcome.value, "equation", right.text, lineage, "", outcome.certified)
+        self.proved.results.add(proved)
+        self.sources[right.start] = self.sources[right.start] or proved
 
-    def _broken_chain(self, equation: Equation, right: Mention) -> str:
-        """Why "a = b = right" is false although "b = right" is true."""
+    def _broken_link(self, equation: Equation) -> Equation | None:
+        """The first equation of "16 × 19 = 300 + 60 = 360", which the true second one hides."""
         first = equation.operands[0]
-        earlier, outcomes = self.claims.get(first.start, (None, []))
-        if not earlier or not earlier.is_sure:
-            return ""
+        earlier = self.leading_to.get(first.start)
+        if not earlier or not earlier.is_sure or not earlier.outcomes:
+            return None
         # People also run on: "2 + 3 = 5 × 2 = 10".
-        if any(self._holding(claim, outcomes) for claim in (right, first, *first.parts[:1])):
-            return ""
-        if self._holding_unrounded(earlier, right) or self.sources[right.start]:
-            return ""
-        return f"{brief(earlier.text)} is {approximately(outcomes[0][0])}"
+        claims = (equation.right, first, *first.parts[:1])
+        if any(self._stated_by(claim, earlier) for claim in claims):
+            return None
+        return None if self.sources[equation.right.start] else earlier
+
+    def _stated_by(self, claim: Mention, equation: Equation) -> Source | None:
+        """The value of the equation's left side, if that is what `claim` says."""
+        if outcome := Evidence.of(equation.outcomes).for_figure(claim, self.text):
+            return outcome
+        # Operands are often shown rounded, beside a result that was computed from every digit.
+        unrounded = [_unrounded(m.value, self._look_up(m)) for m in equation.operands]
+        return Evidence.of(equation.outcomes_with(unrounded)).for_figure(claim, self.text)
 
     def _operands_of(self, equation: Equation) -> tuple[list[Source], list[str]]:
+        """The sources of its operands, and those that have none."""
         parents, unsourced = [], []
         pending = list(reversed(equation.operands))
         while pending:
             operand = pending.pop()
-            source = (
-                self._look_up(operand)
-                or self.evidence.for_operand(operand.value)
-                or self.proved.for_operand(operand.value)
-            )
-            if source:
+            if source := self._look_up(operand) or self.evidence.for_operand(operand.value):
                 parents.append(source)
-            elif _is_compound(operand):
+            elif operand.form == "calculation":
                 pending += reversed(operand.parts)
             elif not isinstance(operand.value, str):
                 unsourced.append(spelled(size(operand.value)))
         return parents, unsourced
 
-    def _holding(self, right: Mention, outcomes: list[tuple[Number, int | None]]) -> Source | None:
-        """The outcome that the right side states, if any."""
-        shelf = Sources()
-        for value, certified in outcomes:
-            shelf.add(Source(value, "equation", "", certified=certified))
-        for is_rounding in (False, True):
-            for source in matches(shelf, right, self.text, is_rounding, may_be_short=True):
-                return source
-        return None
 
-    def _holding_unrounded(self, equation: Equation, right: Mention) -> Source | None:
-        """Operands are often shown rounded, beside a result that was computed from all digits."""
-        unrounded: list[Number] = []
-        for operand in equation.operands:
-            source, written = self._look_up(operand), operand.value
-            assert not isinstance(written, str)
-            unrounded.append(_unrounded(written, source))
-        if unrounded == [operand.value for operand in equation.operands]:
-            return None
-        return self._holding(right, list(equation.values(unrounded)))
-
-
-def _unrounded(written: Number, source: Source | None) -> Number:
-    """The source's value at the sign and scale of the figure that was rounded from it."""
+def _unrounded(written: Number | str, source: Source | None) -> Number | str:
+    """The source's value, at the sign and scale of the figure that was rounded from it."""
     if not source or isinstance(source.value, str) or not isinstance(written, Decimal):
         return written
     value = size(source.value)
-    if value > 10 * size(written) > 0:  # 12.3% for a result of 12.34
+    if written and value > shifted(size(written), 1):  # 12.3% for a result of 12.34
         value = shifted(value, -2)
     return negated(value) if written < 0 else value
 
 
-def _is_compound(mention: Mention) -> bool:
-    """Whether it is a small calculation in itself: 3/4, 2 × 10^3."""
-    return (
-        len(mention.parts) > 1
-        and (isinstance(mention.value, Fraction) or "10" in mention.text)
-        and not isinstance(mention.value, str)
-    )
-
-
-def _joined(mention: Mention, parts: list[Source | None]) -> Source | None:
+def _joined(mention: Mention, parts: Sequence[Source | None]) -> Source | None:
     """One source for a figure that is several numbers, if each of them has one."""
     found = [part for part in parts if part]
     if not found or len(found) < len(parts):

@@ -10,8 +10,8 @@ URL = re.compile(r"\b(?:https?://|www\.)[^\s<>)\]|]+")
 _LABEL = re.compile(
     r"""
     \b(?=[a-zA-Z])(?:
-        (?i:(?:steps?|option|part|method|approach|scenario|case|question|section|figure|rule)
-            \ \#?\d\d?(?:(?:[-–]|\ and\ )\d)?(?![\d%]|[.,/]\d|\ ?[-+*/×÷=]\ ?\d))
+        (?:(?i:steps?|option|method|scenario)|Part|Approach|Case|Question|Section|Figure|Rule)
+            \ \#?\d\d?(?:(?:[-–]|\ and\ )\d)?(?![\d%]|[.,/]\d|\ ?[+*/×÷=]\ ?\d)
       | r\d+(?:\.\w+|\["[^"\n]*"\])?\[\d+\]                         # r2.total[3]
       | (?!(?:USD|EUR|GBP|JPY|INR|CAD|AUD|CHF)-)[A-Z]{2,}(?:-\d+)+\b(?![.,]\d)  # INV-2024-001
       | (?:km|cm|mm|m|ft|in|mi|yd|s)(?:\^|\*\*)-?[23]\b             # m/s^2

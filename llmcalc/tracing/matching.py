@@ -1,12 +1,12 @@
 """When a figure matches a source: it equals it, or is it rounded to the precision written."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
 from llmcalc.tracing.context import is_hedged, may_differ_in_sign
-from llmcalc.tracing.mention import Mention, Reading
+from llmcalc.tracing.mention import COUNTS, Mention, Reading
 from llmcalc.tracing.numbers import (
     EXACT,
     Number,
@@ -28,6 +28,13 @@ class Evidence:
     given: Sources = field(default_factory=Sources)  # by the user, notes and pages
     earlier: Sources = field(default_factory=Sources)  # the results of every turn
 
+    @classmethod
+    def of(cls, results: Iterable[Source]) -> "Evidence":
+        evidence = cls()
+        for source in results:
+            evidence.results.add(source)
+        return evidence
+
     def for_figure(self, mention: Mention, text: str) -> Source | None:
         """The best source of a figure in `text`: equal before rounded, unassuming first."""
         for is_rounding in (False, True):
@@ -35,7 +42,7 @@ class Evidence:
             for shelf in (self.results, self.given, self.earlier):
                 if best and shelf is self.earlier:
                     break  # an old coincidence must not hide what this turn assumed
-                for source in matches(shelf, mention, text, is_rounding, shelf is self.results):
+                for source in _matches(shelf, mention, text, is_rounding, shelf is self.results):
                     if not source.lineage.assumptions:
                         return source
                     best = best or source
@@ -45,24 +52,22 @@ class Evidence:
 
     def for_operand(self, value: Number | str) -> Source | None:
         """The source of a number typed in a call. Its sign belongs to the calculation."""
-        shelves = (self.given, self.results, self.earlier)
-        for shelf in shelves:
-            equal = [s for s in shelf.equal_to(Reading(value)) if s.sense != "digits"]
+        for shelf in (self.given, self.results, self.earlier):
+            equal = [s for s in shelf.equal_to(Reading(value)) if s.sense not in COUNTS]
             if equal:
                 return min(equal, key=lambda source: bool(source.lineage.assumptions))
-        if isinstance(value, Decimal) and last_place(value) < 0:
-            is_short = _digits(value, last_place(value)) < _SHORT
-            for shelf in (self.results,) if is_short else shelves:
-                for source in shelf.between(*rounding_to(value, last_place(value))):
-                    return source
-        elif isinstance(value, Decimal) and _digits(value, 0) >= _SHORT:
-            for shelf in shelves:
-                for source in shelf.between(*rounding_to(value, 0)):
-                    return source
-        return None
+        if not isinstance(value, Decimal):
+            return None
+        # A result may be retyped rounded. The user's own numbers have to be copied exactly.
+        place = min(0, last_place(value))
+        is_short = _digits(value, place) < _SHORT
+        if is_short and not place:  # 12 is a dozen, whatever came to 11.8
+            return None
+        rounded = (self.results if is_short else self.earlier).between(*rounding_to(value, place))
+        return next((source for source in rounded if source.sense not in COUNTS), None)
 
 
-def matches(
+def _matches(
     shelf: Sources, mention: Mention, text: str, is_rounding: bool, may_be_short: bool
 ) -> Iterator[Source]:
     """The sources that equal a figure, or with `is_rounding` those that round to it."""
@@ -88,7 +93,7 @@ def _rounding(
         margin = abs(value) / 10**14
         near = shelf.between(abs(value) - margin, abs(value) + margin)
         yield from (source for source in near if source.certified is not None)
-    if not isinstance(value, Decimal) or reading.sense == "digits":
+    if not isinstance(value, Decimal):
         return
     place = last_place(value)
     has_filler = last_nonzero_place(value) > place and "." not in mention.text
@@ -100,7 +105,7 @@ def _rounding(
     if reading.cut:
         high = EXACT.add(value.copy_abs(), Decimal((0, (1,), place)))
     for source in shelf.between(low, high):
-        if source.sense == "digits" or (source.certified is not None and source.certified > place):
+        if source.sense in COUNTS or (source.certified is not None and source.certified > place):
             continue
         # 360 + 0.001 rounds to 360, and is no more evidence for it than 360 itself.
         if source.lineage.assumptions and size(value) in source.lineage.unsourced:
@@ -119,7 +124,7 @@ def _is_certified(source: Source, value: Number) -> bool:
 
 
 def _senses_agree(source: Source, reading: Reading) -> bool:
-    if source.sense in ("digits", "operand"):
+    if source.sense in (*COUNTS, "operand"):
         return source.sense == reading.sense
     return {source.sense, reading.sense} != {"ratio", "percent"}
 

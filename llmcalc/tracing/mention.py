@@ -5,7 +5,11 @@ from typing import Literal, NamedTuple
 from llmcalc.tracing.numbers import Number
 
 # What a number is, where that is known: 15% is the "ratio" 0.15 and the "percent" 15.
-Sense = Literal["", "ratio", "percent", "digits", "operand"]
+# A count of "digits" or of "rows" traces only a figure that says so; an "operand" traces none.
+Sense = Literal["", "ratio", "percent", "digits", "rows", "operand"]
+COUNTS = ("digits", "rows")
+# 3/4 is a "calculation" in itself, and 12,18 is "ambiguous": it may be one number or two.
+Form = Literal["single", "calculation", "ambiguous"]
 
 
 class Reading(NamedTuple):
@@ -27,7 +31,7 @@ class Mention(NamedTuple):
     end: int
     readings: tuple[Reading, ...]  # the likeliest first
     parts: tuple["Mention", ...] = ()  # the numbers it is made of: the 3 and 4 of 3/4
-    may_be_parts: bool = False  # it may be those numbers, and not one: gcd(12,18)
+    form: Form = "single"
 
     @property
     def value(self) -> Number | str:

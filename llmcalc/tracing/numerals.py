@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from llmcalc.tracing.mention import Mention, Reading
+from llmcalc.tracing.mention import Form, Mention, Reading
 from llmcalc.tracing.numbers import EXACT, Number, last_place, negated, shifted
 from llmcalc.tracing.words import SCALES
 
@@ -28,7 +28,8 @@ _NUMERAL = re.compile(
         (?P<top>\d{{1,4000}})[/⁄](?P<bottom>[1-9]\d{{0,3999}})(?![\d^!]|[.,/]\d|\*\*\d)
     | (?<![\^])10(?P<power_alone>{_POWER})
     | (?:
-        (?P<grouped>[1-9]\d{{0,2}}(?:(?:,\d{{3}})++|(?:,\d\d)++,\d{{3}})(?!,?\d)(?:\.\d+)?)
+        (?P<grouped>(?:[1-9]\d{{0,2}}(?:,\d{{3}})++|[1-9]\d?(?:,\d\d)+,\d{{3}})
+          (?!,?\d)(?:\.\d+)?)
       | (?P<spaced>[1-9]\d{{0,2}}(?:{_GROUP_MARK}\d{{3}}(?!\d))++(?:\.\d+|,\d\d?(?!\d))?(?![,/]\d))
       | (?P<dotted>[1-9]\d{{0,2}}(?:(?:\.\d{{3}})++,\d+|(?:\.\d{{3}}){{2,}}+)(?!\.?\d))
       | (?P<version>\d++(?:\.\d++){{2,}})
@@ -52,13 +53,16 @@ _SUFFIX = re.compile(
 )
 _LETTER_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12}
 _PREFIX = re.compile(
-    rf"(?P<sign>[-−–﹣－]|\b(?i:negative|minus) )?(?P<currency>\\?[{CURRENCY}] ?)?(?P<late_sign>[-−–])?\Z"
+    r"(?P<sign>[-−–﹣－]|\b(?i:negative|minus) )?"
+    rf"(?P<currency>\\?[{CURRENCY}] ?)?(?P<late_sign>[-−–])?\Z"
 )
 _ENDS_A_TERM = re.compile(r"(?:[\d%)\]][*_]* ?|[^\W_]|-)\Z")
 _IN_A_NAME = re.compile(r"[A-Za-z]\w*\Z", re.ASCII)
 _NOT_A_NAME = re.compile(
     r"(?:\d*x|USD|EUR|GBP|JPY|INR|CAD|AUD|CHF|Rs|(?<=\d)[a-z]{1,3}|times|approx|div|cdot)"
 )
+_ROWS_BEFORE = re.compile(r"\b(?:top|bottom|first|last|these)[ -]\Z", re.IGNORECASE)
+_ROWS_AFTER = re.compile(r" (?:[a-z]{2,}est|best|worst|most|least|sample|example)\b")
 _RANGE = re.compile(rf" ?(?:[-–—]|to|and|or) ?[{CURRENCY}]?")
 
 
@@ -111,8 +115,21 @@ def _read(text: str, match: re.Match[str]) -> tuple[Mention, int]:
         if power and not suffix["percent"]:
             parts = (*parts, Mention(match[0], *match.span(), (Reading(value),)))
         end = suffix.end() if power or readings[0].cut else end
-    loose = bool(match["comma"] or match["whole"] or " " in (match["spaced"] or "")) and not power
-    return Mention(text[start:end], start, end, readings, parts, loose), power
+    elif not is_money and _counts_rows(text, start, end):
+        readings = (Reading(value, "rows"),)
+    return Mention(text[start:end], start, end, readings, parts, _form(match, power)), power
+
+
+def _counts_rows(text: str, start: int, end: int) -> bool:
+    return bool(_ROWS_BEFORE.search(text, max(0, start - 7), start) or _ROWS_AFTER.match(text, end))
+
+
+def _form(match: re.Match[str], power: int) -> Form:
+    if power:
+        return "single"
+    if match["comma"] or " " in (match["spaced"] or ""):
+        return "ambiguous"
+    return "calculation" if match["top"] or match["power"] or match["power_alone"] else "single"
 
 
 def _value(match: re.Match[str]) -> tuple[Number, tuple[Mention, ...]]:
@@ -157,16 +174,19 @@ def _prefix(text: str, start: int) -> tuple[int, bool, bool]:
     if prefix["currency"] and prefix["late_sign"]:
         return prefix.start("currency"), True, True
     sign = "late_sign" if prefix["late_sign"] else "sign"
-    at = prefix.start(sign)
-    # After a term, a dash subtracts or joins: "45 -40", "10-15", "mid-2020".
-    if prefix[sign] and not _ENDS_A_TERM.search(text, max(0, at - 4), at):
-        if prefix[sign].lower() != "minus " or re.search(
-            r"(?:\bis|[=:]) \Z", text[max(0, at - 4) : at]
-        ):
-            return at, True, bool(prefix["currency"])
+    if prefix[sign] and _is_a_sign(text, prefix.start(sign)):
+        return prefix.start(sign), True, bool(prefix["currency"])
     if prefix["currency"] and not prefix["currency"].endswith(" "):
         return prefix.start("currency"), False, True
     return start, False, bool(prefix["currency"])
+
+
+def _is_a_sign(text: str, at: int) -> bool:
+    """After a term, a minus subtracts or joins: "45 -40", "10-15", "mid-2020", "pay minus 5"."""
+    before = text[max(0, at - 4) : at]
+    if text[at] in "mM":
+        return before.endswith((" is ", "= ", ": ")) or not before.strip()
+    return not _ENDS_A_TERM.search(before)
 
 
 def _with_suffix(

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
 from llmcalc.tracing.numbers import (
+    EXACT,
     Number,
     last_nonzero_place,
     parse,
-    rounding_to,
     significant_digits,
     size,
 )
@@ -46,6 +46,14 @@ def lineage_of(
     )
 
 
+def merged(lineages: Sequence[Lineage]) -> Lineage:
+    """The lineage of a whole result, from those of its parts."""
+    parents = {parent: None for lineage in lineages for parent in lineage.parents}
+    unsourced = [literal for lineage in lineages for literal in lineage.unsourced.values()]
+    slips = {typed: meant for lineage in lineages for typed, meant in lineage.slips.items()}
+    return lineage_of(lineages[0].expression, list(parents), unsourced, slips)
+
+
 def value_of(literal: str) -> Number | str:
     number = parse(literal)
     return literal if number is None else size(number)
@@ -64,9 +72,8 @@ def is_laundered(value: Number | str, lineage: Lineage) -> bool:
     if not isinstance(guess, Decimal) or not isinstance(value, Decimal) or not value:
         return False
     # With nothing else in it, 3.6 * 100 and round(360.2) are 360 in disguise.
-    place = min(0, last_nonzero_place(value))
-    low, high = rounding_to(value, place)
-    is_near = low <= guess < high or (not place and guess.to_integral_value("ROUND_DOWN") == value)
+    unit = Decimal((0, (1,), min(0, last_nonzero_place(value))))
+    is_near = EXACT.subtract(value, unit) < guess < EXACT.add(value, unit)
     return is_near or significant_digits(guess) == significant_digits(value)
 
 

@@ -2,7 +2,6 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import groupby
@@ -13,10 +12,12 @@ from llmcalc.tracing.figures import figures_in
 from llmcalc.tracing.judge import Finding, judge
 from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.numbers import parse, shifted, spelled
-from llmcalc.tracing.operands import is_laundered, likely_meant, lineage_of, value_of
+from llmcalc.tracing.operands import is_laundered, likely_meant, lineage_of, merged, value_of
 from llmcalc.tracing.report import chain, warnings
 from llmcalc.tracing.sources import GIVEN, Lineage, Source, Sources
 from llmcalc.transcript import Entry, Note, Step, ToolResult, User, Value
+
+_Call = tuple[str, tuple[str, ...], tuple[str, ...]]
 
 _RESULT_NAME = re.compile(r"r\d+\b")
 _RECENT = 200  # how many numbers a mistyped operand is compared with
@@ -46,16 +47,25 @@ class Tracer:
 
         `by_user` says that the user typed the call, so that its operands are their own.
         """
-        lineages: list[Lineage] = []
         values: list[Value] = []
-        hollow: dict[str, None] = {}
-        for group in _by_call(result.values):
-            lineages.append(lineage := self._lineage(group[0], by_user))
-            values += [replace(value, assumptions=lineage.assumptions) for value in group]
-            if not self._take_result(group, lineage):
-                hollow[_name_of(group[0])] = None
+        lineages: list[Lineage] = []
+        hollow: list[str] = []
+        for name, group in groupby(result.values, _name_of):
+            members = list(group)
+            # The columns of one query can rest on different literals.
+            origins = {_call_of(value): value for value in members}
+            by_call = {call: self._lineage(value, by_user) for call, value in origins.items()}
+            values += [replace(v, assumptions=by_call[_call_of(v)].assumptions) for v in members]
+            lineages += by_call.values()
+            if not self._shelve(name, members, by_call):
+                hollow.append(name)
+        if result.table:
+            shown = Decimal(len(result.table.rows))
+            self._evidence.results.add(
+                Source(shown, result.table.name, f"{shown} rows", sense="rows")
+            )
         self._reviewed.append(tuple(values))
-        text = "\n".join([result.text, *warnings(lineages, list(hollow))])
+        text = "\n".join([result.text, *warnings(lineages, hollow)])
         return replace(result, text=text, values=tuple(values))
 
     def check(self, text: str) -> tuple[Figure, ...]:
@@ -102,15 +112,25 @@ class Tracer:
             self._remember(source)
 
     def _remember(self, source: Source) -> None:
-        if isinstance(source.value, Decimal) and not source.sense and len(source.text) < 200:
+        if (
+            isinstance(source.value, Decimal)
+            and source.sense != "operand"
+            and len(source.text) < 200
+        ):
             self._recent.appendleft(spelled(source.value.copy_abs()))
 
-    def _take_result(self, values: list[Value], lineage: Lineage) -> bool:
-        """Shelve the values of one calculation or query. False if they were all laundered."""
-        name = _name_of(values[0])
-        self._named[name] = Source(name, name, values[0].text if len(values) == 1 else "", lineage)
-        sources = list(sources_in_values(values, lineage))
-        sound = [source for source in sources if not is_laundered(source.value, lineage)]
+    def _shelve(self, name: str, values: list[Value], by_call: dict[_Call, Lineage]) -> bool:
+        """Keep the values of one calculation or query. False if they were all laundered."""
+        whole = merged(list(by_call.values()))
+        self._named[name] = Source(
+            name, name, values[0].text if values[0].name == name else "", whole
+        )
+        sources = [
+            source
+            for call, lineage in by_call.items()
+            for source in sources_in_values([v for v in values if _call_of(v) == call], lineage)
+        ]
+        sound = [source for source in sources if not is_laundered(source.value, source.lineage)]
         for source in sound:
             if "://" in source.origin:  # a page has too many numbers for short roundings
                 self._evidence.given.add(source)
@@ -122,9 +142,10 @@ class Tracer:
         return bool(sound) or not sources
 
     def _lineage(self, value: Value, by_user: bool) -> Lineage:
+        literals = dict.fromkeys(value.literals)
         parents = [self._named[name] for name in value.inputs if name in self._named]
         unsourced = []
-        for literal in dict.fromkeys(value.literals):
+        for literal in literals:
             if by_user:
                 self._evidence.given.add(Source(value_of(literal), "user", literal))
             if source := self._source_of(literal, value.expression):
@@ -133,7 +154,7 @@ class Tracer:
                 unsourced.append(literal)
         slips = {}
         for literal in unsourced:
-            unused = (number for number in self._recent if number not in value.literals)
+            unused = (number for number in self._recent if number not in literals)
             if meant := likely_meant(literal, unused):
                 slips[literal] = meant
         return lineage_of(value.expression, parents, unsourced, slips)
@@ -158,12 +179,8 @@ def _name_of(value: Value) -> str:
     return match[0] if match else value.name
 
 
-def _call_of(value: Value) -> tuple[object, ...]:
-    return _name_of(value), value.expression, value.literals, value.inputs
-
-
-def _by_call(values: tuple[Value, ...]) -> Iterator[list[Value]]:
-    return (list(group) for _, group in groupby(values, _call_of))
+def _call_of(value: Value) -> _Call:
+    return value.expression, value.literals, value.inputs
 
 
 def _same_figure(written: str, asked: str) -> bool:
