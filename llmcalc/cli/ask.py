@@ -16,7 +16,7 @@ __all__ = ["Parser", "command"]
 def command(
     words: Annotated[
         list[str] | None,
-        typer.Argument(metavar="[QUESTION]", help="Without it, standard input is the question."),
+        typer.Argument(metavar="QUESTION", help="Without it, standard input is the question."),
     ] = None,
     **given: Any,
 ) -> None:

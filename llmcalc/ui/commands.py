@@ -24,7 +24,9 @@ if TYPE_CHECKING:
 
 COMMAND = re.compile(r"/(?P<name>[A-Za-z]*|\?)(\s+(?P<argument>.*))?", re.DOTALL)
 _ALIASES = {"quit": "exit", "q": "exit", "?": "help", "": "help"}
+_NO_TABLES = "No tables yet. /load FILE adds some."
 _KEYS = (
+    "/help functions lists the calculator's functions.\n"
     "Tab completes, Ctrl-R searches history, and Alt-Enter or a final \\ adds a line. "
     "Ctrl-C stops an answer and Ctrl-D leaves."
 )
@@ -102,17 +104,17 @@ def _tables(chat: Chat, display: Display, name: str) -> Output:
     tables = [table for table in chat.tables if name.lower() in ("", table.name.lower())]
     if name and not tables:
         raise LlmcalcError(f"No table is named '{name}'. /tables lists them.")
-    parts = []
-    for table in tables:
-        columns = ", ".join(f"{column.name} {column.type}" for column in table.columns)
-        parts.append("\n".join([tables_in_brief([table]), columns, *table.notes]))
-    text = "\n\n".join(parts) or "No tables yet. /load FILE adds some."
-    return Output(text, fields={"tables": [table.to_dict() for table in tables]})
+    fields = {"tables": [table.to_dict() for table in tables]}
+    if not tables:
+        return Output(_NO_TABLES, fields=fields)
+    rows = [(t.name, c.name, c.type, c.header) for t in tables for c in t.columns]
+    text = "\n".join("\n  ".join([tables_in_brief([t]), *map(str, t.notes)]) for t in tables)
+    return Output(text, ("table", "column", "type", "heading"), rows, fields=fields)
 
 
 def _sql(chat: Chat, display: Display, sql: str) -> Output:
     if not chat.tables:
-        raise LlmcalcError("No tables yet. /load FILE adds some.")
+        raise LlmcalcError(_NO_TABLES)
     with display.busy("running", panels=False):
         result = chat.run_tool("query", sql=sql)
     if not (table := result.table):
@@ -231,7 +233,7 @@ def _last_query(chat: Chat) -> str:
 
 
 COMMANDS = {
-    "help": Command(_help, "[FUNCTION]", "List commands, or explain a function or `functions`"),
+    "help": Command(_help, "[FUNCTION]", "List the commands, or explain a function"),
     "model": Command(_model, "[MODEL]", "Show the model, or change it"),
     "load": Command(_load, "FILE", "Load a file or URL as tables"),
     "tables": Command(_tables, "[NAME]", "Show the tables and how they were read"),

@@ -74,11 +74,11 @@ class Display:
             self.json(answer.to_dict())
             return
         if answer.text:
-            self._print_prose(marked(answer))
+            self._print_prose(marked(answer), spaced=not (self._terse or _is_direct(answer)))
         for number, citation in enumerate(answer.citations, 1):
             self.screen.note(" ".join(filter(None, (f"[{number}]", citation.title, citation.url))))
-        if answer.status != "ok":
-            self._explain(answer)
+        if answer.status != "ok" and (self._terse or not _is_direct(answer)):
+            self._explain(answer)  # a direct answer's panel has said it all
         if not self._terse:
             self._sign_off(answer)
 
@@ -114,11 +114,11 @@ class Display:
         if reply.calls and reply.text.strip():
             self.screen.note(f"unchecked: {reply.text.strip()}")
 
-    def _print_prose(self, text: str) -> None:
+    def _print_prose(self, text: str, *, spaced: bool) -> None:
         if is_terminal(sys.stdout):
             from llmcalc.ui.terminal import print_answer
 
-            print_answer(text, spaced=not self._terse)
+            print_answer(text, spaced=spaced)
         else:
             print(printable(text), flush=True)
 
@@ -130,8 +130,6 @@ class Display:
         if answer.error:
             tone: Tone = "error" if answer.status == "error" else "warning"
             self.screen.note(f"{answer.status}: {answer.error}", tone)
-        if not answer.usage.requests:
-            return
         if lines := computed(answer):
             self.screen.panel("computed", lines)
         elif reasons:
@@ -141,3 +139,7 @@ class Display:
         parts = [summary(answer.figures), usage_text(answer.usage) if answer.usage.requests else ""]
         if any(parts):
             self.screen.note(" · ".join(filter(None, parts)))
+
+
+def _is_direct(answer: Answer) -> bool:
+    return bool(answer.steps) and not answer.usage.requests

@@ -10,25 +10,25 @@ from llmcalc.plain import printable
 from llmcalc.transcript import ToolCall, ToolResult
 from llmcalc.ui.tables import table_lines
 from llmcalc.ui.working import Line, call_lines, table_caption
-from llmcalc.ui.wrap import indent, wrap
+from llmcalc.ui.wrap import hang, indent, longest_phrase, wrap
 
-READING_WIDTH = 100  # longer lines are hard to follow; only tables go wider
+READING_WIDTH = 100  # longer lines are hard to follow; only tables and long figures go wider
 _USUAL_WIDTH = 76
 _FRAME = 4  # two borders and their padding
 
 
 def call_panel(call: ToolCall, result: ToolResult | None, width: int) -> Panel:
     """A call's panel; `result` is None while it runs."""
+    if result and result.chart:
+        from llmcalc.ui.charts import render_chart
+
+        width = min(width, READING_WIDTH)
+        return _panel(call.name, [render_chart(result.chart, width - _FRAME)], width)
     body = _laid_out(call_lines(call, result), width)
     if result and result.table:
         table = result.table
         body += [Text(), *table_lines(table.columns, table.rows, width - _FRAME)]
         body += wrap(Text(table_caption(table), "dim"), width - _FRAME)
-    if result and result.chart:
-        from llmcalc.ui.charts import render_chart
-
-        width = min(width, READING_WIDTH)
-        return _panel(call.name, [*body, Text(), render_chart(result.chart, width - _FRAME)], width)
     border = "cyan" if result is None else "red" if result.is_error else "dim"
     return _panel(call.name, body, _fitted(body, width), border)
 
@@ -49,7 +49,9 @@ def _fitted(body: list[Text], width: int) -> int:
 
 def _laid_out(lines: list[Line], width: int) -> list[Text]:
     name_width = max((len(line.name) + 2 for line in lines if line.name), default=0)
-    room = min(width, READING_WIDTH) - _FRAME - name_width
+    margins = _FRAME + name_width
+    longest = max((longest_phrase(str(line)) for line in lines), default=0) + len("= ")
+    room = min(width - margins, max(READING_WIDTH - margins, longest))
     body = []
     for line in lines:
         body += indent(Text(line.name.ljust(name_width), "dim"), _wrapped(line, room))
@@ -62,11 +64,15 @@ def _wrapped(line: Line, width: int) -> list[Text]:
     text = Text(printable(source if points_past_edge else line.text))
     if line.is_error:
         text.stylize("red")
-    if line.result:
-        # A result that doesn't fit starts a line of its own.
-        fits = text.cell_len + 1 + len(line.result) <= width
-        text.append((" " if fits else "\n") if text else "")
-        text.append(printable(line.result), "bold")
-    if line.remark:
-        text.append("  " if text else "").append(printable(line.remark), "dim")
-    return wrap(text, width)
+    result = Text(printable(line.result), "bold")
+    remark = Text(printable(line.remark), "dim")
+    if text.cell_len + 1 + result.cell_len <= width or not result:
+        lines = wrap(Text(" ").join(filter(None, (text, result))), width)
+    else:
+        sign, figure = result.divide([2 if line.result[0] in "=≈" else 0])
+        lines = [*(wrap(text, width) if text else []), *hang(sign, figure, width)]
+    if remark and lines[-1].cell_len + 2 + remark.cell_len <= width:
+        lines[-1] = Text("  ").join(filter(None, (lines[-1], remark)))
+    elif remark:
+        lines += wrap(remark, width)
+    return lines

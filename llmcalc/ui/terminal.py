@@ -6,7 +6,7 @@ from rich.text import Text
 from llmcalc.plain import printable
 from llmcalc.ui.panels import READING_WIDTH
 from llmcalc.ui.prose import prose_lines
-from llmcalc.ui.wrap import wrap
+from llmcalc.ui.wrap import indent, wrap
 
 _MARKED = r"(?<!\S)\S+\s+\[(untraced|incomplete)\]"
 
@@ -20,5 +20,11 @@ def print_answer(marked: str, *, spaced: bool) -> None:
 
 def print_text(text: str) -> None:
     console = Console()
-    lines = wrap(Text(printable(text)), console.width, fold=False)
+    lines = []
+    for line in printable(text).split("\n"):
+        # What wraps stays under its own line, so that a tree keeps its shape.
+        depth = min(len(line) - len(line.lstrip(" ")), console.width // 2)
+        lines += indent(
+            Text(line[:depth]), wrap(Text(line[depth:]), console.width - depth, fold=False)
+        )
     console.print(Text("\n").join(lines), soft_wrap=True)
