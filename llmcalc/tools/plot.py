@@ -45,7 +45,7 @@ def _drawn(
     chart: Chart, details: str = "", inputs: tuple[str, ...] = (), literals: tuple[str, ...] = ()
 ) -> ToolResult:
     """The value lets tracing say when a chart rests on numbers that have no source."""
-    text = f"The user now sees the chart: {chart.title}. {details}".strip()
+    text = f"Drew for the user: {chart.title}. {details}".strip()
     value = Value("plot", text, expression=chart.title, literals=literals, inputs=inputs)
     return ToolResult(text, values=(value,), chart=chart)
 

@@ -9,10 +9,10 @@ from typing import Any
 
 from llmcalc.calc import Calculator, Columns
 from llmcalc.errors import LlmcalcError
+from llmcalc.tables import cell_text
 from llmcalc.tools.references import resolve
 
 _REFERENCE = re.compile(r'(?P<result>[^\W\d]\w*)(\.(?P<plain>.+)|\["(?P<quoted>[^"]*)"\])?')
-_SHOWN_DIGITS = 15
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Series:
         number = _decimal(cell)
         if self.exact and not isinstance(cell, float) and number == cell:
             return f"{number:f}"
-        return f"≈ {number:.{_SHOWN_DIGITS}g}"
+        return str(cell_text(float(number)))  # the digits that a query's table shows
 
 
 def read_series(

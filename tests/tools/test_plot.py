@@ -47,14 +47,19 @@ def test_bars_from_a_table(names):
 @pytest.mark.parametrize(
     ("expression", "title", "texts"),
     [
-        ("v = [1/4, 1/3, 10^30]", "v", ("0.25", "≈ 0.333333333333333", "1" + "0" * 30)),
-        ("v = [sqrt(2)]", "v", ("≈ 1.41421356237310",)),
+        ("v = [1/4, 1/3, 10^30]", "v", ("0.25", "≈ 0.333333333333", "1" + "0" * 30)),
+        ("v = [sqrt(2)]", "v", ("≈ 1.41421356237",)),
         ("v = [1 km, 0.5 km]", "v (km)", ("1", "0.5")),
     ],
 )
 def test_figures_are_exact_or_marked(expression, title, texts):
     chart = plot(expression, style="bar", y="v").chart
     assert (chart.title, chart.texts) == (title, texts)
+
+
+def test_an_average_shows_no_more_digits_than_a_query_trusts():
+    chart = plot(Columns({"mean": [154.87333333333339]}), style="bar", y="r1").chart
+    assert chart.texts == ("≈ 154.873333333",)
 
 
 def test_a_line_puts_dates_in_order_and_to_scale():
