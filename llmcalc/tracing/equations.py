@@ -69,7 +69,7 @@ class Equation:
 
     def outcomes_with(self, values: Sequence[Number | str]) -> list[Source]:
         """3/4 may be one number or a division, and 15% a share of what it is added to."""
-        spellings = {}
+        spellings: dict[str, None] = {}
         for literally in (False, True):
             terms = [_term(*pair, literally) for pair in zip(self.operands, values, strict=True)]
             spellings["".join(map(str.__add__, self.joints, [*terms, ""]))] = None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 
-from llmcalc.answer import Figure
+from llmcalc.answer import Figure, Verdict
 from llmcalc.tracing.context import is_convention, is_operand
 from llmcalc.tracing.dates import wrong_weekday
 from llmcalc.tracing.equations import Equation, equations_in
@@ -63,7 +63,7 @@ class _Judge:
         slips = (
             f"{typed} may be a slip for {meant}" for typed, meant in source.lineage.slips.items()
         )
-        verdict = "assumed" if assumptions else "traced"
+        verdict: Verdict = "assumed" if assumptions else "traced"
         return Finding(
             Figure(text, verdict, source.origin, start, end, assumptions, "; ".join(slips)), source
         )

@@ -77,10 +77,10 @@ def spelled(number: Number) -> str:
     return f"{EXACT.normalize(number):f}"
 
 
-def approximately(number: Number) -> str:
+def approximately(number: Number | str) -> str:
     """For a message: a decimal, which is cut short if it has to be."""
-    if isinstance(number, Decimal):
-        return brief(spelled(number))
+    if not isinstance(number, Fraction):
+        return brief(number if isinstance(number, str) else spelled(number))
     context = Context(prec=15, Emax=MAX_EMAX, Emin=MIN_EMIN)
     quotient = context.divide(Decimal(number.numerator), Decimal(number.denominator))
     return spelled(quotient) if quotient == number else f"about {spelled(quotient)}"

@@ -103,13 +103,14 @@ def _read(text: str, match: re.Match[str]) -> tuple[Mention, int]:
         return Mention(match[0], start, end, (Reading(match[0].lower()),)), 0
     if match["head"]:
         head, tail = (re.sub(r"\D", "", match[name]) for name in ("head", "tail"))
-        parts = (_part(match, "head", head), _part(match, "tail", tail))
-        return Mention(match[0], start, end, (Reading(f"{head.lstrip('0')}…{tail}"),), parts), 0
+        ends = (_part(match, "head", head), _part(match, "tail", tail))
+        return Mention(match[0], start, end, (Reading(f"{head.lstrip('0')}…{tail}"),), ends), 0
 
     value, parts = _value(match)
     start, is_negative, is_money = _prefix(text, start)
     value = negated(value) if is_negative else value
-    readings, power = (Reading(value),), 0
+    readings: tuple[Reading, ...] = (Reading(value),)
+    power = 0
     if suffix := _SUFFIX.match(text, end):
         readings, power = _with_suffix(value, suffix, is_money)
         if power and not suffix["percent"]:

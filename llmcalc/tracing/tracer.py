@@ -12,7 +12,14 @@ from llmcalc.tracing.figures import figures_in
 from llmcalc.tracing.judge import Finding, judge
 from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.numbers import parse, shifted, spelled
-from llmcalc.tracing.operands import is_laundered, likely_meant, lineage_of, merged, value_of
+from llmcalc.tracing.operands import (
+    EXEMPT,
+    is_laundered,
+    likely_meant,
+    lineage_of,
+    merged,
+    value_of,
+)
 from llmcalc.tracing.report import chain, warnings
 from llmcalc.tracing.sources import GIVEN, Lineage, Source, Sources
 from llmcalc.transcript import Entry, Note, Step, ToolResult, User, Value
@@ -67,6 +74,19 @@ class Tracer:
         self._reviewed.append(tuple(values))
         text = "\n".join([result.text, *warnings(lineages, hollow)])
         return replace(result, text=text, values=tuple(values))
+
+    def retyped(self, value: Value) -> dict[str, str]:
+        """The literals of a value that were copied from a result, each with that result's name.
+
+        Ask before the value's own step is observed.
+        """
+        literals = (literal for literal in value.literals if value_of(literal) not in EXEMPT)
+        sources = {literal: self._source_of(literal, value.expression) for literal in literals}
+        return {
+            literal: source.origin
+            for literal, source in sources.items()
+            if source and source.origin not in ("user", "memory", "today")
+        }
 
     def check(self, text: str) -> tuple[Figure, ...]:
         """The verdict on each figure of an answer. Nothing in `text` becomes a source."""

@@ -112,6 +112,12 @@ def test_what_the_user_types_in_a_call_is_theirs(talk):
     assert talk.last("360").verdict == "traced"
 
 
+def test_retyped_results_are_told_from_the_users_numbers(talk):
+    talk("16 times 19?", "16*19", "19-17")
+    value = Value("r3", "9728", "9728", literals=("304", "16", "2", "77"))
+    assert talk.tracer.retyped(value) == {"304": "r1"}
+
+
 def test_why_leads_back_to_the_user(talk):
     talk("I pay $85 a month for 5 years", "n = 5*12", "n*85").tracer.check("$5,100")
     assert talk.tracer.why("5100").splitlines() == [
