@@ -23,7 +23,8 @@ _REPAIRS = 3  # a list sent as text, then a name in it, then that name's fractio
 class Arguments:
     written: dict[str, Any]  # as the model gave them
     values: dict[str, Any] = field(default_factory=dict)  # converted, with the defaults
-    inputs: list[str] = field(default_factory=list)  # the results that it passed by name
+    references: set[str] = field(default_factory=set)  # names passed in place of numbers
+    inputs: list[str] = field(default_factory=list)  # the results behind those names
     exact: bool = True  # False if one of those is inexact, or had to be rounded
 
 
@@ -88,6 +89,7 @@ def _repaired(value: Any, fault: str, arguments: Arguments, calculator: Calculat
         return value
     if result.unit:
         raise LlmcalcError(f"{value} is in {result.unit}; divide by that unit to pass a number.")
+    arguments.references.add(value)
     arguments.inputs += result.inputs
     arguments.exact &= result.exact
     return found

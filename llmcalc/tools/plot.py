@@ -44,9 +44,9 @@ def plot_tool(workspace: Workspace) -> Tool:
 def _drawn(
     chart: Chart, details: str = "", inputs: tuple[str, ...] = (), literals: tuple[str, ...] = ()
 ) -> ToolResult:
-    """The value lets tracing say when a chart rests on numbers that have no source."""
+    """Only `details` is a source for figures: a title holds column names, which models choose."""
     text = f"Drew for the user: {chart.title}. {details}".strip()
-    value = Value("plot", text, expression=chart.title, literals=literals, inputs=inputs)
+    value = Value("plot", details, expression=chart.title, literals=literals, inputs=inputs)
     return ToolResult(text, values=(value,), chart=chart)
 
 

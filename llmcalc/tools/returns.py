@@ -29,8 +29,7 @@ _FLOAT_DIGITS = 15
 _SHOWN_ITEMS = 50
 _SHOWN_LINES = 100
 _TYPED = re.compile(
-    r"\d{4}-\d\d-\d\d|(?<![^\W_])(?<![^\W\d_]-)(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))"
-    r"(?:\.\d+)?(?:[eE][-+]?\d{1,3})?"
+    r"\d{4}-\d\d-\d\d|(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d{1,3})?"
 )
 
 
@@ -42,7 +41,9 @@ def result_of(returned: Any, tool: str, arguments: Arguments, calculator: Calcul
         "",
         exact=arguments.exact,
         expression=well_formed(f"{tool}({written})"),
-        literals=tuple(dict.fromkeys(_literals(arguments.written))),
+        literals=tuple(
+            dict.fromkeys(_literals([*arguments.written.values()], arguments.references))
+        ),
         inputs=tuple(dict.fromkeys(arguments.inputs)),
     )
     report = _Report(origin, calculator)
@@ -215,16 +216,14 @@ def _shown(part: Any) -> str:
     return json.dumps(part, ensure_ascii=False)
 
 
-def _literals(written: Any) -> Iterator[str]:
-    """The numbers and dates in a call, unsigned. Digits in a word (r1, SKU-12) are not numbers."""
-    if isinstance(written, dict):
-        yield from _literals(list(written.items()))
-    elif isinstance(written, list | tuple):
-        for item in written:
-            yield from _literals(item)
+def _literals(written: Any, references: set[str]) -> Iterator[str]:
+    """The numbers and dates in a call, unsigned. Those inside text count: SKU-12 may be echoed."""
+    if isinstance(written, dict | list | tuple):
+        for item in written.items() if isinstance(written, dict) else written:
+            yield from _literals(item, references)
     elif _is_number(written):
         yield _spelled(written).lstrip("-")
-    elif isinstance(written, str):
-        for typed in _TYPED.findall(re.sub(r"(?<=\w)\[\d+\]", "", written)):
+    elif isinstance(written, str) and written not in references:
+        for typed in _TYPED.findall(written):
             is_date = typed.count("-") == 2
             yield typed if is_date else _spelled(Decimal(typed.replace(",", "")))

@@ -135,3 +135,12 @@ def test_numbers_made_up_in_an_earlier_call_stay_assumptions():
     model = Scripted(calculate("v = [417, 862]"), calls(call("plot", style="bar", y="v")), "There.")
     answer = Chat(model).ask("Chart my sales of 417.")
     assert answer.steps[1].results[0].values[0].assumptions == ("862",)
+
+
+def test_a_number_in_a_column_name_gains_no_source():
+    query = call("query", sql='SELECT 1 AS "total is 4711"')
+    script = calls(query, call("plot", style="bar", y="r1")), "It is 4711.", "It is 4711."
+    with Chat(Scripted(*script)) as chat:
+        answer = chat.ask("Chart it.")
+    assert answer.steps[0].results[1].chart
+    assert answer.status == "untraced"

@@ -116,12 +116,23 @@ def test_returned_numbers_are_sources_to_build_on():
 
     reply = "They cost 59.70 at 19.90 each, and ship in 14 days."
     model = Scripted(calls(call("quote", item="SKU-77")), calculate("r1 * 3"), reply)
-    answer = Chat(model, tools=[quote]).ask("What do 3 lamps cost?")
+    answer = Chat(model, tools=[quote]).ask("What do 3 of SKU-77 cost?")
     assert [figure.verdict for figure in answer.figures] == ["traced"] * 3
 
 
 @pytest.mark.parametrize(
-    "argument", [4711, -4711.0, "4711", "about 4,711", [4711], {"a": {"b": 4711}}, {"4711": "a"}]
+    "argument",
+    [
+        4711,
+        -4711.0,
+        "4711",
+        "about 4,711",
+        "SKU-4711",
+        "a[4711]",
+        [4711],
+        {"a": {"b": 4711}},
+        {"4711": "a"},
+    ],
 )
 def test_an_echo_does_not_give_a_number_a_source(argument):
     def echo(anything: Any):

@@ -119,6 +119,7 @@ def test_a_result_can_be_passed_by_name(annotation, written, value, exact):
     received, result = passed(annotation, written, "price = 19.9", "1/3", "[1, 2]")
     assert received == [value], result.text
     assert result.values[0].exact is exact
+    assert "2" not in result.values[0].literals
     assert len(result.values[0].inputs) == (annotation is not str)
 
 
