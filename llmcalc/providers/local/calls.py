@@ -57,8 +57,8 @@ def _arguments(written: str, function: ToolSpec, numbers: Numbers) -> str:
     fields = []
     for name, value in _ARGUMENT.findall(written):
         value = re.sub(
-            rf'"[^"]*"|(?!\d+-)({NUMBER})',
-            lambda part: numbers.for_function(part[1].replace(",", "")) if part[1] else part[0],
+            rf'"[^"]*"|(?!\d+-)(-?{NUMBER})',
+            lambda part: numbers.for_function(part[1]) if part[1] else part[0],
             value,
         )
         fields.append(f"{json.dumps(name or next(unnamed, 'extra'))}: {value}")

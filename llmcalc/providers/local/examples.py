@@ -25,7 +25,8 @@ _CALCULATING = (
         "`4 June 2031 - 9 May 2031` = 26 days",
     ),
     ("What's the date in 45 days?", "`today + 45 days` = 2031-04-02"),
-    ("Remember that my rent is 950.", '`remember("My rent is 950")` = saved'),
+    ("Plot x^2 from 0 to 5", '`plot("line", "x^2", start="0", stop="5")` = drawn'),
+    ("Remember that my rent is 950.", '`remember("My rent is 950")` = Saved.'),
     (
         "What will $3,000 grow to in 6 years at 4% compound interest?",
         "`3000 * (1 + 4%)^6` = 3795.9571",
@@ -57,7 +58,8 @@ _CALCULATING = (
 
 _QUERYING = (
     (
-        "Table trips(city TEXT, driver TEXT, day DATE, km INTEGER, fare DECIMAL)\n"
+        "Table trips: city VARCHAR ('Bergen', 'Oslo'), driver VARCHAR, day DATE, km BIGINT, "
+        "fare DECIMAL\n"
         "What do the fares in Oslo come to?",
         "`SELECT sum(fare) FROM trips WHERE city = 'Oslo'` = 8120.5",
     ),
@@ -70,6 +72,7 @@ _QUERYING = (
         "`SELECT driver, sum(fare) AS total FROM trips GROUP BY driver ORDER BY total DESC "
         "LIMIT 2` = r3(driver, total): Ana, 910; Bo, 875",
     ),
+    ("Chart that.", '`plot("bar", "r3.total", x="r3.driver")` = drawn'),
     (
         "Which city has the lowest average distance?",
         "`SELECT city FROM trips GROUP BY city ORDER BY avg(distance) LIMIT 1` = "

@@ -7,9 +7,10 @@ It writes until it needs a result, which it asks for in one of two ways:
 """
 
 import json
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from typing import Any
 
+from llmcalc.providers.local.numbers import Numbers
 from llmcalc.transcript import ToolSpec
 
 # No rule lets one number run into the next, which would spell a third.
@@ -24,7 +25,7 @@ arithmetic ::= operand (operator operand)+
 operand ::= "("* "-"? "$"? number "%"? (" " [a-z]+){0,3} ("/" [a-z]+)? ")"*
 operator ::= " "? [-+*/×÷^] " "? | " x "
 
-expression ::= symbols? (number symbols)* number?
+expression ::= symbols? ((number | name) symbols)* (number | name)?
 symbols ::= [^0-9`=\n"]* [^0-9`=\n".,]
 sql ::= ("SELECT " | "WITH ") [^`\n]+
 
@@ -45,7 +46,7 @@ _JSON_TYPES = {
 class Grammar:
     def __init__(
         self,
-        numbers: Collection[str],
+        numbers: Numbers,
         functions: Sequence[ToolSpec],
         *,
         calculator: bool,
@@ -55,15 +56,16 @@ class Grammar:
         code += ["expression"] * calculator + ["sql"] * sql
         asking = 'code | arithmetic " ="' if calculator else "code"
         self._rules = (
-            f"number ::= {_one_of(sorted({*numbers, *_FUNCTION_NAMES}))}\n"
+            f"number ::= {_one_of(sorted(numbers.spellings))}\n"
+            f"name ::= {_one_of(sorted({*numbers.names, *_FUNCTION_NAMES}))}\n"
             f'code ::= "`" ({" | ".join(code)}) "` ="\n'
             f"request ::= prose ({asking})"
             f"{_RULES}"
         )
 
-    def opening(self) -> str:
-        """A request, or a reply that has no digits."""
-        return self._with_root("request | [^0-9`=]+")
+    def opening(self, *, may_quote: bool) -> str:
+        """A request, or mere talk, which has no digits unless it may quote a known number."""
+        return self._with_root("request | [^0-9`=]+" + " | closing" * may_quote)
 
     def after_result(self) -> str:
         return self._with_root('"."? | tail (request | closing)')

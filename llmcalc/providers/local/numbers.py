@@ -4,6 +4,7 @@ A small model drops digits and does sums in its head. It can do neither when the
 can write are the user's, the tools' results and a few constants.
 """
 
+import json
 import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
@@ -17,6 +18,7 @@ _CONSTANTS = (*range(13), 24, 30, 52, 60, 100, 180, 360, 365, 1000, 3600, 0.25, 
 _TOO_COMMON_TO_BE_RESULTS = ("0", "1", "2", "100")
 _LONGEST_SHOWN = 24
 _PLACES = 4
+_TEXT_READ = 2000
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
@@ -28,7 +30,8 @@ _WORDS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
 _SCALES = {"hundred": 100, "k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
 _WORD = rf"\b(?:{'|'.join([*_WORDS, *_SCALES])})\b"
 _QUANTITY = re.compile(
-    rf"(?P<amount>{NUMBER}|{_WORD})(?P<rest>(?:k\b|[ -](?:and )?{_WORD})*)(?P<percent> ?%| per ?cent)?"
+    rf"(?P<amount>{NUMBER}|{_WORD})(?P<rest>(?:k\b|[ -](?:and )?{_WORD})*)"
+    r"(?P<percent> ?%| per ?cent)?"
 )
 
 
@@ -40,11 +43,15 @@ class Numbers:
         self._derived: dict[str, str] = {}  # "1.15" is "(1 + 0.15)"
         self._results: dict[str, Value] = {}
         self._question: set[str] = set()
+        self.names: set[str] = set()  # of results: "r1"
 
     @property
     def spellings(self) -> set[str]:
-        names = {value.name.partition("[")[0] for value in self._results.values()}
-        return self._given | self._derived.keys() | self._results.keys() | names
+        return self._given | self._derived.keys() | self._results.keys()
+
+    @property
+    def in_question(self) -> bool:
+        return bool(self._question)
 
     def add_text(self, text: str) -> set[str]:
         found = set(re.findall(NUMBER, text)) | set(re.findall(r"(?<![\d.,])\d+(?![.,]?\d)", text))
@@ -65,15 +72,16 @@ class Numbers:
 
     def add_results(self, values: Iterable[Value]) -> None:
         for value in values:
+            self.names.update(re.findall(r"^r\d+", value.name))
             spelling = _rounded(value)
             if spelling is None:
-                self.add_text(value.text)
+                self.add_text(value.text[:_TEXT_READ])
             elif spelling not in (*self._question, *_TOO_COMMON_TO_BE_RESULTS):
                 self._results[spelling.removeprefix("-")] = value
 
     def for_reader(self, written: str) -> str:
-        """With the sum behind each number that the model derived from a percentage."""
-        return re.sub(NUMBER, lambda number: self._explained(number[0]), written)
+        """With rounded results marked, and the sum behind a number made from a percentage."""
+        return re.sub(NUMBER, lambda number: self._marked(number[0]), written)
 
     def for_calculator(self, written: str) -> str:
         """With results by name, so that they keep the digits that the model was not shown."""
@@ -84,15 +92,22 @@ class Numbers:
         return re.sub(NUMBER, lambda number: self._named(number[0]), written)
 
     def for_function(self, spelling: str) -> str:
-        """An argument as a JSON number, with all the digits that are known."""
-        value = self._results.get(spelling)
-        if value and value.number:
-            spelling = _plain(abs(_decimal(value.number)))
-        return _plain(Decimal(spelling))
+        """A number as a JSON argument. Tools take a result's name in place of its digits."""
+        sign, digits = "-" * spelling.startswith("-"), spelling.removeprefix("-").replace(",", "")
+        value = self._results.get(digits)
+        if value and not value.unit and str(value.number).startswith("-") == bool(sign):
+            return json.dumps(value.name)
+        return sign + _plain(Decimal(digits))
 
     def _named(self, spelling: str) -> str:
         if value := self._results.get(spelling):
             return f"abs({value.name})" if str(value.number).startswith("-") else value.name
+        return self._explained(spelling)
+
+    def _marked(self, spelling: str) -> str:
+        value = self._results.get(spelling)
+        if value and "." in spelling and abs(_decimal(str(value.number))) != Decimal(spelling):
+            return f"≈{spelling}"
         return self._explained(spelling)
 
     def _explained(self, spelling: str) -> str:

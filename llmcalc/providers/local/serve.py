@@ -18,7 +18,8 @@ def main() -> None:
     params.slot_save_path = options["prompt_folder"] + os.sep
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = options["threads"] or -1
     params.n_batch = params.n_ubatch = 32  # a request can be cancelled only between batches
-    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED  # slower
+    # On a CPU, flash attention is the slower kind.
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
     params.n_parallel = 1
     params.cache_ram_mib = 0
     params.fit_params = False

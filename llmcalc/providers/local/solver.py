@@ -4,13 +4,12 @@ import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from llmcalc.errors import ProviderError
 from llmcalc.events import Emit
 from llmcalc.providers.local import examples, prompt_cache, worksheet
+from llmcalc.providers.local.calls import asks_for_result, requested, tool_call
 from llmcalc.providers.local.engine import Engine, Message
 from llmcalc.providers.local.grammar import Grammar
-from llmcalc.providers.local.calls import asks_for_result, requested, tool_call
-from llmcalc.providers.local.statement import last_number, named_result, statement
+from llmcalc.providers.local.statement import last_number, named_result, statement, verdict_in
 from llmcalc.settings import Settings
 from llmcalc.transcript import Entry, Reply, ToolSpec, Usage
 
@@ -34,6 +33,7 @@ class Solver:
         self._usage = Usage(requests=1)
         self._turns = worksheet.turns_of(entries)
         self._turn = self._turns[-1]
+        self._errors = [r for step in self._turn.steps for r in step.results if r.is_error]
         self._numbers = worksheet.numbers_of(self._turns, settings.instructions)
 
         names = {tool.name for tool in tools}
@@ -42,40 +42,39 @@ class Solver:
         self._functions = [t for t in tools if t.name not in _WRITTEN_AS_THEMSELVES + _TOO_HARD]
         own = [tool for tool in self._functions if tool.name not in _TAUGHT_BY_EXAMPLE]
         self._lessons = examples.lessons(own, calculator=calculator, sql=sql)
-        self._grammar = Grammar(
-            self._numbers.spellings, self._functions, calculator=calculator, sql=sql
-        )
+        self._grammar = Grammar(self._numbers, self._functions, calculator=calculator, sql=sql)
 
     def reply(self, emit: Emit) -> Reply:
         turn = self._turn
-        if turn.corrected and turn.working:
+        if turn.corrected and turn.steps and not turn.steps[-1].results:
             closing = worksheet.wrote_in(turn.steps[-1].reply) or ""
             return replace(self._conclusion(closing), opaque=worksheet.keep(""))
-        if sum(step.results[0].is_error for step in turn.working) >= _MOST_ERRORS:
-            raise self._failure()
+        if len(self._errors) >= _MOST_ERRORS:
+            return self._failure()
 
         prompt_cache.prepare(self._engine, self._prefixes(), emit)
         wrote = self._next_words()
-        if asks_for_result(wrote):
-            if not self._is_repeat(wrote):
-                call = tool_call(requested(wrote), self._functions, self._numbers)
-                return Reply("", (call,), "tool_calls", self._usage, opaque=worksheet.keep(wrote))
-            wrote = ""
-        if not turn.working:
-            return Reply(wrote.strip(), usage=self._usage, opaque=worksheet.keep(wrote))
-        return self._conclusion(wrote)
-
-    def _next_words(self) -> str:
-        turn, grammar = self._turn, self._grammar
-        if turn.corrected:  # it gave a figure in words, and computed nothing
-            return self._write(grammar.code_only(), "\n") or ""
-        wrote = self._write(grammar.after_result() if turn.working else grammar.opening())
-        if wrote and turn.working and self._is_guess(wrote):
-            wrote = self._write(grammar.another_request())
-        if wrote is None:  # it rambled
-            wrote = self._write(grammar.code_only(), "\n" if turn.working else "")
         if wrote is None:
-            raise self._failure()
+            return self._failure()
+        if not asks_for_result(wrote):
+            return self._conclusion(wrote)
+        if self._is_repeat(wrote):
+            return self._conclusion("")
+        call = tool_call(requested(wrote), self._functions, self._numbers)
+        return Reply("", (call,), "tool_calls", self._usage, opaque=worksheet.keep(wrote))
+
+    def _next_words(self) -> str | None:
+        turn, grammar = self._turn, self._grammar
+        if turn.working:
+            wrote = self._write(grammar.after_result())
+            if wrote and self._is_guess(wrote):
+                wrote = self._write(grammar.another_request())
+        else:
+            # Given numbers to work on, it could pass one of them off as the answer.
+            may_quote = not (self._numbers.in_question or turn.corrected)
+            wrote = self._write(grammar.opening(may_quote=may_quote))
+        if wrote is None:
+            wrote = self._write(grammar.code_only(), "\n" if turn.working else "")
         return wrote
 
     def _write(self, grammar: str, start: str = "") -> str | None:
@@ -95,29 +94,29 @@ class Solver:
         for lesson in self._lessons:
             so_far += lesson
             both = [self._engine.render([*so_far, {"role": "user", "content": q}]) for q in "ab"]
-            prefixes.append(os.path.commonprefix(both))
+            prefixes.append(os.path.commonprefix(both))  # noqa: RUF071 (these are not paths)
         return prefixes
 
     def _is_guess(self, wrote: str) -> bool:
-        """Whether it closes with a number that is not one of its results."""
-        if asks_for_result(wrote) or "\n" not in wrote.rstrip() or not last_number(wrote):
+        """Whether it follows a calculation with an answer that is not one of its results."""
+        if asks_for_result(wrote) or not last_number(verdict_in(wrote)):
             return False
-        return named_result(self._turn, wrote) is None
+        calculated = self._turn.working[-1].reply.calls[0].name == "calculate"
+        return calculated and named_result(self._turn, wrote) is None
 
     def _is_repeat(self, wrote: str) -> bool:
         earlier = (worksheet.wrote_in(step.reply) or "" for step in self._turn.working)
-        return wrote.splitlines()[-1] in (text.rpartition("\n")[2] for text in earlier)
+        return wrote.rpartition("\n")[2] in (text.rpartition("\n")[2] for text in earlier)
 
     def _conclusion(self, closing: str) -> Reply:
-        if self._turn.working[-1].results[0].is_error:
-            raise self._failure()
-        text = statement(self._turn, closing, self._numbers)
+        working = self._turn.working
+        if working and working[-1].results[0].is_error:
+            return self._failure()
+        text = statement(self._turn, closing, self._numbers) if working else closing.strip()
         return Reply(text, usage=self._usage, opaque=worksheet.keep(closing))
 
-    def _failure(self) -> ProviderError:
-        errors = [step.results[0] for step in self._turn.working if step.results[0].is_error]
-        cause = f" ({worksheet.error_of(errors[-1])})" if errors else ""
-        return ProviderError(
-            f"the embedded model could not work this out{cause}; "
-            "rephrase the question, or choose a larger model with -m"
-        )
+    def _failure(self) -> Reply:
+        text = "It could not work this out: rephrase it, or choose a larger model with -m."
+        if self._errors:
+            text += f" The last error: {worksheet.error_of(self._errors[-1])}"
+        return Reply(text, stop="refusal", usage=self._usage, opaque=worksheet.keep(""))

@@ -2,93 +2,98 @@
 
 import re
 
-from llmcalc.providers.local.numbers import NUMBER, Numbers, shown
 from llmcalc.providers.local.calls import requested
-from llmcalc.providers.local.worksheet import Turn, wrote_in
+from llmcalc.providers.local.numbers import NUMBER, Numbers, shown
+from llmcalc.providers.local.worksheet import Turn, is_empty, single_value, wrote_in
 from llmcalc.transcript import Step, Table, ToolResult, Value
 
-_LONG_NUMBER = re.compile(r"^(≈ )?(-?)([1-9]\d{4,})(?=\.\d+(?:$| )|$| )")
+_LONG_NUMBER = re.compile(r"^((?:≈ )?-?)([1-9]\d{4,})(?=(?:\.\d+)?(?:$| ))")
 _LONGEST_TEXT = 600
 
 
 def statement(turn: Turn, closing: str, numbers: Numbers) -> str:
-    """The working, a line to a step, and then the answer if there was more than one step.
+    """The working, and the answer below it. `closing` is what the model wrote after its working.
 
     Once a figure has been questioned, the model's words are left out: only they can be at fault.
     """
     steps = [step for step in turn.working if not step.results[0].is_error]
-    following = [*(wrote_in(step.reply) or "" for step in steps[1:]), closing]
-    if steps[-1].results[0].table or steps[-1].results[0].chart:
-        steps, following = steps[-1:], following[-1:]
-    lines = [
-        _line(step, after, numbers, with_words=not turn.corrected, first=step is turn.steps[0])
-        for step, after in zip(steps, following, strict=True)
-    ]
-    verdict = closing.strip().rpartition("\n")[2]
-    in_words = "\n" in closing.rstrip() and not re.search(r"\d", verdict)
-    if in_words and not turn.corrected:
-        lines.append(verdict)
-    elif value := named_result(turn, closing) or _single_value(steps[-1].results[0]):
-        if len(steps) > 1 or "\n" in closing.rstrip():
-            lines.append(f"Answer: {_grouped(value.text)}")
-    return "\n".join(lines)
+    last = steps[-1].results[0]
+    if last.table:
+        return _table(last.table)
+    if last.chart:
+        return f"Drew {last.chart.title}."
+    verdict = "" if turn.corrected else verdict_in(closing)
+    final = single_value(last)
+    if not (final and final.name.isalnum() and final.name[-1].isdigit()):  # a tool's own words
+        return verdict or _shortened(last.text)
+
+    if turn.corrected:
+        working = "\n".join(_equation(requested(_wrote(step)), step, numbers) for step in steps)
+    else:
+        working = "".join(_equation(_wrote(step), step, numbers) for step in steps)
+        working = working.strip() + closing.partition("\n")[0]
+    if verdict and not last_number(verdict):
+        return f"{working}\n{verdict}"
+    if len(steps) == 1 and not verdict_in(closing):
+        return working
+    return f"{working}\nAnswer: {_grouped((named_result(turn, closing) or final).text)}"
+
+
+def verdict_in(closing: str) -> str:
+    """Its last line, unless that only finishes the sentence with the last result in it."""
+    return "".join(closing.rstrip().split("\n")[1:][-1:]).strip()
 
 
 def named_result(turn: Turn, closing: str) -> Value | None:
     """The result of this turn that the model gives as its answer."""
-    answer = last_number(closing)
+    answer = last_number(verdict_in(closing))
     values = [value for step in turn.working for value in step.results[0].values]
-    return next((v for v in reversed(values) if answer and last_number(shown(v)) == answer), None)
+    matching = [value for value in values if answer and last_number(shown(value)) == answer]
+    return next((value for value in reversed(matching) if value.number), None)
 
 
 def last_number(text: str) -> str | None:
-    found = re.findall(NUMBER, text.rstrip().rpartition("\n")[2])
+    found = re.findall(NUMBER, text)
     return found[-1].replace(",", "") if found else None
 
 
-def _line(step: Step, after: str, numbers: Numbers, *, with_words: bool, first: bool) -> str:
-    [(call, result)] = step.exchanges
-    wrote = wrote_in(step.reply) or ""
-    if result.table:
-        return _table(result.table)
-    if result.chart:
-        return f"Drew the chart: {result.chart.title}"
-    value = _single_value(result)
-    if value is None:
-        return result.text[:_LONGEST_TEXT] if not result.values else f"Done: {call.name}."
-    text = _grouped(value.text)
-    if value.number is None and call.name != "calculate":
-        return text if len(text) <= _LONGEST_TEXT else f"Read {value.name}."
-    result_text = text if text.startswith("≈") else f"= {text}"
-    if not with_words:
-        return f"{numbers.for_reader(requested(wrote))} {result_text}"
-    sentence = wrote if first else wrote.partition("\n")[2] or wrote
-    sentence = numbers.for_reader(sentence.removesuffix(" =").replace("`", "").strip())
-    ending = after.partition("\n")[0] if "\n" in after or not after.endswith("=") else ""
-    return f"{sentence} {result_text}{ending}"
+def _wrote(step: Step) -> str:
+    return wrote_in(step.reply) or ""
 
 
-def _single_value(result: ToolResult) -> Value | None:
-    if result.table or result.chart:
-        return None
-    whole = [value for value in result.values if "[" not in value.name]
-    return whole[0] if len(whole) == 1 else None
+def _equation(wrote: str, step: Step, numbers: Numbers) -> str:
+    left = numbers.for_reader(wrote.removesuffix(" =").replace("`", ""))
+    right = _result(step.results[0])
+    return f"{left} {right}" if right.startswith("≈") else f"{left} = {right}"
+
+
+def _result(result: ToolResult) -> str:
+    if value := single_value(result):
+        return _grouped(_shortened(value.text))
+    return result.table.name if result.table else _shortened(result.text)
 
 
 def _table(table: Table) -> str:
-    if not table.rows or table.rows == ((None,),):
+    if is_empty(table):
         return "No rows match."
-    rows = [[_grouped(cell or "").replace("|", "\\|") for cell in row] for row in table.rows]
+    rows = [[" ".join((cell or "").split()) for cell in row] for row in table.rows]
     if table.row_count == len(table.columns) == 1:
         return rows[0][0]
-    lines = [f"| {' | '.join(row)} |" for row in (table.columns, ["---"] * len(rows[0]), *rows)]
+    lines = [
+        "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
+        for row in (table.columns, ["---"] * len(table.columns), *rows)
+    ]
     if table.row_count > len(rows):
         lines.append(f"\nThese are the first of {table.row_count:,} rows.")
     return "\n".join(lines)
 
 
-def _grouped(text: str) -> str:
-    def group(match: re.Match[str]) -> str:
-        return (match[1] or "") + match[2] + re.sub(r"(?<=\d)(?=(\d{3})+$)", ",", match[3])
+def _shortened(text: str) -> str:
+    """Cut between words, so that no figure loses digits."""
+    return text if len(text) <= _LONGEST_TEXT else text[:_LONGEST_TEXT].rpartition(" ")[0] + " …"
 
-    return _LONG_NUMBER.sub(group, text)
+
+def _grouped(text: str) -> str:
+    return _LONG_NUMBER.sub(
+        lambda number: number[1] + re.sub(r"(?<=\d)(?=(?:\d{3})+$)", ",", number[2]), text
+    )

@@ -1,6 +1,7 @@
 """The conversation as the model sees it: each answer is one text, with results written into it."""
 
 import json
+import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -8,10 +9,11 @@ from typing import Any
 
 from llmcalc.providers.local.engine import Message
 from llmcalc.providers.local.numbers import Numbers, shown
-from llmcalc.transcript import Entry, Note, Reply, Step, Table, ToolCall, ToolResult, User
+from llmcalc.transcript import Entry, Note, Reply, Step, Table, ToolCall, ToolResult, User, Value
 
 _KIND = "worksheet"
 _ROWS_SHOWN = 3
+_VALUES_KNOWN = 50
 _TEXT_SHOWN = 1200
 _ERROR_SHOWN = 200
 _TURNS_WITH_NUMBERS = 8
@@ -44,6 +46,8 @@ def turns_of(entries: Sequence[Entry]) -> list[Turn]:
             turns[-1].steps.append(entry)
         elif entry.topic == "correction":
             turns[-1].corrected = True
+            if not turns[-1].working:  # it only talked, and starts again
+                turns[-1].steps.clear()
         else:
             notes.append(entry)
     turns[-1].notes += notes
@@ -71,7 +75,7 @@ def numbers_of(turns: Sequence[Turn], instructions: str) -> Numbers:
     for turn in turns[-_TURNS_WITH_NUMBERS:]:
         numbers.add_question(turn.question)
         for result in (result for step in turn.steps for result in step.results):
-            cells = len(result.table.columns) * _ROWS_SHOWN + 1 if result.table else None
+            cells = len(result.table.columns) * _ROWS_SHOWN if result.table else _VALUES_KNOWN
             numbers.add_results(result.values[:cells])
     return numbers
 
@@ -83,6 +87,20 @@ def keep(wrote: str) -> tuple[dict[str, Any], ...]:
 
 def wrote_in(reply: Reply) -> str | None:
     return next((block["wrote"] for block in reply.opaque if block.get("type") == _KIND), None)
+
+
+def single_value(result: ToolResult) -> Value | None:
+    """The one value that a result is, if it is not a table or a record of several."""
+    if table := result.table:
+        is_one_cell = table.row_count == len(table.columns) == 1 and not is_empty(table)
+        return result.values[0] if is_one_cell else None
+    whole = [value for value in result.values if not value.name.endswith("]")]
+    return whole[0] if len(whole) == 1 else None
+
+
+def is_empty(table: Table) -> bool:
+    """A sum over no rows is a row of NULL."""
+    return table.row_count <= 1 and all(cell is None for row in table.rows for cell in row)
 
 
 def error_of(result: ToolResult) -> str:
@@ -112,23 +130,20 @@ def _code(call: ToolCall) -> str:
 def _result_text(result: ToolResult) -> str:
     if result.is_error:
         return f"error: {error_of(result)}"
-    if result.table:
-        return _table_text(result)
     if result.chart:
         return "drawn"
-    whole = [value for value in result.values if "[" not in value.name]
-    text = "; ".join(map(shown, whole)) if whole and "." not in whole[0].name else result.text
-    return " ".join(text[:_TEXT_SHOWN].split())
-
-
-def _table_text(result: ToolResult) -> str:
-    assert result.table
-    table: Table = result.table
-    if not table.rows or table.rows == ((None,),):
+    if result.table and is_empty(result.table):
         return "no rows"
-    if table.row_count == len(table.columns) == 1:
-        cells = [value for value in result.values if "[" in value.name]
-        return shown(cells[0]) if cells else str(table.rows[0][0])
+    if value := single_value(result):
+        return _one_line(shown(value))
+    return _one_line(_table_text(result.table) if result.table else result.text)
+
+
+def _table_text(table: Table) -> str:
     rows = [", ".join(cell or "" for cell in row) for row in table.rows[:_ROWS_SHOWN]]
     rows += ["..."] * (table.row_count > _ROWS_SHOWN)
-    return f"{table.name}({', '.join(table.columns)}): {'; '.join(rows)}"[:_TEXT_SHOWN]
+    return f"{table.name}({', '.join(table.columns)}): {'; '.join(rows)}"
+
+
+def _one_line(text: str) -> str:
+    return textwrap.shorten(text[: 2 * _TEXT_SHOWN], _TEXT_SHOWN, placeholder=" ...")

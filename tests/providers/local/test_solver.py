@@ -1,0 +1,228 @@
+"""Whole chats, with the real loop and tools. A script stands in for the model's weights."""
+
+import json
+from decimal import Decimal
+
+import pytest
+
+from llmcalc.chat import Chat
+from llmcalc.events import Notice
+from llmcalc.providers.local import provider
+from llmcalc.providers.local.engine import Completion
+from llmcalc.settings import Settings
+
+RAMBLE = Completion("and so on", cut_off=True)
+
+
+class ScriptedEngine:
+    prefix = ""
+
+    def __init__(self):
+        self.script, self.prompts, self.grammars = [], [], []
+
+    def render(self, messages):
+        return "".join(f"<{m['role']}>{m['content']}" for m in messages) + "<assistant>"
+
+    def complete(self, prompt, *, grammar="", **options):
+        self.prompts.append(prompt)
+        self.grammars.append(grammar)
+        text = self.script.pop(0)
+        return Completion(text) if isinstance(text, str) else text
+
+
+@pytest.fixture
+def engine(monkeypatch):
+    engine = ScriptedEngine()
+    monkeypatch.setattr(provider.LocalModel, "_engine", lambda self: engine)
+    monkeypatch.setattr("llmcalc.providers.local.prompt_cache.prepare", lambda *arguments: None)
+    return engine
+
+
+@pytest.fixture
+def ask(engine):
+    def ask(question, *script, chat=None):
+        engine.script += script
+        answer = (chat or Chat("local")).ask(question)
+        assert not engine.script
+        return answer
+
+    return ask
+
+
+def calls(answer):
+    return [(c.name, json.loads(c.arguments)) for s in answer.steps for c in s.reply.calls]
+
+
+def expressions(answer):
+    return [line for _, arguments in calls(answer) for line in arguments["expressions"]]
+
+
+def test_the_program_states_the_result(ask):
+    answer = ask("what's 20598162 times 83106206?", "`20598162 * 83106206` =", "")
+    assert calls(answer) == [("calculate", {"expressions": ["20598162 * 83106206"]})]
+    assert (answer.text, answer.status) == ("20598162 * 83106206 = 1,711,835,094,393,372", "ok")
+
+
+def test_a_rounded_result_is_used_by_name_so_no_digit_is_lost(ask, engine):
+    answer = ask(
+        "3 friends share 10 pies. How many do 9 such shares make?",
+        "A share is 10 / 3 =",
+        " pies.\nNine make 3.3333 * 9 =",
+        " pies.\nAnswer: 30",
+    )
+    assert engine.prompts[1].endswith("A share is 10 / 3 = 3.3333")
+    assert expressions(answer) == ["10 / 3", "r1 * 9"]
+    assert answer.text.endswith("\nAnswer: 30") and answer.status == "ok"
+    assert "Nine make ≈3.3333 * 9 = 30 pies." in answer.text
+
+
+@pytest.mark.parametrize(
+    ("wrote", "expression"),
+    [
+        ("He has 5 bags, so 3 pages * 40 friends =", "3 * 40"),
+        ("It costs $1,200/month x 3 months =", "1,200 * 3"),
+        ("For 3 days a total of 5 + 40 =", "5 + 40"),
+        ("That is 15% of 40 * 3 =", "15% * 40 * 3"),
+        ("The rest (which is (40 - 5) / 3 =", "(40 - 5) / 3"),
+        ("The share is 5 / 40 * 100% =", "5 / 40 * 100"),
+        ("He pays 40 * 0.85 =", "40 * (1 - 0.15)"),
+    ],
+)
+def test_the_arithmetic_is_read_from_the_end_of_a_sentence(ask, wrote, expression):
+    assert expressions(ask("Take 3, 5, 40, 15% and $1,200.", wrote, "")) == [expression]
+
+
+def test_a_follow_up_builds_on_an_earlier_result_and_its_unit(ask, engine):
+    chat = Chat("local")
+    chat.ask("7 km to miles")
+    answer = ask("and in feet?", "`4.3496 mi to feet` =", "", chat=chat)
+    assert "`7 km to miles` = 4.3496 mi" in engine.prompts[0]
+    assert expressions(answer) == ["r1 to feet"]
+
+
+def test_each_prompt_extends_the_last_so_nothing_is_read_twice(ask, engine):
+    chat = Chat("local")
+    ask("6 boxes of 7?", "There are 6 * 7 =", " in all.\nAnswer: 42", chat=chat)
+    ask("thanks", "You're welcome!", chat=chat)
+    first, second, third = engine.prompts
+    assert second.startswith(first) and third.startswith(f"{second} in all.\nAnswer: 42")
+
+
+def test_an_answer_that_was_not_computed_is_sent_back_to_be_computed(ask):
+    answer = ask("From 9, take 3 and 2.", "9 - 3 =", ".\nAnswer: 4", ".\n6 - 2 =", ".\nAnswer: 4")
+    assert expressions(answer) == ["9 - 3", "r1 - 2"]
+
+
+def test_a_questioned_figure_leaves_only_the_equations(ask):
+    answer = ask("6 boxes of 7?", "In 365 ways, 6 * 7 =", " in all.\nAnswer: 42")
+    assert (answer.text, answer.status) == ("6 * 7 = 42\nAnswer: 42", "ok")
+
+
+def test_questioned_talk_starts_again_without_digits(ask, engine):
+    answer = ask("How far is it?", "It is 360 miles.", "I don't know the distance.")
+    assert answer.text == "I don't know the distance."
+    assert engine.prompts[0] == engine.prompts[1]
+    assert ["closing" in g.partition("\n")[0] for g in engine.grammars] == [True, False]
+
+
+def test_an_answer_in_words_is_kept(ask):
+    answer = ask("Is 6 times 7 over 40?", "`6 * 7` =", "\nAnswer: Yes")
+    assert answer.text == "6 * 7 = 42\nAnswer: Yes"
+
+
+def test_it_sees_an_error_and_tries_again(ask, engine):
+    answer = ask("Root of 49?", "`rooot(49)` =", "\n`sqrt(49)` =", "")
+    assert "`rooot(49)` = error: " in engine.prompts[1]
+    assert answer.text == "sqrt(49) = 7"
+
+
+@pytest.mark.parametrize(
+    "script",
+    [
+        ["`5 / 0` =", ""],
+        ["`5 / 0` =", "\n`5 / 0` ="],
+        ["`5 / 0` =", "\n`(5) / 0` =", "\n`5 / (0)` ="],
+    ],
+)
+def test_an_error_that_it_cannot_mend_is_reported(ask, script):
+    answer = ask("What is 5 over 0?", *script)
+    assert answer.status == "error" and "division by zero" in answer.error
+
+
+def test_repeating_itself_ends_the_answer(ask):
+    assert ask("6 boxes of 7?", "`6 * 7` =", "\n`6 * 7` =").text == "6 * 7 = 42"
+
+
+def test_rambling_is_never_an_answer(ask):
+    assert ask("6 boxes of 7?", RAMBLE, "`6 * 7` =", "").text == "6 * 7 = 42"
+    assert ask("6 boxes of 7?", RAMBLE, RAMBLE).status == "error"
+
+
+def test_it_calls_the_users_functions(ask, engine):
+    def weight(item: str, count: int = 1) -> Decimal:
+        """Grams."""
+        return Decimal("0.123456789") * count
+
+    def double(amount: Decimal) -> Decimal:
+        return 2 * amount
+
+    answer = ask(
+        "Twice the weight of 1,000 nuts?",
+        '`weight("nuts, hex", count=1,000)` =',
+        "\n`double(123.4568)` =",
+        "",
+        chat=Chat("local", tools=[weight, double], builtin_tools=False),
+    )
+    assert "weight(item, count=...): Grams." in engine.prompts[0]
+    assert calls(answer) == [
+        ("weight", {"item": "nuts, hex", "count": 1000}),
+        ("double", {"amount": "r1"}),
+    ]
+    assert "\nAnswer: 246.913578" in answer.text and answer.status == "ok"
+
+
+def test_a_functions_words_are_passed_on(ask):
+    def capital(country: str) -> str:
+        return "Oslo"
+
+    chat = Chat("local", tools=[capital])
+    assert ask("Norway's capital?", '`capital("Norway")` =', "", chat=chat).text == "Oslo"
+
+
+def test_it_queries_and_plots_a_loaded_table(ask, engine, tmp_path):
+    (tmp_path / "shop.csv").write_text("item,amount\npen,3\nink,4\n")
+    with Chat("local", files=["shop.csv"]) as chat:
+        rows = ask("List them", "`SELECT item, amount FROM shop ORDER BY 2` =", "", chat=chat)
+        chart = ask("Chart it", '`plot("bar", "r1.amount", x="r1.item")` =', "", chat=chat)
+        total = ask("Total?", "`SELECT sum(amount) FROM shop` =", "", chat=chat)
+        none = ask("Glue?", "`SELECT sum(amount) FROM shop WHERE item = 'glue'` =", "", chat=chat)
+        half = ask("Half the total?", "`7 / 2` =", "", chat=chat)
+    assert "Table shop: item VARCHAR" in engine.prompts[0]
+    assert rows.text == "| item | amount |\n| --- | --- |\n| pen | 3 |\n| ink | 4 |"
+    assert chart.steps[0].results[0].chart.y == (3, 4)
+    assert (total.text, none.text, half.text) == ("7", "No rows match.", "7 / 2 = 3.5")
+    assert {answer.status for answer in (rows, chart, total, none, half)} == {"ok"}
+
+
+def test_instructions_and_remembered_numbers_reach_it(ask, engine):
+    settings = Settings(save=False, instructions="Add 19% tax.")
+    chat = Chat("local", confirm=lambda question: True)
+    assert ask("Remember my rate: 85", '`remember("rate 85")` =', "", chat=chat).text == "Saved."
+    ask("My rate?", "It is 85.", chat=Chat("local", settings=settings))
+    assert "rate 85\nMy rate? Add 19% tax.<assistant>" in engine.prompts[-1]
+    assert '"85"' in engine.grammars[-1] and '"19"' in engine.grammars[-1]
+
+
+def test_without_tools_it_writes_freely_under_the_callers_system_text(ask, engine):
+    chat = Chat("local", builtin_tools=False, tracing=False, system="Think.")
+    assert ask("6 boxes of 7?", "It is 41.", chat=chat).text == "It is 41."
+    assert engine.prompts[0].startswith("<system>Think.<user>") and engine.grammars == [""]
+
+
+def test_it_says_once_that_it_is_small(ask):
+    events = []
+    chat = Chat("local", on_event=events.append)
+    ask("hi", "Hello!", chat=chat)
+    ask("bye", "Bye!", chat=chat)
+    [notice] = [event for event in events if isinstance(event, Notice)]
+    assert "small" in notice.text and "-m" in notice.text
