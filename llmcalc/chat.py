@@ -32,6 +32,7 @@ if TYPE_CHECKING:
 @dataclass
 class _Turn:
     question: str
+    start: int  # its place among the entries
     calculator_before: Calculator
     answer: Answer | None = None
 
@@ -67,9 +68,10 @@ class Chat:
         self._told: dict[str, str] = {}  # the latest note on each topic
         self._choose(model or settings.model)
         try:
-            if saved:
-                self._restore(saved)
+            news = self._restore(saved) if saved else []
             self._begin(saved)
+            for note in news:
+                self.note(note)
             for file in files:
                 self.load(file)
         except BaseException:
@@ -82,17 +84,11 @@ class Chat:
         if not question:
             raise UsageError("The question is empty.")
         self._start_turn(question)
-        start = len(self.entries)
         if self.settings.direct and is_direct(question, self.workspace.calculator):
             answer = answer_directly(question, self._agent())
         else:
             answer = self._agent().run()
-        steps = tuple(entry for entry in self.entries[start:] if isinstance(entry, Step))
-        usage = sum((step.reply.usage for step in steps), Usage())
-        answer = replace(answer, model=self.provider.name, usage=usage)
-        self._history.append(Answered(answer))
-        self._turns[-1].answer = answer = replace(answer, steps=steps, session=self.session_id)
-        return answer
+        return self._close_turn(replace(answer, model=self.provider.name))
 
     def load(self, source: str | os.PathLike[str]) -> list["TableInfo"]:
         """Load a file, a URL or "-" (standard input) as tables."""
@@ -117,7 +113,14 @@ class Chat:
         """Take back the last question, with its results and variables, and return it."""
         if not self._turns:
             return None
-        return self._drop_turn()
+        turn = self._turns.pop()
+        self.workspace.user_texts.pop()
+        # Names are not used twice, so that "r3" means one thing on the screen.
+        turn.calculator_before.next_number = self.workspace.calculator.next_number
+        turn.calculator_before.today = self.workspace.calculator.today
+        self.workspace.calculator = turn.calculator_before
+        self._history.append(Undone())
+        return turn.question
 
     def retry(self) -> Answer:
         """Ask the last question again, in place of its answer."""
@@ -132,7 +135,10 @@ class Chat:
         spent = self._history.spent_usd
         self._history, self._turns, self._told = History(), [], {}
         self._history.spent_usd = spent
-        self.workspace.calculator = Calculator(digits=self.settings.digits)
+        calculator = Calculator(digits=self.settings.digits)
+        if tables:  # a query can still select from r3, so that name stays taken
+            calculator.next_number = self.workspace.calculator.next_number
+        self.workspace.calculator = calculator
         self.workspace.user_texts.clear()
         self._begin(None)
         for note in tables:
@@ -230,49 +236,44 @@ class Chat:
         if self._told.get("date") != text:
             self.note(Note("date", text, values=(Value("today", str(today), str(today)),)))
         self._open_turn(question)
-        self._history.append(User(question))
 
     def _open_turn(self, question: str) -> None:
-        self._turns.append(_Turn(question, self.workspace.calculator.copy()))
+        self._turns.append(_Turn(question, len(self.entries), self.workspace.calculator.copy()))
         self.workspace.user_texts.append(question)
+        self._history.append(User(question))
 
-    def _drop_turn(self) -> str:
-        turn = self._turns.pop()
-        self.workspace.user_texts.pop()
-        # Names are not used twice, so that "r3" means one thing on the screen.
-        turn.calculator_before.next_number = self.workspace.calculator.next_number
-        self.workspace.calculator = turn.calculator_before
-        self._history.append(Undone())
-        return turn.question
+    def _close_turn(self, answer: Answer, session: str | None = None) -> Answer:
+        turn = self._turns[-1]
+        steps = tuple(entry for entry in self.entries[turn.start :] if isinstance(entry, Step))
+        answer = replace(answer, usage=sum((step.reply.usage for step in steps), Usage()))
+        self._history.append(Answered(answer))
+        turn.answer = replace(answer, steps=steps, session=session or self.session_id)
+        return turn.answer
 
     def _save_model(self) -> None:
         if self._chosen:
             self._history.append(self._chosen)
 
-    def _restore(self, saved: sessions.Saved) -> None:
+    def _restore(self, saved: sessions.Saved) -> list[Note]:
+        """Live through a saved chat again, and return the news of files that have changed."""
         from llmcalc.restore import Restorer
 
+        if saved.warning:
+            self.workspace.emit(Notice(saved.warning))
         restorer = Restorer(self.workspace)
-        steps: list[Step] = []
         for record in saved.records:
-            match record:
-                case User():
-                    self._open_turn(record.text)
-                    self._history.append(record)
-                    steps = []
-                case Note():
-                    restorer.note(record)
-                    self.note(record)
-                case Step():
-                    restorer.step(record)
-                    self._history.append(record)
-                    steps.append(record)
-                case Answered() if self._turns:
-                    self._history.append(record)
-                    answer = replace(record.answer, steps=tuple(steps), session=saved.id)
-                    self._turns[-1].answer = answer
-                case Undone() if self._turns:
-                    self._drop_turn()
+            restorer.take(record)
+            if isinstance(record, User):
+                self._open_turn(record.text)
+            elif isinstance(record, Note):
+                self.note(record)
+            elif isinstance(record, Step):
+                self._history.append(record)
+            elif isinstance(record, Answered) and self._turns:
+                self._close_turn(record.answer, saved.id)
+            elif isinstance(record, Undone):
+                self.undo()
+        return list(restorer.finish())
 
 
 def _with_saved_model(settings: Settings, saved: sessions.Saved) -> Settings:

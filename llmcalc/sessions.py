@@ -36,6 +36,11 @@ class Saved:
     def id(self) -> str:
         return self.path.stem
 
+    @property
+    def warning(self) -> str:
+        lines = ", ".join(map(str, self.damaged))
+        return lines and f"Left out of {self.path}, as cut short or damaged: line {lines}."
+
 
 class Session:
     """Appends to a session's file. A failure to write is a warning, and is made good later."""

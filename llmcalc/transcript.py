@@ -69,7 +69,7 @@ class Reply:
     text: str = ""
     calls: tuple[ToolCall, ...] = ()
     stop: Stop = "end"
-    usage: Usage = Usage(requests=1)  # noqa: RUF009 (frozen)
+    usage: Usage = Usage(requests=1)
     model: str = ""  # "provider:name"; empty when the program wrote the reply itself
     opaque: tuple[dict[str, Any], ...] = ()  # the API's own blocks, resent only to `model`
     searches: tuple[str, ...] = ()  # what the provider's own web search looked up
@@ -140,6 +140,7 @@ class LoadedFile:
     fingerprint: str
     tables: tuple[str, ...]
     options: dict[str, Any]  # the reading settings that differed from the defaults
+    name: str = ""  # the stem that its tables are named after
 
 
 @dataclass(frozen=True)

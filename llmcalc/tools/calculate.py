@@ -25,15 +25,18 @@ def calculate_tool(workspace: Workspace) -> Tool:
         lines: list[str] = []
         values: list[Value] = []
         failed = False
+        # Lines count only if the whole call ends: an interrupted one reports no results.
+        calculator = workspace.calculator.copy()
         for expression in expressions:
             try:
-                result = workspace.calculator.evaluate(expression)
+                result = calculator.evaluate(expression)
             except CalcError as error:
                 failed = True
                 lines.append(f"error: {error}\n{error.pointer()}")
             else:
                 lines.append(_line(result))
                 values += values_of(result)
+        workspace.calculator = calculator
         return ToolResult("\n".join(lines), is_error=failed, values=tuple(values))
 
     calculate.__doc__ = tool_description()
@@ -47,7 +50,7 @@ def _line(result: Result) -> str:
 
 
 def values_of(result: Result) -> list[Value]:
-    """One value for the result; where it shows several figures, one more for each of them."""
+    """A value for the whole result, then one for each part: a list's items, or prime factors."""
 
     def value(name: str, text: str, number: str | None, exact: bool) -> Value:
         return Value(
@@ -63,8 +66,10 @@ def values_of(result: Result) -> list[Value]:
             note=result.note,
         )
 
-    if len(result.numbers) == 1:
-        _, number, exact = result.numbers[0]
-        return [value(result.name, result.short_text, number, exact)]
+    if not result.short_text.startswith("["):
+        return [
+            value(result.name, text if place else result.short_text, number, exact)
+            for place, (text, number, exact) in enumerate(result.numbers)
+        ] or [value(result.name, result.short_text, None, result.exact)]
     parts = [value(f"{result.name}[{i}]", *part) for i, part in enumerate(result.numbers, 1)]
     return [value(result.name, result.short_text, None, result.exact), *parts]
