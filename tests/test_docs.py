@@ -1,0 +1,39 @@
+import re
+import runpy
+from pathlib import Path
+
+import pytest
+
+import llmcalc
+from tests.support.server import KEYS, Server, call
+
+REPOSITORY = Path(__file__).parents[1]
+PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+EXAMPLES = [
+    pytest.param(code, id=f"{page.stem}-{number}")
+    for page in PAGES
+    for number, code in enumerate(re.findall(r"(?ms)^```python\n(.*?)^```", page.read_text()), 1)
+]
+
+
+@pytest.mark.parametrize("code", EXAMPLES)
+def test_each_python_example_runs(code, monkeypatch, capsys):
+    turns = call("query", sql="SELECT sum(amount) FROM sales"), "They add up to 1500.00."
+    with Server(*turns) as server:
+        monkeypatch.setenv("OPENAI_API_KEY", KEYS["OPENAI_API_KEY"])
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        Path("example.py").write_text(code)
+        runpy.run_path("example.py", run_name="__main__")
+    if server.requests:
+        assert capsys.readouterr().out.startswith("ok They add up to 1500.00.\n1500.00 traced r1")
+
+
+def test_every_public_name_is_documented():
+    page = (REPOSITORY / "docs" / "python.md").read_text()
+    assert [name for name in llmcalc.__all__ if not re.search(rf"\b{name}\b", page)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []
