@@ -58,7 +58,10 @@ def as_cell(expression: str, kind: str) -> str:
     """SQL that gives `expression` a type that Python receives as a `Cell`."""
     if is_exact_number(kind) or kind in ("DOUBLE", "DATE"):
         return expression
-    return f"{expression}::VARCHAR" + ("::DOUBLE" if is_float(kind) else "")
+    text = f"{expression}::VARCHAR"
+    if is_float(kind):
+        return f"{text}::DOUBLE"
+    return f"'≈ ' || {text}" if kind.removesuffix("[]") in _FLOATS else text
 
 
 def fetch_cells(db: Connection, table: str, limit: int | None) -> list[tuple[Cell, ...]]:

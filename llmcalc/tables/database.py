@@ -7,14 +7,24 @@ import shutil
 import sys
 from dataclasses import fields, replace
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 from urllib.parse import unquote, urlsplit
 
-from llmcalc.tables.model import Loaded, Options, QueryResult, Summary, TableError, TableInfo
+from llmcalc.tables.model import (
+    READING_DEFAULTS,
+    Loaded,
+    Options,
+    QueryResult,
+    Summary,
+    TableError,
+    TableInfo,
+)
 from llmcalc.tables.process import WorkerProcess
 
 if TYPE_CHECKING:
     from llmcalc.settings import Settings
+
+Overrides = dict[str, Any] | None
 
 _EXPORT_SEPARATORS = {".csv": ",", ".tsv": "\t"}
 
@@ -31,25 +41,29 @@ class Database:
     def tables(self) -> list[TableInfo]:
         return [table for loaded in self._loaded.values() for table in loaded.tables]
 
-    def load(self, source: str, *, name: str | None = None) -> Loaded:
-        """Load a path, a URL or "-" (standard input), in place of what it gave before."""
+    def load(self, source: str, *, name: str | None = None, reading: Overrides = None) -> Loaded:
+        """Load a path, a URL or "-" (standard input), in place of what it gave before.
+
+        `name` stands in for the file's stem, and `reading` overrides the settings for this file.
+        """
         if _is_url(source):
             from llmcalc.web import download
 
-            return self.load_bytes(download(source, self.settings).data, source, name)
+            data = download(source, self.settings).data
+            return self._load(io.BytesIO(data), source, name, reading)
         if source == "-":
             if sys.stdin is None or sys.stdin.isatty():
                 raise TableError("'-' stands for standard input, but nothing is piped in")
-            return self._load(sys.stdin.buffer, source, name)
+            return self._load(sys.stdin.buffer, source, name, reading)
         path = os.path.abspath(os.path.expanduser(source))
         try:
             with open(path, "rb") as stream:
-                return self._load(stream, path, name)
+                return self._load(stream, path, name, reading)
         except (OSError, ValueError) as error:
             raise TableError(f"cannot read {source}: {_cause(error)}") from None
 
     def load_bytes(self, data: bytes, source: str, name: str | None = None) -> Loaded:
-        return self._load(io.BytesIO(data), source, name)
+        return self._load(io.BytesIO(data), source, name, None)
 
     def extract(self, source: str, jmespath: str, table: str) -> TableInfo:
         """Make a table from part of a loaded JSON document."""
@@ -104,7 +118,7 @@ class Database:
         self._loaded.clear()
         self._results.clear()
 
-    def _load(self, stream: BinaryIO, source: str, name: str | None) -> Loaded:
+    def _load(self, stream: BinaryIO, source: str, name: str | None, reading: Overrides) -> Loaded:
         self._worker.start()  # it gets ready while the file is copied
         copy = self._worker.new_path()
         try:
@@ -112,7 +126,7 @@ class Database:
             if os.path.isfile(f"{source}-wal"):  # SQLite keeps its newest rows beside the file
                 with open(f"{source}-wal", "rb") as log:
                     fingerprint += self._copy(log, Path(f"{copy}-wal"))
-            blank = Loaded(source, fingerprint, name or _stem(source), [])
+            blank = Loaded(source, fingerprint, name or _stem(source), [], self._unusual(reading))
             loaded: Loaded = self._worker.call("load", copy, blank, lasting=True)
         except TableError as error:
             copy.unlink(missing_ok=True)
@@ -120,6 +134,11 @@ class Database:
             raise TableError(f"cannot read {label}: {error}") from None
         self._loaded[source] = loaded
         return loaded
+
+    def _unusual(self, reading: Overrides) -> dict[str, Any]:
+        """The reading settings in force for one file that differ from the defaults."""
+        chosen = {k: (reading or {}).get(k, getattr(self.settings, k)) for k in READING_DEFAULTS}
+        return {key: value for key, value in chosen.items() if value != READING_DEFAULTS[key]}
 
     def _copy(self, stream: BinaryIO, copy: Path) -> str:
         """The worker reads a private copy, so a restart finds the same data. Returns its hash."""

@@ -46,7 +46,7 @@ class _File:
             try:
                 grid = find_table(self._rows(escape, strict), self._header_row, self._path.parent)
             except csv.Error as error:
-                if not strict or "field limit" in str(error):
+                if not strict or "field limit" in str(error) or (escape and "end of" in str(error)):
                     raise self._unclosed_quote() from None
                 continue
             if grid is None:

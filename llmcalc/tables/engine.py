@@ -11,7 +11,15 @@ from llmcalc.tables.connection import connect, fetch_cells, one_row
 from llmcalc.tables.export import write_result
 from llmcalc.tables.formats import read_file
 from llmcalc.tables.grid import Contents, Grid
-from llmcalc.tables.model import Loaded, Options, QueryResult, Summary, TableError, TableInfo
+from llmcalc.tables.model import (
+    READING_DEFAULTS,
+    Loaded,
+    Options,
+    QueryResult,
+    Summary,
+    TableError,
+    TableInfo,
+)
 from llmcalc.tables.names import identifier, plain_name, unused
 from llmcalc.tables.summary import summarize
 
@@ -22,7 +30,7 @@ class Engine:
         self._db = connect(folder)
         self._tables: dict[str, TableInfo] = {}
         self._sources: dict[str, str] = {}  # by table
-        self._documents: dict[str, Path] = {}  # JSON files, by source
+        self._documents: dict[str, tuple[Path, Options]] = {}  # JSON files, by source
         self._extracted: set[str] = set()
 
     def interrupt(self) -> None:
@@ -30,13 +38,14 @@ class Engine:
 
     def load(self, path: Path, loaded: Loaded) -> Loaded:
         """Fill in `loaded` from the file at `path`. If that fails, nothing has changed."""
-        contents = read_file(self._db, path, loaded.source, self.options)
+        options = replace(self.options, **(READING_DEFAULTS | loaded.reading))
+        contents = read_file(self._db, path, loaded.source, options)
         replaced = {name for name, source in self._sources.items() if source == loaded.source}
         stem = self._table_name(loaded.name)
-        tables = self._install(contents, stem, loaded.source, replaced)
+        tables = self._install(contents, stem, loaded.source, replaced, options)
         self._documents.pop(loaded.source, None)
         if contents.document:
-            self._documents[loaded.source] = contents.document
+            self._documents[loaded.source] = (contents.document, options)
         name = tables[0].name if len(tables) == 1 else stem
         remarks = tuple(contents.remarks)
         return replace(loaded, name=name, tables=tables, remarks=remarks, outline=contents.outline)
@@ -50,8 +59,9 @@ class Engine:
         replaceable = name in self._extracted and self._sources[name] == source
         if name in self._tables and not replaceable:
             raise TableError(f"there is already a table called {name}; choose another name")
-        grid = extract(self._documents[source], expression, self.options)
-        [made] = self._install(Contents([grid]), name, source, {name} & self._tables.keys())
+        path, options = self._documents[source]
+        contents = Contents([extract(path, expression, options)])
+        [made] = self._install(contents, name, source, {name} & self._tables.keys(), options)
         self._extracted.add(name)
         return made
 
@@ -84,7 +94,7 @@ class Engine:
         return f"{name}_" if re.fullmatch(r"r\d+", name) else name  # r1, r2… name results
 
     def _install(
-        self, contents: Contents, stem: str, source: str, replaced: set[str]
+        self, contents: Contents, stem: str, source: str, replaced: set[str], options: Options
     ) -> list[TableInfo]:
         """Build every table out of sight, then put them all in the place of `replaced`."""
         taken = self._tables.keys() - replaced
@@ -93,7 +103,7 @@ class Engine:
             for grid in contents.grids:
                 name = unused(self._part_name(stem, grid, len(contents.grids)), taken)
                 taken.add(name)
-                builder = Builder(self._db, f"_draft{len(tables)}", self.options, self._reserved)
+                builder = Builder(self._db, f"_draft{len(tables)}", options, self._reserved)
                 tables.append(builder.build(grid, name))
             for name in replaced:
                 self._db.execute(f"DROP TABLE {identifier(name)}")

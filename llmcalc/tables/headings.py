@@ -12,7 +12,7 @@ from llmcalc.tables.profile import is_figure, is_missing
 HEAD_ROWS = 300
 _LONGEST_PREAMBLE = 40
 _YEAR = re.compile(r"(19|20)\d\d")
-_RULE = re.compile(r":?[-=_*+]{3,}:?")
+_RULE = re.compile(r"[-=_*+]{3,}|:-+:?|-+:")
 
 
 @dataclass

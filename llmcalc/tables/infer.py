@@ -7,12 +7,12 @@ from llmcalc.tables.date_columns import read_dates, try_orders
 from llmcalc.tables.grid import Grid
 from llmcalc.tables.model import Options
 from llmcalc.tables.number_columns import proven_marks, read_numbers
-from llmcalc.tables.profile import Profile, cells_in, profile_column
+from llmcalc.tables.profile import Profile, cells_in, profile_columns
 from llmcalc.tables.reading import Reading, as_mixed_text
 
 
 def infer(db: Connection, table: str, grid: Grid, options: Options) -> list[Reading]:
-    profiles = {k: profile_column(db, table, f"c{k}") for k in range(len(grid.headers))}
+    profiles = dict(enumerate(profile_columns(db, table, len(grid.headers))))
     # A column that cannot tell its own decimal mark or date order goes by the others.
     numeric = {place for place, p in profiles.items() if p.is_mostly(p.numbers)}
     marks = {mark for place in numeric for mark in proven_marks(profiles[place])}

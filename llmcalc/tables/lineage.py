@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from llmcalc.tables.model import Lineage, TableInfo
-from llmcalc.tables.syntax import Node, arguments, column_name, function_name, walk
+from llmcalc.tables.syntax import Node, arguments, column_name, function_name, is_median, walk
 
 # After their first argument these take positions, widths and formats, which are not quantities.
 _SHAPING = {
@@ -14,7 +14,7 @@ _SHAPING = {
 }
 _PICKING = {"min", "max", "first", "last", "any_value", "mode", "arg_min", "arg_max"}
 _FLOATING = {
-    *("/", "//", "**", "^", "avg", "mean", "pow", "power", "sqrt", "exp", "ln", "log", "product"),
+    *("/", "**", "^", "avg", "mean", "pow", "power", "sqrt", "exp", "ln", "log", "product"),
     *("stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop", "corr"),
     *("quantile_cont", "percentile_cont", "mad", "decimal_division"),
 }
@@ -48,7 +48,11 @@ def inexact(tree: Node, outputs: Sequence[str], types: Sequence[str]) -> set[int
         def is_affected(expression: Node) -> bool:
             tests = {id(n) for test in _parts(expression, _TESTS) for n in walk(test)}
             flowing = (node for node in walk(expression) if id(node) not in tests)
-            return any(function_name(n) in functions or column_name(n) in names for n in flowing)
+            return any(
+                (function_name(node) in functions and not is_median(node))
+                or column_name(node) in names
+                for node in flowing
+            )
 
         aliased = [node for node in walk(tree) if "class" in node and node["alias"]]
         while found := {n["alias"].lower() for n in aliased if is_affected(n)} - names:

@@ -6,6 +6,15 @@ from typing import Any
 from llmcalc.errors import LlmcalcError
 from llmcalc.tables.cells import Cell, cell_text
 
+# The settings that say how one file is read, each with its value for "work it out".
+READING_DEFAULTS: dict[str, Any] = {
+    "encoding": "",
+    "separator": "",
+    "header_row": -1,
+    "decimal_mark": "auto",
+    "date_order": "auto",
+}
+
 
 class TableError(LlmcalcError):
     """A file could not be read, or a query could not be run."""
@@ -92,6 +101,7 @@ class Loaded:
     fingerprint: str
     name: str
     tables: list[TableInfo]
+    reading: dict[str, Any] = field(default_factory=dict)  # settings that were not the defaults
     remarks: tuple[Remark, ...] = ()  # about parts of the file that are in no table
     outline: Outline | None = None  # of a JSON document that holds more than its tables do
 

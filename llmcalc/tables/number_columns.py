@@ -181,7 +181,7 @@ def _describe(reading: Reading, profile: Profile, numbers: Numbers, mark: str) -
     affixes = sorted({number.symbol or number.unit for number in numbers.values()})
     named = [affix for affix in affixes if affix]
     if "%" in named:
-        reading.note("percentages read as fractions, so 50% is 0.5")
+        reading.note("percentages read as fractions, that is, divided by a hundred")
     if len(named) > 1 or affixes == ["", "%"]:
         longest_first = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
         sign = f"regexp_extract({profile.column}, {literal(longest_first)})"

@@ -5,13 +5,15 @@ the other.
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from llmcalc.tables.connection import Connection
+from llmcalc.tables.connection import Connection, one_row
 from llmcalc.tables.dates import date_format
 from llmcalc.tables.numbers import Number, read_number
 
 _MOST_SHAPES = 3000
+_CELLS_AT_ONCE = 200_000  # small columns share a query
 _MISSING = re.compile(
     r"n/?a|n\.a\.?|n/d|n\.d\.|nan|null|none|nil|missing|\(blank\)|\(null\)|<na>|\\n|k\.a\."
     r"|#n/a|[$€£]? ?[-–—]+ ?€?|[.*?…:]+",
@@ -29,17 +31,32 @@ class Shape:
 @dataclass
 class Profile:
     column: str  # its name in SQL
-    filled: int = 0  # cells that hold something other than a missing-value mark
+    cells: int = 0  # that are not empty; the rarest shapes are in none of the lists below
     missing: list[Shape] = field(default_factory=list)
     numbers: dict[Shape, Number] = field(default_factory=dict)
     dates: list[Shape] = field(default_factory=list)
     others: list[Shape] = field(default_factory=list)
 
-    def is_mostly(self, shapes: "list[Shape] | dict[Shape, Number]") -> bool:
+    @property
+    def filled(self) -> int:
+        """Cells that hold something other than a missing-value mark."""
+        return self.cells - cells_in(self.missing)
+
+    def add(self, shape: Shape) -> None:
+        if is_missing(shape.example):
+            self.missing.append(shape)
+        elif number := read_number(shape.example):
+            self.numbers[shape] = number
+        elif date_format(shape.example):
+            self.dates.append(shape)
+        else:
+            self.others.append(shape)
+
+    def is_mostly(self, shapes: Iterable[Shape]) -> bool:
         return 2 * cells_in(shapes) > self.filled
 
 
-def cells_in(shapes: "list[Shape] | dict[Shape, Number]") -> int:
+def cells_in(shapes: Iterable[Shape]) -> int:
     return sum(shape.count for shape in shapes)
 
 
@@ -63,22 +80,33 @@ def shape_key(cell: str) -> str:
     return f"concat_ws('|', {nines}, {zero}, {exponent})"
 
 
-def profile_column(db: Connection, table: str, column: str) -> Profile:
-    rows = db.execute(f"""
-        SELECT {shape_key("cell")} AS key, min(cell), sum(n) AS cells, sum(sum(n)) OVER ()
-        FROM (SELECT {column} AS cell, count(*) AS n FROM {table} WHERE cell NOT NULL GROUP BY 1)
-        GROUP BY key ORDER BY cells DESC, key LIMIT {_MOST_SHAPES}
+def profile_columns(db: Connection, table: str, width: int) -> list[Profile]:
+    """The profiles of the columns c0, c1… of `table`."""
+    profiles = [Profile(f"c{place}") for place in range(width)]
+    [rows] = one_row(db, f"SELECT count(*) FROM {table}")
+    together = max(_CELLS_AT_ONCE // max(rows, 1), 1)
+    for start in range(0, width, together):
+        places = range(start, min(start + together, width))
+        for place, key, example, count, total in _shapes(db, table, places):
+            profile = profiles[place]
+            profile.cells = total
+            profile.add(Shape(key, example, count))
+    return profiles
+
+
+def _shapes(db: Connection, table: str, places: range) -> list[tuple[int, str, str, int, int]]:
+    columns = ", ".join(f"c{place}" for place in places)
+    cells = f"unnest({list(places)}) AS place, unnest([{columns}]) AS cell"
+    if len(places) == 1:
+        cells = f"{places[0]} AS place, {columns} AS cell"
+    return db.execute(f"""
+        WITH counted AS (
+            SELECT place, cell, count(*) AS n FROM (SELECT {cells} FROM {table})
+            WHERE cell NOT NULL GROUP BY place, cell
+        )
+        SELECT place, {shape_key("cell")} AS key, min(cell), sum(n) AS cells,
+            sum(cells) OVER (PARTITION BY place)
+        FROM counted GROUP BY place, key
+        QUALIFY row_number() OVER (PARTITION BY place ORDER BY cells DESC, key) <= {_MOST_SHAPES}
+        ORDER BY cells DESC, key
     """).fetchall()
-    profile = Profile(column, filled=rows[0][-1] if rows else 0)
-    for key, example, count, _ in rows:
-        shape = Shape(key, example, count)
-        if is_missing(example):
-            profile.missing.append(shape)
-            profile.filled -= count
-        elif number := read_number(example):
-            profile.numbers[shape] = number
-        elif date_format(example):
-            profile.dates.append(shape)
-        else:
-            profile.others.append(shape)
-    return profile

@@ -41,8 +41,7 @@ def run(db: Connection, sql: str, tables: Mapping[str, TableInfo]) -> Iterator[Q
 def _store(db: Connection, tree: Node, *, widen: bool) -> tuple[str, ...]:
     db.execute("BEGIN TRANSACTION READ ONLY")  # which still allows a temporary table
     try:
-        plain = unparse(db, tree)
-        bound = db.sql(plain)
+        bound = db.sql(unparse(db, tree))
         names: list[str] = []
         for name in bound.columns:
             lower = unused(name.lower(), [taken.lower() for taken in names])
@@ -53,7 +52,7 @@ def _store(db: Connection, tree: Node, *, widen: bool) -> tuple[str, ...]:
             f"#{place + 1}{'::DOUBLE' if place in floats else ''} AS {identifier(name)}"
             for place, name in enumerate(names)
         )
-        exact = corrected(db, tree, widen=widen) or plain
+        exact = corrected(db, tree, widen=widen)
         db.execute(f"CREATE TEMP TABLE {RESULT} AS SELECT {items} FROM ({exact})")
     except BaseException:
         db.execute("ROLLBACK")

@@ -41,6 +41,8 @@ class Reading:
 
 
 def as_text(profile: Profile) -> Reading:
+    if not profile.cells:
+        return Reading(profile.column, pattern="$^")
     stored = any(number.stored for number in profile.numbers.values())
     plain = not stored and bool(profile.others) and not profile.is_mostly(profile.numbers)
     sql = profile.column if plain and not profile.numbers else unmarked(profile.column)

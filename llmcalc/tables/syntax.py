@@ -47,6 +47,8 @@ def parse_query(db: Connection, sql: str) -> Node:
             raise TableError(f"{name}() is not available: a query can read only the loaded tables")
         if kind == "BASE_TABLE" and re.search(r"[/\\]", "".join(node["qualified_name"]["path"])):
             raise TableError("a query cannot open a file: it can read only the loaded tables")
+        if node.get("show_type") == "SUMMARY":
+            raise TableError("SUMMARIZE only estimates; use min, max, median and count instead")
     return tree
 
 
@@ -77,6 +79,12 @@ def function_name(node: Node) -> str:
 
 def arguments(node: Node) -> list[Node]:
     return [argument["expression"] for argument in node.get("arguments", ())]
+
+
+def is_median(node: Node) -> bool:
+    halfway = any(part.get("literal", {}).get("text") == "0.5" for part in arguments(node)[-1:])
+    name = function_name(node)
+    return name == "median" or (name in ("quantile_cont", "percentile_cont") and halfway)
 
 
 def column_name(node: Node) -> str:

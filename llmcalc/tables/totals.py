@@ -56,20 +56,25 @@ def find_totals(db: Connection, table: str, rows: int) -> Totals:
     if not numeric or rows < 2:
         return Totals()
     texts = [name for name, kind in types.items() if kind == "VARCHAR"]
-    gap = " OR ".join(f"{name} IS NULL" for name in types)
-    labels = [f"CASE WHEN regexp_matches({t}, {literal(_LABEL)}) THEN {t} END" for t in texts]
-    label = f"coalesce({', '.join([*labels, literal('')])})"
+    gaps = _sum_of([f"({name} IS NULL)::INTEGER" for name in types])
+    labels = f"[{', '.join(texts)}]::VARCHAR[]"
+    label = f"list_filter({labels}, lambda cell: regexp_matches(cell, {literal(_LABEL)}))[1]"
 
     def suspects_where(test: str) -> list[_Suspect]:
         found = db.execute(f"""
-            SELECT rowid, {label}, {gap}, {", ".join(numeric)} FROM {table}
-            WHERE CASE WHEN {test} THEN {label} <> '' END OR rowid = {rows - 1}
-            ORDER BY rowid LIMIT {_MOST_LABELLED}
+            WITH seen AS MATERIALIZED (
+                SELECT rowid, {label}, {gaps} > 0, {", ".join(numeric)} FROM {table}
+                WHERE {test} OR rowid = {rows - 1}
+            )
+            FROM seen WHERE #2 NOT NULL OR #1 = {rows - 1} ORDER BY 1 LIMIT {_MOST_LABELLED}
         """).fetchall()
-        return [_Suspect(row[0], row[1], row[2], row[3:]) for row in found]
+        return [_Suspect(row[0], row[1] or "", row[2], row[3:]) for row in found]
 
-    # Searching every label of a big table is slow, so look where totals would show first.
-    suspects = suspects_where(f"rowid < {_FIRST_ROWS} OR {gap}")
+    # Searching every label of a big table is slow, so look first where totals would show: near
+    # the top, and in rows that are emptier than any there.
+    emptiest = f"(SELECT max(gaps) FROM (SELECT {gaps} AS gaps FROM {table} LIMIT {_FIRST_ROWS}))"
+    likely = f"rowid < {_FIRST_ROWS} OR {gaps} > {emptiest}"
+    suspects = suspects_where(likely if rows > _FIRST_ROWS else "true")
     if rows > _FIRST_ROWS and any(suspect.label for suspect in suspects):
         suspects = suspects_where("true")
     try:
@@ -79,6 +84,12 @@ def find_totals(db: Connection, table: str, rows: int) -> Totals:
     except duckdb.OutOfRangeException:  # sums of more than 38 digits
         return Totals()
     return _judge_last_row(db, table, list(types), suspects[0], above)
+
+
+def _sum_of(terms: list[str]) -> str:
+    """SQL for a sum, nested shallowly enough for a table of any width."""
+    half = len(terms) // 2
+    return f"({_sum_of(terms[:half])} + {_sum_of(terms[half:])})" if half else terms[0]
 
 
 def _runs(db: Connection, table: str, numeric: list[str], suspects: list[_Suspect]) -> list[_Run]:

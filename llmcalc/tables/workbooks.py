@@ -37,14 +37,16 @@ def _read_sheets(
         try:
             grid = _read_sheet(sheet, unread.get(about.name, {}), options, folder)
         except TableError as error:
-            contents.remarks.append(Remark(f"skipped the sheet {about.name}: {error}"))
+            contents.remarks.append(Remark(f"skipped the sheet {about.name}", (str(error),)))
             continue
         if grid is not None:
             if not str(about.visible).endswith("Visible"):
                 grid.remarks.append(Remark("this sheet is hidden in the workbook"))
             contents.grids.append(grid)
     if not contents.grids:
-        raise TableError(contents.remarks[0].text if contents.remarks else "every sheet is empty")
+        raise TableError(
+            contents.remarks[0].quoted[0] if contents.remarks else "every sheet is empty"
+        )
     # Beside sheets that are only notes, the one real table takes the file's own name.
     tables = [grid for grid in contents.grids if len(grid.headers) > 1]
     if len(tables) == 1:

@@ -115,10 +115,11 @@ def _values(name: str, result: QueryResult, rows: list[tuple[Cell, ...]]) -> Ite
             inputs=inputs,
         )
 
-    for number, row in enumerate(rows, 1):
-        for place, (column, cell) in enumerate(zip(result.columns, row, strict=False)):
+    for place, cells in enumerate(zip(*rows, strict=True)):
+        column = result.columns[place]
+        reference = f"{name}.{column}" if column.isidentifier() else f'{name}["{column}"]'
+        for number, cell in enumerate(cells, 1):
             if cell is not None:
-                reference = f"{name}.{column}" if column.isidentifier() else f'{name}["{column}"]'
                 yield value(f"{reference}[{number}]", cell, place in lineage.copied)
     if not _is_limited(result):
         yield value(f"{name}.row_count", result.row_count)

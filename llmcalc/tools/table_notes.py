@@ -4,14 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from llmcalc.plain import printable
-from llmcalc.settings import Settings
 from llmcalc.tables import Cell, ColumnInfo, Loaded, Remark, TableInfo, cell_number
 from llmcalc.tables.model import ColumnSummary, Summary, counted, shorten
 from llmcalc.tools.query import row_line, seen
 from llmcalc.tools.workspace import Workspace
 from llmcalc.transcript import LoadedFile, Note, Value
-
-READING_SETTINGS = ("encoding", "separator", "header_row", "decimal_mark", "date_order")
 
 TABLE_TOKENS = 1400
 _FILE_TOKENS = 6000  # shared by the tables of one file
@@ -81,20 +78,16 @@ def table_note(workspace: Workspace, loaded: Loaded) -> Note:
             f'The JSON source "{loaded.name}" holds more, which the extract tool can reach.'
             f" Its outline, with each list merged into one element:\n{outline}"
         )
+        values.append(Value(loaded.name, outline, expression="the outline of its JSON"))
         if not tables:
             briefs.append(texts[-1])
-    options = {
-        name: getattr(settings, name)
-        for name in READING_SETTINGS
-        if getattr(settings, name) != Settings.model_fields[name].default
-    }
     names = tuple(table.name for table in loaded.tables)
     return Note(
         "tables",
         printable("\n".join(texts)),
         brief=printable("\n".join(briefs)),
         values=tuple(values),
-        file=LoadedFile(loaded.source, loaded.fingerprint, names, options),
+        file=LoadedFile(loaded.source, loaded.fingerprint, names, loaded.reading, name=loaded.name),
     )
 
 
@@ -132,6 +125,8 @@ def _described(table: TableInfo, summary: Summary, sharing: bool, detail: _Detai
         out.lines.append(
             f"- {_titled(column)} {column.type}" + f": {'; '.join(facts)}" * bool(facts)
         )
+        if any(map(str.isdigit, column.header)):
+            out.show(column.name, column.header, "a heading")
     if len(table.columns) > detail.columns:
         out.lines.append(f"- and more: DESCRIBE {table.name} lists them")
     if samples := summary.samples[: detail.samples * sharing]:
@@ -141,7 +136,9 @@ def _described(table: TableInfo, summary: Summary, sharing: bool, detail: _Detai
                 out.show(f"{column.name}[{number}]", cell, f"row {number} of {table.name}")
             out.lines.append(row_line(row, _CELL_WIDTH))
     notes = _merged(table.remarks, sharing and detail.ranges)
-    out.lines += [f"Note: {note}" for note in notes[: detail.remarks]]
+    for note in notes[: detail.remarks]:
+        out.lines.append(f"Note: {note}")
+        out.values.append(Value(table.name, note, expression="how the file was read"))
     if len(notes) > detail.remarks:
         out.lines.append("Further notes come with the queries that they affect.")
     return out
