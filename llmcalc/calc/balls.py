@@ -14,7 +14,7 @@ from llmcalc.calc.reals import Number, Real
 from llmcalc.calc.work import Untimed, check_time
 
 with Untimed():
-    from flint import arb, ctx, fmpq, fmpz
+    from flint import arb, ctx, fmpz
 
 _LAST_PRECISION = 16_384  # bits, unless the digits asked for need more
 _MAX_EXPONENT = 10**15  # of 2; beyond it, flint's exponents themselves grow without bound
@@ -72,7 +72,7 @@ def leading_digits(x: Real, count: int) -> tuple[int, int]:
 
 
 def to_ball(x: Fraction) -> arb:
-    return arb(fmpq(x.numerator, x.denominator))
+    return arb(x.numerator) / x.denominator
 
 
 def binary_exponent(ball: arb) -> int:

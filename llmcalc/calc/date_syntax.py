@@ -3,7 +3,7 @@
 import re
 from datetime import date, datetime, time
 
-from llmcalc.calc.errors import CalcError
+from llmcalc.calc.errors import CalcError, excerpt
 from llmcalc.calc.work import note
 
 _MONTH_NAMES = (
@@ -25,7 +25,7 @@ _TIME = (
     r"(?:\s?(?P<half>[ap])m)?(?![0-9a-z:.])"
 )
 _OTHER_ORDER = (
-    r"(?:(?:19|20)[0-9]{2}([-/.])(?P<a>[0-9]{1,2})\1(?P<b>[0-9]{1,2})"
+    r"(?:(?:19|20)[0-9]{2}([-/.])(?P<a>0?[1-9]|1[0-2])\1(?P<b>[0-9]{1,2})"
     r"|(?P<c>[0-9]{1,2})([-/.])(?P<d>[0-9]{1,2})\5(?:19|20)[0-9]{2}"
     r"|(?=0[1-9]/|../0[1-9])(?P<e>[0-9]{2})/(?P<f>[0-9]{2})/[0-9]{2})(?![0-9.])"
 )
@@ -59,15 +59,15 @@ def _date(match: re.Match[str], today: date) -> date | None:
     month = int(written) if written.isdigit() else _MONTHS[written[:3]]
     year = int(match["year"] or today.year)
     if not match["year"]:
-        note(f"{match[0]} is taken to be in {year}")
+        note(f"{excerpt(match[0])} is taken to be in {year}")
     try:
         return date(year, month, day)
     except ValueError:
         padded = "-0" in match[0]
         if written.isdigit() and not padded and not (1900 <= year < 2100 and max(month, day) < 33):
             return None  # 5000-40-25 is plainly a subtraction
-        message = f"there is no date {match[0]}; to subtract, put spaces around each minus"
-        raise CalcError(message, match.start()) from None
+        fix = "; to subtract, put spaces around each minus" if written.isdigit() else ""
+        raise CalcError(f"there is no date {excerpt(match[0])}{fix}", match.start()) from None
 
 
 def _time(match: re.Match[str]) -> time:

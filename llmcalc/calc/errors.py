@@ -36,5 +36,4 @@ def suggestion(name: str, known: Iterable[str]) -> str:
 
 def excerpt(text: str) -> str:
     """A piece of the input, short enough to quote in a message."""
-    text = " ".join(text.split())
-    return text if len(text) <= 60 else f"{text[:28]}…{text[-28:]}"
+    return " ".join((text if len(text) <= 60 else f"{text[:28]}…{text[-28:]}").split())

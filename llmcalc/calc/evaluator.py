@@ -127,20 +127,23 @@ class Evaluator:
         if isinstance(left, Percent):
             total = as_quantity(operation(left, right)).number
             return Percent(total, named=left.named or right.named)
-        a, b = (excerpt(self.source[part.start : part.end]) for part in step.parts)
-        a = f"({a})" if step.parts[0].label in ("+", "-") and not step.parts[0].bracketed else a
-        share = f"{a} * (1 {step.label} {b})"
-        if right.named or (isinstance(left, Fraction) and abs(left) < 1):
+        first = step.parts[0]
+        running = first.kind == "binary" and first.label in ("+", "-") and not first.bracketed
+        a, b = (self._quote(part) for part in step.parts)
+        share = f"({a})" if running else a
+        share += f" * (1 {step.label} {b})"
+        # In 0.05 + 2% and in 1 + 8% + 15%, the left side may well be a rate itself.
+        is_rate = isinstance(left, Fraction) and abs(left) < 1
+        if right.named or is_rate or (running and _starts_from_one(first)):
             raise CalcError(
                 f"{b} is a percentage, so this has two readings; write {share} to change it by "
                 f"that share, or {a} {step.label} 1*{b} to use it as a plain number"
             )
-        note(
-            f"read as {share}"
-            if step.parts[0].kind != "binary"
-            else "each % is of the total so far"
-        )
+        note("each % is a share of the total so far" if running else f"read as {share}")
         return operators.multiply(left, operation(ONE, right))
+
+    def _quote(self, node: Node) -> str:
+        return excerpt(self.source[node.start : node.end])
 
     def _compare(self, node: Node) -> Value:
         def holds(*values: Value) -> bool:
@@ -237,6 +240,12 @@ def _as_named(value: Value) -> Value:
     if isinstance(value, Percent):
         return Percent(value.number, named=True)
     return plain(value)
+
+
+def _starts_from_one(node: Node) -> bool:
+    while node.kind == "binary" and node.label in ("+", "-") and node.parts[1].label == "%":
+        node = node.parts[0]
+    return node.value == 1
 
 
 def _attach(unit: Unit, value: Value) -> Value:

@@ -19,7 +19,7 @@ _MONEY_SUFFIXES |= {"T": 10**12, "tn": 10**12}
 
 def read_number(cursor: Cursor) -> Node:
     money = cursor.peek(-1).text in CURRENCIES
-    in_exponent = cursor.word(-1) == "^"
+    in_exponent = _operator_before(cursor) in ("^", "√", "∛")
     token = cursor.peek()
     literals = cursor.statement.literals
     if not in_exponent and _is_fraction_of_something(cursor):
@@ -41,6 +41,11 @@ def read_number(cursor: Cursor) -> Node:
         elif len(suffix.text) < 3 and suffix.text != "k" and isinstance(number, Fraction):
             note(f"{cursor.quote(token.start)} is read as {excerpt(exact_text(number))}")
     return cursor.value(number, token.start)
+
+
+def _operator_before(cursor: Cursor) -> str:
+    """The operator before the number's sign, if it has one: the ^ of 2^-3."""
+    return cursor.word(-2 if cursor.word(-1) in ("-", "+") else -1)
 
 
 def _scale(cursor: Cursor, ahead: int = 0, *, money: bool = False) -> int | None:
@@ -79,7 +84,11 @@ def _is_proper_fraction(cursor: Cursor) -> bool:
 
 def _is_fraction_of_something(cursor: Cursor) -> bool:
     """As in 1/2 cup and 3/4 million. In $100/8 h and 120/2 h, the slash divides by a time."""
-    if not _is_fraction(cursor) or cursor.word(-1) == "/" or cursor.peek(-1).text in CURRENCIES:
+    if (
+        not _is_fraction(cursor)
+        or _operator_before(cursor) == "/"
+        or cursor.peek(-1).text in CURRENCIES
+    ):
         return False
     top, bottom = cursor.peek().number, cursor.peek(2).number
     if top < bottom <= 16 and cursor.word(3) == "%" and cursor.peek(4).kind != "number":

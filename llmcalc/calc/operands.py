@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from llmcalc.calc import functions, reals, unit_names, unit_syntax
 from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY, is_result_name
-from llmcalc.calc.cursor import KEYWORDS, Cursor
+from llmcalc.calc.cursor import CONVERSION_WORDS, KEYWORDS, Cursor
 from llmcalc.calc.errors import CalcError, suggestion
 from llmcalc.calc.limits import MAX_NESTING
 from llmcalc.calc.number_syntax import read_number
@@ -29,9 +29,6 @@ class OperandParser(Cursor):
         raise NotImplementedError
 
     def binary(self, loosest: int = 1) -> Node:
-        raise NotImplementedError
-
-    def product(self) -> Node:
         raise NotImplementedError
 
     def signed(self, *, exponent: bool = False) -> Node:
@@ -58,6 +55,8 @@ class OperandParser(Cursor):
         node = self._power()
         if not unit_syntax.starts_unit(self):
             return node
+        if node.kind == "call" and node.label in ("asin", "acos", "atan", "atan2"):
+            raise CalcError('this angle is in radians; convert it with "to deg"', self.peek().start)
         first = self._with_unit(node, unit_syntax.read_unit(self), node.start)
         return self._compound(first) if node.kind == "value" else first
 
@@ -87,11 +86,8 @@ class OperandParser(Cursor):
             last, number = symbol_of(parts[-1].unit), read_number(self)
             if unit_syntax.starts_unit(self):
                 unit = unit_syntax.read_unit(self)
-                unit = (
-                    named(_SUBUNITS.get((last, symbol_of(unit)), ""))
-                    if (last, symbol_of(unit)) in _SUBUNITS
-                    else unit
-                )
+                if subunit := _SUBUNITS.get((last, symbol_of(unit))):  # 30°15', 2h30m
+                    unit = named(subunit)
             elif last == "ft":
                 unit = named("in")
             else:
@@ -146,12 +142,8 @@ class OperandParser(Cursor):
         following, word = self.peek(1), self.word(1)
         if word in ("-", "+"):  # 10 % -3, but not 10% -3 or 10 % - 3
             return self.touches() or self.touches(1) or not self.touches(2)
-        is_name = following.kind == "name" and (
-            word not in _AFTER_PERCENT
-            or (
-                word == "x" and (self.is_variable(following.text) and self.peek(2).kind != "number")
-            )
-        )
+        variable = self.is_variable(following.text) and self.peek(2).kind != "number"
+        is_name = following.kind == "name" and (variable or word not in _AFTER_PERCENT)
         if not (following.kind == "number" or is_name or word == "("):
             return True
         typed = operand.kind == "value" and following.kind != "number"
@@ -172,8 +164,9 @@ class OperandParser(Cursor):
 
     def _index(self, node: Node) -> Node:
         bracket = self.take()
-        if self.peek().kind == "text":
-            kind, label, parts = "column", self.take().text, [node]
+        if self.source.startswith(("'", '"'), self.peek().start):
+            quoted = self.take()
+            kind, label, parts = "column", self.source[quoted.start + 1 : quoted.end - 1], [node]
         else:
             count = len(self.statement.literals)
             kind, label, parts = "index", "", [node, self._nested(bracket, self.conversion)]
@@ -193,7 +186,7 @@ class OperandParser(Cursor):
             self.statement.literals.append(self.take().moment)
             return self.value(token.moment, token.start)
         if token.kind == "text":
-            return self.value(self.take().text, token.start)
+            raise CalcError("text cannot be calculated with; leave out the quotes", token.start)
         if token.text in _ROOTS:
             radicand = self._nested(self.take(), lambda: self.signed(exponent=True))
             return self._operation("call", _ROOTS[token.text], [radicand], token)
@@ -229,10 +222,7 @@ class OperandParser(Cursor):
             self.take()
             return self.node("name", name, [], token.start)
         if function and function.bare and self.peek(1).kind != "end":
-            argument = self._nested(self.take(), self.product)
-            if self.peek().kind != "end" or argument.kind == "binary":
-                note(f"read as {name}({self.quote(argument.start)})")
-            return self._operation("call", function.name, [argument], token)
+            return self._call_without_brackets(function)
         if self._is_bare_unit():
             one = self.value(ONE, token.start)
             return self._with_unit(one, unit_syntax.read_unit_alone(self), token.start, "bare")
@@ -247,12 +237,13 @@ class OperandParser(Cursor):
     def _is_bare_unit(self) -> bool:
         """In `15 * hours` or `2 * m`, the name is more likely a variable that was never set."""
         token = self.peek()
+        name = token.text
         if not unit_syntax.starts_unit(self):
             return False
-        placeholder = len(token.text) == 1 or (len(token.text) > 3 and token.text.endswith("s"))
-        divides = self.word(-1) == "per" or (self.word(-1) == "/" and token.text in ("h", "s"))
+        placeholder = len(name) == 1 or name[-1].isdigit() or (len(name) > 3 and name[-1] == "s")
+        divides = self.word(-1) == "per" or (self.word(-1) == "/" and name in ("h", "s"))
         if not (divides or self.word(-1) == "/"):
-            self.statement.wordy |= not any(t.kind == "number" for t in self.tokens[:50])
+            self.statement.wordy |= not any(t.kind == "number" for t in self.tokens)
         return not placeholder or divides or self.has_units_besides(token)
 
     def _unknown_name(self) -> CalcError:
@@ -282,6 +273,20 @@ class OperandParser(Cursor):
             return self._solve(name, bracket)
         arguments = self._items(bracket, counted=function.counted)
         return self.node("call", function.name, arguments, name.start)
+
+    def _call_without_brackets(self, function: functions.Function) -> Node:
+        """`sqrt 2` and `sin 2pi` are clear. `sin pi/2` and `ln 2 x` are not."""
+        name = self.take()
+        argument = self._nested(name, self.signed)
+        if argument.kind == "value" and self.touches() and self.is_known(self.peek().text):
+            factor = self._nested(name, self.quantity)
+            argument = self._operation("binary", "*", [argument, factor], name)
+        if self.word() not in ("", ")", "]", ",", *CONVERSION_WORDS):
+            if self.touches() or self.word() == "(" or self.is_known(self.peek().text):
+                message = f"it is unclear where the argument ends; write {name.text}(…)"
+                self.ambiguous(message, self.peek().start)
+            note(f"read as {name.text}({self.quote(argument.start)})")
+        return self._operation("call", function.name, [argument], name)
 
     def _solve(self, name: Token, bracket: Token) -> Node:
         unknown = self._unknown(name)

@@ -112,6 +112,12 @@ def compare(a: Value, b: Value) -> int:
     return reals.compare(x, y)
 
 
+def _share_of(share: Value, whole: Value) -> Value:
+    if isinstance(share, Quantity) or (isinstance(share, Fraction) and share.denominator == 1):
+        raise CalcError('"of" needs a percentage or a fraction before it; otherwise write * or /')
+    return multiply(share, whole)
+
+
 def _percent_off(percent: Value, price: Value) -> Value:
     if not isinstance(percent, Percent):
         raise CalcError('"off" needs a percentage, as in 20% off 80')
@@ -134,7 +140,7 @@ BINARY: dict[str, Callable[[Value, Value], Value]] = {
     "-": subtract,
     "*": multiply,
     "adjoin": multiply,
-    "of": multiply,
+    "of": _share_of,
     "off": _percent_off,
     "/": divide,
     "//": floor_divide,

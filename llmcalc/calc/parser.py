@@ -10,9 +10,9 @@ signed      {"-" | "+" | "~"} quantity
 quantity    [CURRENCY] power [UNIT {NUMBER UNIT}]      $5, 60 km/h, 5 ft 3 in
 power       postfix ["^" {"-" | "+"} power]
 postfix     primary {"!" | "%" | SUPERSCRIPT | "[" conversion "]" | "." NAME}
-primary     NUMBER | DATE | TEXT | NAME | UNIT | call | "(" conversion ")" | "[" items "]"
+primary     NUMBER | DATE | NAME | UNIT | call | "(" conversion ")" | "[" items "]"
             | "|" binary "|" | "√" power
-call        FUNCTION "(" items ")" | FUNCTION product
+call        FUNCTION "(" items ")" | FUNCTION signed
 items       [conversion {"," conversion}] | conversion "for" NAME "in" conversion
 
 The operators are here, and the operands, from `quantity` down, are in operands.py.
@@ -21,7 +21,8 @@ The operators are here, and the operands, from `quantity` down, are in operands.
 from collections.abc import Collection
 from datetime import date
 
-from llmcalc.calc import unit_syntax
+from llmcalc.calc import unit_names, unit_syntax
+from llmcalc.calc.constants import DAYS_FROM_TODAY, SCALE_WORDS
 from llmcalc.calc.cursor import CONVERSION_WORDS, KEYWORDS
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.operands import OperandParser
@@ -42,7 +43,7 @@ _ENGLISH = {"plus": "+", "minus": "-", "times": "*", "divided": "/", "multiplied
 
 def parse(source: str, variables: Collection[str], today: date, bound: str = "") -> Statement:
     """`bound` names a variable that the caller will give values to."""
-    parser = _Parser(source, tokenize(source, today), variables)
+    parser = _Parser(source, tokenize(source, variables, today), variables)
     parser.bound += [bound] if bound else []
     return parser.read_statement()
 
@@ -139,7 +140,18 @@ class _Parser(OperandParser):
     def _x_multiplies(self) -> bool:
         if self.peek(1).kind == "number" or self.peek(1).text in CURRENCIES:
             return True
-        return not self.is_variable(self.peek().text) and self.peek(1).kind != "end"
+        spaced = not self.touches() and not self.touches(1)
+        signed = self.word(1) in ("-", "+") and self.touches(2)
+        if not (spaced and (signed or self.word(1) in ("(", "[", "√") or self._names_operand(1))):
+            return False  # as in 2x + 3
+        if self.peek().text in self.variables and self.word(1) == "(":
+            message = "x is your variable, but could mean times here; write * between factors"
+            self.ambiguous(message, self.peek().start)
+        return not self.is_variable(self.peek().text)
+
+    def _names_operand(self, ahead: int) -> bool:
+        token = self.peek(ahead)
+        return token.kind == "name" and (self.is_known(token.text) or self.is_call(ahead))
 
     def _check_reading(self, operator: str, left: Node, right: Node) -> None:
         """Refuse the forms that schools and calculators read in different ways."""
@@ -153,6 +165,8 @@ class _Parser(OperandParser):
         if operator in ("of", "off") and divides and left.parts[1].label == "%":
             message = f"{self.quote(left.start)} has two readings; put brackets around one part"
             self.ambiguous(message, left.at)
+        if operator == "of" and left.kind == "value":  # "3 of 5"
+            self.statement.wordy = True
         if operator == "/" and right.kind == "unit" and right.label == "" and left.kind == "value":
             a, b = self.quote(left.start, left.end), self.quote(right.start)
             if not right.bracketed:
@@ -164,9 +178,7 @@ class _Parser(OperandParser):
         left = self.signed()
         while self._adjoins():
             at = self.peek().start
-            if left.label == "^" and not left.bracketed and self._continues_exponent(left):
-                message = "it is unclear where the exponent ends; put brackets around it"
-                self.ambiguous(message, at)
+            self._check_adjoining(left)
             left = self.node("binary", "adjoin", [left, self.quantity()], left.start)
             left.at = at
             self.statement.operates = True
@@ -182,7 +194,21 @@ class _Parser(OperandParser):
             return not keyword and not self._operator()
         return self.word() in ("(", "[", "√", "∛")
 
-    def _continues_exponent(self, power: Node) -> bool:
-        """As in e^2x. A superscript or a bracket shows where the exponent ends."""
-        closed = power.parts[1].bracketed or self.peek(-1).kind == "superscript"
-        return self.touches() and not closed
+    def _check_adjoining(self, left: Node) -> None:
+        token, after_number = self.peek(), self.peek(-1).kind == "number"
+        if left.label == "^" and not left.bracketed and self.touches():  # e^2x
+            if not left.parts[1].bracketed and self.peek(-1).kind != "superscript":
+                message = "it is unclear where the exponent ends; put brackets around it"
+                self.ambiguous(message, token.start)
+        elif after_number and token.text in self.variables and not self.is_call():
+            if len(token.text) > 3 and token.text.replace("_", "").isalpha() and not self.touches():
+                self.ambiguous(
+                    f'"{token.text}" could be a label or your variable; '
+                    "leave it out, or put * before it",
+                    token.start,
+                )
+            elif unit_names.find(token.text):
+                note(f'"{token.text}" is your variable, not the unit')
+        if token.kind == "name" and not self.touches():  # "5pm tomorrow", "hundred thousand"
+            spoken = self.word() in DAYS_FROM_TODAY or self.word() in SCALE_WORDS
+            self.statement.wordy |= spoken

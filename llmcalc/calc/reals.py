@@ -11,10 +11,11 @@ import operator
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
+from math import log2
 
 from llmcalc.calc import rationals
 from llmcalc.calc.errors import CalcError
-from llmcalc.calc.limits import MAX_BITS
+from llmcalc.calc.limits import MAX_BITS, MAX_DENOMINATOR_BITS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -185,7 +186,12 @@ def modular_power(base: int, exponent: int, modulus: int) -> Fraction:
 
 def _exactly(operation: str, a: Fraction, b: Fraction) -> Number:
     result = rationals.combine(getattr(operator, operation), a, b)
-    return result if rationals.bits(result) <= MAX_BITS else Real("rounded", result)
+    fits = _fits(result.numerator.bit_length(), result.denominator.bit_length())
+    return result if fits else Real("rounded", result)
+
+
+def _fits(numerator_bits: float, denominator_bits: float) -> bool:
+    return numerator_bits <= MAX_BITS and denominator_bits <= MAX_DENOMINATOR_BITS
 
 
 def _integer_power(base: Number, exponent: Fraction) -> Number:
@@ -199,12 +205,11 @@ def _integer_power(base: Number, exponent: Fraction) -> Number:
     if base.numerator < 0:
         size = power(-base, exponent)
         return negate(size) if n % 2 else size
-    if n == -1:
+    if n == -1:  # even a large one is kept exact, since it is about to be multiplied
         return base**-1
     if abs(n) <= MAX_BITS:
-        from math import log2
-
-        if log2(max(base.as_integer_ratio())) * abs(n) <= MAX_BITS:
+        top, bottom = (log2(part) * abs(n) for part in base.as_integer_ratio())
+        if _fits(top, bottom) if n > 0 else _fits(bottom, top):
             return rationals.power(base, n)
     return real("pow", base, exponent)
 

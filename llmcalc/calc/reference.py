@@ -40,8 +40,8 @@ def reference_page() -> str:
         "# Functions",
         "",
         "Names may be in any letter case, and may follow `math.` or `np.`. A function of single",
-        "numbers, given a list, works on each item. [The calculator](calculator.md) has the rest of",
-        "the notation.",
+        "numbers, given a list, works on each item. [The calculator](calculator.md) has the rest",
+        "of the notation.",
         "",
         "<!-- Generated from the registry: python -m tests.calc.test_reference -->",
     ]

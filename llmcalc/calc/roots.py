@@ -8,7 +8,7 @@ from collections.abc import Callable
 from fractions import Fraction
 from itertools import pairwise
 
-from flint import arb, ctx, fmpq_poly
+from flint import acb, arb, ctx, fmpq_poly, fmpz_poly
 
 from llmcalc.calc import balls
 from llmcalc.calc.errors import CalcError
@@ -59,16 +59,18 @@ def of_polynomial(polynomial: fmpq_poly) -> list[Number]:
     """Every real root of a polynomial that has no rational or repeated one."""
     whole = polynomial.numer()
     with ctx.workprec(_PRECISION):
-        isolated = [root.real for root, _ in whole.complex_roots() if root.imag.is_zero()]
+        every: list[tuple[acb, int]] = whole.complex_roots()  # type: ignore[assignment]
+    return [_refinable(whole, root.real) for root, _ in every if root.imag.is_zero()]
 
-    def refined(index: int) -> Real:
-        def enclosure() -> arb:
-            with ctx.workprec(ctx.prec + whole.height_bits()):
-                return _narrowed(whole, isolated[index].lower(), isolated[index].upper())
 
-        return Real(lambda: isolated[index] if ctx.prec <= _PRECISION else enclosure())
+def _refinable(polynomial: fmpz_poly, isolated: arb) -> Real:
+    def enclosure() -> arb:
+        if ctx.prec <= _PRECISION:
+            return isolated
+        with ctx.workprec(ctx.prec + polynomial.height_bits()):
+            return _narrowed(polynomial, isolated.lower(), isolated.upper())
 
-    return [refined(index) for index in range(len(isolated))]
+    return Real(enclosure)
 
 
 def _grid(low: Fraction, high: Fraction, centre: Fraction) -> list[Fraction]:

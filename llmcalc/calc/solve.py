@@ -70,14 +70,10 @@ def _one_or_several(found: list[Number], what: str) -> Value:
         return found[0]
     count = f"there are {len(found)} {what}"
     if len(found) > _MAX_LISTED:
-        found = sorted(found, key=lambda x: abs(_estimate(x)))[:_MAX_LISTED]
+        found = sorted(found, key=lambda x: abs(roots.near(x)))[:_MAX_LISTED]
         count = f"there are many {what}; these are the {_MAX_LISTED} nearest to 0"
     note(count)
-    return sorted(found, key=_estimate)
-
-
-def _estimate(x: Number) -> arb:
-    return balls.enclose(x, 100).mid()
+    return sorted(found, key=roots.near)
 
 
 def _solutions(equation: Equation, limits: list[Number]) -> tuple[list[Number], bool]:
@@ -91,17 +87,14 @@ def _solutions(equation: Equation, limits: list[Number]) -> tuple[list[Number], 
         raise CalcError("solve finds one unknown at a time")
 
     def holds(x: Fraction) -> bool:
-        try:
-            return equation(x) == 0
-        except OutOfTimeError:
-            raise
-        except CalcError:
-            return False
+        return _attempt(equation, x) == 0
 
     polynomial = _numerator(steps)
     if polynomial is None:
         low, high = [roots.near(limit) for limit in limits] or (-_FAR, _FAR)
         found = roots.search(_interpreting(steps), low, high, holds=holds)
+        # The recipe omits each function's own checks, such as that a rate is above -100%.
+        found = [root for root in found if _attempt(equation, roots.near(root)) is not None]
         return [_tidied(root, holds) for root in found], False
     if polynomial.is_zero():
         raise CalcError("the equation holds for every value")
@@ -111,6 +104,15 @@ def _solutions(equation: Equation, limits: list[Number]) -> tuple[list[Number], 
             x for x in found if reals.compare(limits[0], x) <= 0 <= reals.compare(limits[1], x)
         ]
     return found, True
+
+
+def _attempt(equation: Equation, x: Fraction) -> Number | None:
+    try:
+        return equation(x)
+    except OutOfTimeError:
+        raise
+    except CalcError:
+        return None
 
 
 def _numerator(steps: list[Real]) -> fmpq_poly | None:

@@ -1,6 +1,7 @@
 """Cuts an input into tokens. The hard part is the comma, which may group digits or separate."""
 
 import re
+from collections.abc import Container
 from datetime import date, time
 from fractions import Fraction
 
@@ -19,7 +20,7 @@ _LOOKALIKES = str.maketrans(
 _SPELLINGS = {"**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "→": "->"}
 _NOT_A_LETTER = rf"\W{_SUPERSCRIPTS}¼-¾⅐-⅞π"
 _TOKEN = re.compile(
-    rf"""(?P<space> \s+ | \#.* )
+    rf"""(?P<space> \s+ | (?<!\S)\#.* )
     | (?P<number> \.?[0-9] )
     | (?P<name> Δ?°[CFKRcf]?(?![a-z]) | [°π℃℉¢{CURRENCY_SIGNS}] | (?<=[0-9])(?:''|['"])
         | (?!\d)[^{_NOT_A_LETTER}]+ )
@@ -36,7 +37,6 @@ _GROUPED = (
 )
 _MODULES = r"(?:[mM]ath|np|numpy|statistics|sympy|datetime)\.(?=[a-zA-Z])"
 _MAX_EXPONENT = 100_000
-_COMMA_FIX = "write numbers without commas, and put a space after each comma that separates"
 
 
 class Token:
@@ -56,7 +56,7 @@ class Token:
 class _Bracket:
     """An open bracket. In a call or a list, its commas separate items."""
 
-    def __init__(self, start: int, *, separates: bool, function: str = "") -> None:
+    def __init__(self, start: int, *, separates: bool, function: functions.Function | None) -> None:
         self.start = start
         self.separates = separates
         self.function = function
@@ -64,15 +64,16 @@ class _Bracket:
         self.lookalike: re.Match[str] | None = None  # such as "1,200"
 
 
-def tokenize(source: str, today: date) -> list[Token]:
+def tokenize(source: str, variables: Container[str], today: date) -> list[Token]:
     if len(source) > MAX_LENGTH:
         raise CalcError(f"the input is longer than {MAX_LENGTH:,} characters")
-    return _Scanner(source.translate(_LOOKALIKES), today).scan()
+    return _Scanner(source.translate(_LOOKALIKES), variables, today).scan()
 
 
 class _Scanner:
-    def __init__(self, text: str, today: date) -> None:
+    def __init__(self, text: str, variables: Container[str], today: date) -> None:
         self.text = text
+        self.variables = variables
         self.today = today
         self.at = 0
         self.tokens: list[Token] = []
@@ -116,9 +117,10 @@ class _Scanner:
         if text in ("(", "["):
             name = self.tokens[-1].text if self.tokens else ""
             called = functions.find(name) if text == "(" and name[:1].isalpha() else None
-            function = called.name if called else ""
             separates = text == "[" or bool(called)
-            self.brackets.append(_Bracket(self.at, separates=separates, function=function))
+            self.brackets.append(_Bracket(self.at, separates=separates, function=called))
+        elif text == "!=" and self.text[self.at - 1 : self.at].isdigit():
+            note('!= is "not equal"; for a factorial, put a space before the =')
         elif text in (")", "]") and self.brackets:
             self._check_commas(self.brackets.pop())
         self._add("symbol", self.at + len(text), _SPELLINGS.get(text, text))
@@ -129,15 +131,16 @@ class _Scanner:
         if not bracket.separates:  # as in sum((100,200)): a number, or a Python tuple?
             doubtful = found.span() == (bracket.start + 1, self.at) and bool(self.brackets)
         else:
-            doubtful = bracket.spaced or ",0" in found[0] or bracket.function in ("round", "log")
-            note(f"{excerpt(found[0])} is read as separate numbers")
+            name = bracket.function.name if bracket.function else ""
+            doubtful = bracket.spaced or ",0" in found[0] or name in ("round", "log")
+            if name != "range" and (not bracket.function or bracket.function.lists):
+                note(f"{excerpt(found[0])} is read as separate numbers")
         if doubtful:
-            message = f"{excerpt(found[0])} could be one number or several; {_COMMA_FIX}"
-            raise CalcError(message, found.start())
+            raise _doubtful_commas(found)
 
     def _name(self, name: str) -> None:
         end = self.at + len(name)
-        after_digit = self.text[self.at - 1 : self.at].isdigit()
+        after_digit = self.text[self.at - 1 : self.at].isdigit() and name not in self.variables
         if after_digit and (glued := re.match(r"(x|ft)[0-9]|([a-z]{1,3})[0-9]+[a-z]", name)):
             name = glued[1] or glued[2]  # 1920x1080, 5ft3, 1h45min
         elif self.text.startswith(".", end):
@@ -187,13 +190,21 @@ class _Scanner:
         if not (grouped and self.brackets and "," in grouped[0]):
             return grouped
         bracket = self.brackets[-1]
+        whole_call = (grouped.start() - 2, self.text[grouped.end() : grouped.end() + 1]) == (
+            bracket.start,
+            ")",
+        )
         if self.text[self.at - 1] in CURRENCY_SIGNS:
+            if whole_call and bracket.function and bracket.function.lists:  # max($100,200)
+                raise _doubtful_commas(grouped)
             return grouped
         bracket.lookalike = bracket.lookalike or grouped
         return None if bracket.separates else grouped
 
     def _check_what_follows(self, token: Token) -> None:
         mark, digit = self.text[self.at : self.at + 1], self.text[self.at + 1 : self.at + 2]
+        if mark == "(" and token.text.endswith("."):
+            raise CalcError("write a repeating decimal as a fraction, such as 1/3", self.at)
         separating = self.brackets and self.brackets[-1].separates
         if digit.isdigit() and (mark == "." or (mark == "," and not separating)):
             written = excerpt(re.split(r"[^0-9.,]", self.text[token.start :], maxsplit=1)[0])
@@ -205,7 +216,9 @@ class _Scanner:
 
     def _rare_character(self) -> None:
         char = self.text[self.at]
-        if char in _SUPERSCRIPTS:
+        if char == "≈" and (not self.tokens or self.tokens[-1].text in ("[", ",", "=")):
+            self.at += 1  # a result, pasted back in
+        elif char in _SUPERSCRIPTS:
             end = len(self.text) - len(self.text[self.at :].lstrip(_SUPERSCRIPTS))
             power = self.text[self.at : end].translate(str.maketrans(_SUPERSCRIPTS, "0123456789-+"))
             if not re.fullmatch(r"[-+]?[0-9]{1,100}", power):
@@ -222,3 +235,11 @@ class _Scanner:
                 "\\": "; write plain text, not LaTeX",
             }
             raise CalcError(f"unexpected character {char!r}{hints.get(char, '')}", self.at)
+
+
+def _doubtful_commas(found: re.Match[str]) -> CalcError:
+    return CalcError(
+        f"{excerpt(found[0])} could be one number or several; write numbers without commas, "
+        "and put a space after each comma that separates",
+        found.start(),
+    )

@@ -126,7 +126,7 @@ _PREFIXES = {
 }  # fmt: skip
 _DATA = "k M G T P E Z Y Ki Mi Gi Ti Pi Ei Zi Yi"
 _PREFIXED = {
-    "m": "f p n µ m c d k", "g": "p n µ m k", "s": "f p n µ m", "L": "n µ m c d h k M",
+    "m": "f p n µ m c d k", "g": "p n µ m k", "s": "f p n µ m", "L": "n µ m c d h k",
     "Hz": "m k M G T", "N": "m k M", "J": "µ m k M G T P", "cal": "k", "eV": "m k M G T",
     "W": "n µ m k M G T", "Pa": "m h k M G", "bar": "m", "A": "n µ m k", "V": "µ m k M",
     "Ω": "m k M", "coulomb": "n µ m", "farad": "p n µ m", "henry": "n µ m", "tesla": "µ m",
@@ -166,6 +166,7 @@ AMBIGUOUS = {
     "ton": "write tonne (1000 kg), short ton (2000 lb) or long ton (2240 lb)",
     "barrel": "write bbl for an oil barrel (42 gal), or give the size in gal or L",
     "kb": "write kB for kilobytes or kbit for kilobits",
+    "ML": "write mL for millilitres, or million L",
     "mil": "write million, thou (0.001 in) or mL",
 }
 NOTES = {

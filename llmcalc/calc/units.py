@@ -1,5 +1,6 @@
 """Arithmetic on quantities, and conversion between units."""
 
+from collections.abc import Container
 from fractions import Fraction
 from itertools import combinations
 
@@ -30,7 +31,7 @@ def symbol_of(unit: Unit) -> str:
 
 def raised(unit: Unit, exponent: Fraction) -> Unit:
     result = tuple((symbol, power * exponent) for symbol, power in unit if exponent)
-    if any(max(abs(power), power.denominator) > _MAX_POWER for _, power in result):
+    if any(abs(power) > _MAX_POWER or power.denominator > _MAX_POWER for _, power in result):
         raise CalcError(f"a unit's power may be at most {_MAX_POWER}")
     return result
 
@@ -124,8 +125,14 @@ def multiply(a: Quantity, b: Quantity) -> Value:
         raise CalcError("convert temperatures to K before multiplying or dividing them")
     unit = joined(a.unit, b.unit)
     _check_product(unit)
-    simpler = _simplified(unit)
-    return with_unit(reals.multiply(number, _ratio(unit, simpler)), simpler)
+    chained = len(unit) == 2 and len(a.unit) == len(b.unit) == 2  # h/day × day/week is h/week
+    simpler = unit if chained and not dimension(a.unit) else _simplified(unit, dict(a.unit))
+    number = reals.multiply(number, _ratio(unit, simpler))
+    if unit and not simpler:
+        note(f"the units of {unit_text(unit)} cancel")
+    if symbol_of(simpler) in _ZERO_POINTS:  # °C/h × h is a change, not a reading
+        simpler = named("Δ" + symbol_of(simpler))
+    return with_unit(number, simpler)
 
 
 def power(quantity: Quantity, exponent: Number) -> Value:
@@ -142,15 +149,22 @@ def power(quantity: Quantity, exponent: Number) -> Value:
     return with_unit(reals.power(number, exponent), raised(unit, exponent))
 
 
-def _simplified(unit: Unit) -> Unit:
-    """An equivalent unit in which whatever can cancel has cancelled."""
-    if all(symbol in CURRENCIES for symbol, _ in unit[1:]) and "¢" not in dict(unit):
+def _simplified(unit: Unit, left: Container[str]) -> Unit:
+    """An equivalent unit in which whatever can cancel has cancelled.
+
+    Parts from opposite sides of the product go first, so that lb × mg/kg leaves mg.
+    """
+    if len(unit) < 2:
         return unit
-    for first, second in combinations(unit, 2):
-        if not dimension((first, second)):
-            return _simplified(tuple(part for part in unit if part not in (first, second)))
-        if dimension(named(first[0])) == dimension(named(second[0])):
-            return _simplified(joined(unit, ((first[0], second[1]), (second[0], -second[1]))))
+    pairs = sorted(
+        combinations(unit, 2), key=lambda two: (two[0][0] in left) == (two[1][0] in left)
+    )
+    for pair in pairs:
+        if not dimension(pair):
+            return _simplified(tuple(part for part in unit if part not in pair), left)
+    for (first, _), (second, exponent) in pairs:
+        if dimension(named(first)) == dimension(named(second)):
+            return _simplified(joined(unit, ((first, exponent), (second, -exponent))), left)
     money = tuple(part for part in unit if part[0] in CURRENCIES)
     if dimension(unit) == dimension(money):
         return money

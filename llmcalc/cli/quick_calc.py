@@ -11,7 +11,8 @@ DEFAULT_DIGITS = 15
 
 def run(argv: list[str]) -> int | None:
     """Run the arguments after `calc`. None leaves help and wrong usage to the full command."""
-    words, digits, as_json = [], str(DEFAULT_DIGITS), False
+    words: list[str] = []
+    digits, as_json = str(DEFAULT_DIGITS), False
     arguments = iter(argv)
     for argument in arguments:
         if argument == "--":

@@ -145,7 +145,9 @@ def fibonacci(value: Value) -> Value:
     from flint import fmpz
 
     n = _count(value)
-    return Fraction(int(fmpz.fib_ui(n))) if n <= MAX_BITS else real("fib", Fraction(n))
+    if n > MAX_BITS:
+        return real("fib", Fraction(n))
+    return Fraction(int(fmpz.fib_ui(n)))  # type: ignore[arg-type]
 
 
 @Function("hex(n)", "n in hexadecimal", "hex(255)")

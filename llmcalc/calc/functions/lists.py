@@ -150,8 +150,6 @@ def percentile(items: Value, p: Value) -> Value:
 )
 def quantile(items: Value, q: Value) -> Value:
     share = as_number(q)
-    if not isinstance(items, list):
-        raise CalcError("the first argument must be a list, such as [1, 2, 3]")
     if not (isinstance(share, Fraction) and 0 <= share <= 1):
         raise CalcError("the share must be between 0% and 100%")
     return _quantile(items_of([items]), share)
@@ -172,11 +170,10 @@ def whole_numbers(*values: Value) -> Value:
     ends = [as_integer(value) for value in values]
     if ends[2:] == [0]:
         raise CalcError("the step cannot be 0")
-    numbers = range(*ends)
-    if numbers[MAX_ITEMS:] or max(map(abs, ends)) > 10**100:
+    if max(map(abs, ends)) > 10**100 or range(*ends)[MAX_ITEMS:]:
         raise CalcError(f"a range may have at most {MAX_ITEMS:,} items, of at most 100 digits")
     note("range leaves out its end")
-    return [Fraction(n) for n in numbers]
+    return [Fraction(n) for n in range(*ends)]
 
 
 @Function(
@@ -196,7 +193,7 @@ def items_of(values: Iterable[Value], fewest: int = 1) -> list[Value]:
     for value in values:
         check_time()
         items += map(plain, value) if isinstance(value, list) else [plain(value)]
-    present = [item for item in items if item is not None]
+    present: list[Value] = [item for item in items if item is not None]
     if len(present) < len(items):
         note("empty cells are left out")
     if len(present) < fewest:

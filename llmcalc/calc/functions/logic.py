@@ -6,7 +6,7 @@ special(
     __name__,
     Function(
         "solve(equation, [x], [low], [high])",
-        "The real value of one unknown, or a list if there are several; low and high narrow the search",
+        "The real value of one unknown, or a list if there are several, between low and high",
         "solve(x^2 = 4, x)",
     ),
 )

@@ -84,7 +84,7 @@ def gamma(value: Value) -> Value:
         if x <= 200_001:  # the largest round factorial that fits in a million digits
             from flint import fmpz
 
-            return Fraction(int(fmpz.fac_ui(x.numerator - 1)))
+            return Fraction(int(fmpz(1).rising(x.numerator - 1)))
     return real("gamma", x)
 
 

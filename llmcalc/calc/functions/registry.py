@@ -8,7 +8,12 @@ from llmcalc.calc.errors import CalcError
 from llmcalc.calc.operators import itemwise
 from llmcalc.calc.values import Value
 
-Implementation = Callable[..., Value]
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    Implementation = TypeVar("Implementation", bound=Callable[..., Value])
+
 REGISTERED: dict[str, list[Function]] = {}  # by the module that declares them
 
 
@@ -42,7 +47,7 @@ class Function:
         self.counted = counted  # the arguments after this many are digit counts, not data
 
     def __call__(self, implementation: Implementation) -> Implementation:
-        self._implementation = implementation
+        self._implementation: Callable[..., Value] = implementation
         REGISTERED.setdefault(implementation.__module__, []).append(self)
         return implementation
 

@@ -46,12 +46,12 @@ def significant(x: Value, count: Value) -> Value:
     return nearest(x, Fraction(digits - 1 - int(written.partition("e")[2] or 0)))
 
 
-@Function("floor(x)", "Rounded down", "floor(-3.1)", bare=True, common=True)
+@Function("floor(x)", "Rounded down", "floor(-3.1)", common=True)
 def floor(x: Value) -> Value:
     return keeping_unit(reals.floor, x)
 
 
-@Function("ceil(x)", "Rounded up", "ceil(3.1)", aliases="ceiling", bare=True, common=True)
+@Function("ceil(x)", "Rounded up", "ceil(3.1)", aliases="ceiling", common=True)
 def ceiling(x: Value) -> Value:
     return keeping_unit(_ceiling, x)
 
