@@ -26,34 +26,34 @@ class Settings(_Strict):
     tool_mode: Literal["auto", "native", "prompted"] = "auto"
     providers: dict[str, Preset] = {}
     instructions: str = ""
-    max_steps: int = Field(12, ge=1)
-    max_output_tokens: int = Field(8192, ge=1)
-    context_tokens: int = Field(0, ge=0)
-    request_seconds: float = Field(120, gt=0)
-    retries: int = Field(3, ge=0)
-    spending_cap_usd: float = Field(0, ge=0)
-    local_threads: int = Field(0, ge=0)
+    max_steps: int = Field(default=12, ge=1)
+    max_output_tokens: int = Field(default=8192, ge=1)
+    context_tokens: int = Field(default=0, ge=0)
+    request_seconds: float = Field(default=120, gt=0)
+    retries: int = Field(default=3, ge=0)
+    spending_cap_usd: float = Field(default=0, ge=0)
+    local_threads: int = Field(default=0, ge=0)
 
     direct: bool = True
-    digits: int = Field(15, ge=1, le=10_000)
+    digits: int = Field(default=15, ge=1, le=10_000)
     save: bool = True
     tools: tuple[str, ...] = ()
 
     share_samples: bool = True
     encoding: str = ""
     separator: str = ""
-    header_row: int = Field(-1, ge=-1)
+    header_row: int = Field(default=-1, ge=-1)
     decimal_mark: Literal["auto", ".", ","] = "auto"
     date_order: Literal["auto", "dmy", "mdy"] = "auto"
-    query_seconds: float = Field(20, gt=0)
-    query_memory_mb: int = Field(2048, ge=64)
-    max_file_mb: int = Field(2048, ge=1)
-    max_json_depth: int = Field(200, ge=1)
+    query_seconds: float = Field(default=20, gt=0)
+    query_memory_mb: int = Field(default=2048, ge=64)
+    max_file_mb: int = Field(default=2048, ge=1)
+    max_json_depth: int = Field(default=200, ge=1)
 
     web: bool = False
-    fetch_mb: int = Field(50, ge=1)
-    fetch_seconds: float = Field(30, gt=0)
-    fetch_redirects: int = Field(5, ge=0)
+    fetch_mb: int = Field(default=50, ge=1)
+    fetch_seconds: float = Field(default=30, gt=0)
+    fetch_redirects: int = Field(default=5, ge=0)
 
     _origins: dict[str, str] = PrivateAttr(default_factory=dict)
 
