@@ -3,6 +3,7 @@
 import os
 import sys
 import time
+from contextlib import suppress
 
 import pexpect
 import pyte
@@ -72,12 +73,13 @@ class Terminal:
     def wait_until(self, condition):
         deadline = time.monotonic() + self._patience
         while not condition():
-            assert self._read() and time.monotonic() < deadline, f"The screen shows:\n{self.text}"
+            may_change = not self.child.eof() and time.monotonic() < deadline
+            assert may_change, f"The screen shows:\n{self.text}"
+            self._read(deadline)
 
     def exit_code(self):
-        self.wait_until(lambda: not self._read())
-        self.child.close()
-        return self.child.exitstatus
+        self.wait_until(self.child.eof)
+        return self.child.wait()
 
     @property
     def _cursor_line(self):
@@ -87,13 +89,9 @@ class Terminal:
         row = self.screen.buffer[self.screen.cursor.y]
         return row[0].data == "›" and self.screen.cursor.x == 2
 
-    def _read(self):
-        try:
-            data = self.child.read_nonblocking(65536, timeout=0.1)
-        except pexpect.TIMEOUT:
-            return True
-        except pexpect.EOF:
-            return False
-        self.raw += data
-        self._stream.feed(data)
-        return True
+    def _read(self, deadline):
+        """Wait for more output, or for its end."""
+        with suppress(pexpect.TIMEOUT, pexpect.EOF):
+            data = self.child.read_nonblocking(65536, max(deadline - time.monotonic(), 0))
+            self.raw += data
+            self._stream.feed(data)
