@@ -23,6 +23,7 @@ SALES = "Secret report\nid,region,year,Unit Price (€),ratio\n" + "".join(
 def workspace():
     with closing(Workspace(Settings())) as workspace:
         workspace.sales = workspace.database.load_bytes(SALES.encode(), "sales.csv")
+        workspace.database.load_bytes(b"item,weight\npen,1.500\nink,2.250\n", "doubtful.csv")
         yield workspace
 
 
@@ -81,7 +82,7 @@ def test_a_doubt_about_a_column_reaches_model_and_user_and_follows_the_result(
     workspace, monkeypatch
 ):
     monkeypatch.setattr(workspace, "emit", (events := []).append)
-    name = query(workspace, "SELECT ratio AS x FROM sales").table.name
+    name = query(workspace, "SELECT weight AS x FROM doubtful").table.name
     assert "--decimal-mark" in query(workspace, f"SELECT sum(x) FROM {name}").text
     assert [type(event) for event in events] == [Notice, Notice]
 
@@ -129,8 +130,8 @@ def test_a_setting_withholds_every_value(workspace, monkeypatch):
     monkeypatch.setattr(workspace, "settings", Settings(share_samples=False))
     nested = workspace.database.load_bytes(b'{"to": "North", "l": [{"a": 1.25}]}', "n.json")
     shown = [table_note(workspace, loaded) for loaded in (workspace.sales, nested)]
-    shown.append(query(workspace, "SELECT count(ratio) FROM sales").text)
-    for value in ("North", "Secret", ".25", "1.00", "2024"):
+    shown.append(query(workspace, "SELECT count(weight) FROM doubtful").text)
+    for value in ("North", "Secret", ".25", "1.00", "1.500", "2024"):
         assert value not in repr(shown)
 
 
