@@ -12,7 +12,7 @@ from llmcalc.calc.decimals import exact_text, rounded_text
 from llmcalc.calc.display import Display
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.evaluator import Evaluator, Saved
-from llmcalc.calc.limits import MAX_NESTING, MAX_SECONDS, MAX_SHOWN_DIGITS
+from llmcalc.calc.limits import MAX_NESTING, MAX_SECONDS, MAX_SHOWN_DIGITS, seconds_for
 from llmcalc.calc.parser import parse
 from llmcalc.calc.reals import Real
 from llmcalc.calc.result import Result
@@ -39,7 +39,7 @@ class Calculator:
 
     def evaluate(self, text: str) -> Result:
         """Calculate a line and name its result, or raise CalcError."""
-        result, saved = self._calculate(text, MAX_SECONDS)
+        result, saved = self._calculate(text, seconds_for(text))
         self._keep(result, saved)
         return result
 
@@ -83,7 +83,7 @@ class Calculator:
     def is_calculation(self, text: str) -> bool:
         """Whether the text is wholly a calculation, even one that fails, and not English."""
         try:
-            with _Reading(text, MAX_SECONDS):
+            with _Reading(text, seconds_for(text)):
                 statement = parse(text, self._names, self._today())
         except CalcError:
             return False

@@ -24,12 +24,13 @@ class Cursor:
         self._unit_words: list[Token] | None = None
 
     def peek(self, ahead: int = 0) -> Token:
-        return self.tokens[min(max(self.index + ahead, 0), len(self.tokens) - 1)]
+        """The token there, or the nearest one if that is off either end."""
+        index = self.index + ahead
+        return self.tokens[0 if index < 0 else index if index < len(self.tokens) else -1]
 
     def word(self, ahead: int = 0) -> str:
         """The symbol or name there, in lower case; "" for any other token."""
-        token = self.peek(ahead)
-        return token.text.lower() if token.kind in ("symbol", "name") else ""
+        return self.peek(ahead).word
 
     def take(self) -> Token:
         check_time()

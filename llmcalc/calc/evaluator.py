@@ -17,6 +17,7 @@ from llmcalc.calc.values import (
     Columns,
     Percent,
     Quantity,
+    Styled,
     Unit,
     Value,
     as_integer,
@@ -76,6 +77,8 @@ class Evaluator:
             return _as_named(saved.value)
         if name.lower() in DAYS_FROM_TODAY:
             return self.today + timedelta(DAYS_FROM_TODAY[name.lower()])
+        if name.lower() not in CONSTANTS:  # the unknown, in a bound of solve's range
+            raise CalcError(f'"{excerpt(name)}" has no value here')
         return CONSTANTS[name.lower()]
 
     def _saved(self, name: str) -> Saved | None:
@@ -111,6 +114,8 @@ class Evaluator:
 
     def _apply(self, step: Node, left: Value) -> Value:
         right = step.parts[1]
+        if step.label == "*" and step.parts[0].label == "/" and _is_hundred_percent(right):
+            return itemwise(_as_percentage, left)  # part / whole × 100%
         if step.label not in ("+", "-"):
             return itemwise(BINARY[step.label], left, self.value(right))
         # A month has no fixed length, so a date takes "1 month 5 days" one part at a time.
@@ -124,6 +129,8 @@ class Evaluator:
         operation = BINARY[step.label]
         if not isinstance(right, Percent) or left == 1:
             return operation(left, right)
+        if isinstance(left, Styled) and left.style == "percent":
+            left = Percent(as_quantity(left).number)
         if isinstance(left, Percent):
             total = as_quantity(operation(left, right)).number
             return Percent(total, named=left.named or right.named)
@@ -240,6 +247,14 @@ def _as_named(value: Value) -> Value:
     if isinstance(value, Percent):
         return Percent(value.number, named=True)
     return plain(value)
+
+
+def _is_hundred_percent(node: Node) -> bool:
+    return node.label == "%" and node.parts[0].value == 100
+
+
+def _as_percentage(ratio: Value) -> Value:
+    return ratio if isinstance(ratio, Quantity) else styles.styled("percent", ratio)
 
 
 def _starts_from_one(node: Node) -> bool:

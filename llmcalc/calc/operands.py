@@ -88,7 +88,7 @@ class OperandParser(Cursor):
                 unit = unit_syntax.read_unit(self)
                 if subunit := _SUBUNITS.get((last, symbol_of(unit))):  # 30°15', 2h30m
                     unit = named(subunit)
-            elif last == "ft":
+            elif last == "ft" and isinstance(number.value, Fraction) and number.value < 12:
                 unit = named("in")
             else:
                 raise CalcError("expected an operator before this number", number.start)
@@ -251,6 +251,8 @@ class OperandParser(Cursor):
         name = self.quote(token.start, token.end)
         if self.word() in KEYWORDS:
             return self.unexpected()
+        if self.depth and self.word(-1) in ("(", ",") and self.word(1) == "=":
+            return CalcError("give arguments in order, without their names", token.start)
         if function := functions.find(name):
             return CalcError(f"{name} is a function; write {function.usage}", token.start)
         if is_result_name(name.lower()):

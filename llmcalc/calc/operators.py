@@ -47,9 +47,9 @@ def itemwise(function: Callable[..., Value], *values: Value) -> Value:
 
 
 def add(a: Value, b: Value) -> Value:
-    a, b = plain(a), plain(b)
     if isinstance(a, Fraction) and isinstance(b, Fraction):
         return reals.add(a, b)
+    a, b = plain(a), plain(b)
     if isinstance(a, date | time):
         return dates.shift(a, b, 1)
     if isinstance(b, date | time):

@@ -27,6 +27,7 @@ from llmcalc.calc.cursor import CONVERSION_WORDS, KEYWORDS
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.operands import OperandParser
 from llmcalc.calc.operators import COMPARISONS
+from llmcalc.calc.slashes import check_slash
 from llmcalc.calc.tokens import tokenize
 from llmcalc.calc.tree import Node, Statement
 from llmcalc.calc.unit_names import CURRENCIES
@@ -122,6 +123,7 @@ class _Parser(OperandParser):
                 self.accept("by")
             right = self.binary(_LEVELS[operator] + 1)
             self._check_reading(operator, left, right)
+            check_slash(self, operator, token, left, right)
             kind = "call" if operator in ("comb", "perm") else "binary"
             left = self.node(kind, operator, [left, right], left.start)
             left.at = token.start
@@ -209,6 +211,10 @@ class _Parser(OperandParser):
                 )
             elif unit_names.find(token.text):
                 note(f'"{token.text}" is your variable, not the unit')
+        if after_number and token.text == "e" and self.word(1) in ("-", "+") and self.touches(1):
+            message = "write a power of ten with no space, as 2e-3, or put * before the constant e"
+            if self.peek(2).kind == "number":
+                self.ambiguous(message, token.start)
         if token.kind == "name" and not self.touches():  # "5pm tomorrow", "hundred thousand"
             spoken = self.word() in DAYS_FROM_TODAY or self.word() in SCALE_WORDS
             self.statement.wordy |= spoken

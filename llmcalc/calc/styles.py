@@ -26,7 +26,7 @@ def in_unit(unit: Unit, value: Value) -> Value:
     quantity = as_quantity(value)
     if not quantity.unit and units.symbol_of(unit) in CURRENCIES - {"¢"}:
         return Quantity(quantity.number, unit)
-    if not quantity.unit and dimension(unit) != {"radian": 1}:
+    if not quantity.unit and dimension(unit) not in ({}, {"radian": 1}):  # h/day is a pure number
         raise CalcError("this number has no unit to convert from; write one, as in 5 km to mi")
     if len(unit) > 1 and all(dimension((part,)) == dimension(quantity.unit) for part in unit):
         return _in_parts(quantity, [(part,) for part in unit])

@@ -7,7 +7,7 @@ from fractions import Fraction
 
 from llmcalc.calc import date_syntax, functions, rationals
 from llmcalc.calc.errors import CalcError, excerpt
-from llmcalc.calc.limits import MAX_LENGTH
+from llmcalc.calc.limits import MAX_LENGTH, MAX_NESTING
 from llmcalc.calc.unit_names import CURRENCY_SIGNS
 from llmcalc.calc.work import check_time, note
 
@@ -30,6 +30,7 @@ _TOKEN = re.compile(
 )
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _DECIMAL = re.compile(rf"({_DIGITS})?(?:\.(?!\.)({_DIGITS})?)?(?:[eE]([-+]?[0-9]+))?")
+_GROUP_MARKS = frozenset(",'\u00a0\u2009\u202f")
 # Patterns that most inputs never need are compiled on first use.
 _GROUPED = (
     r"[1-9][0-9]{0,2}([,'\u00a0\u2009\u202f])(?:[0-9]{3}\1)*[0-9]{3}(?![0-9]|\1[0-9])"
@@ -42,13 +43,14 @@ _MAX_EXPONENT = 100_000
 class Token:
     """`kind` is number, moment, name, text, superscript, symbol or end."""
 
-    __slots__ = ("end", "kind", "moment", "number", "start", "text")
+    __slots__ = ("end", "kind", "moment", "number", "start", "text", "word")
     number: Fraction
     moment: date | time
 
     def __init__(self, kind: str, text: str, start: int, end: int) -> None:
         self.kind = kind
         self.text = text
+        self.word = text.lower() if kind in ("symbol", "name") else ""
         self.start = start
         self.end = end
 
@@ -115,9 +117,12 @@ class _Scanner:
 
     def _symbol(self, text: str) -> None:
         if text in ("(", "["):
+            if len(self.brackets) >= MAX_NESTING:
+                raise CalcError(f"this is nested more than {MAX_NESTING} deep", self.at)
             name = self.tokens[-1].text if self.tokens else ""
             called = functions.find(name) if text == "(" and name[:1].isalpha() else None
-            separates = text == "[" or bool(called)
+            unknown_call = self.text[self.at - 2 : self.at].isalpha() and name not in self.variables
+            separates = text == "[" or bool(called) or unknown_call
             self.brackets.append(_Bracket(self.at, separates=separates, function=called))
         elif text == "!=" and self.text[self.at - 1 : self.at].isdigit():
             note('!= is "not equal"; for a factorial, put a space before the =')
@@ -164,10 +169,11 @@ class _Scanner:
             whole = "".join(filter(str.isdigit, grouped[0]))
         if len(exponent) > 20 or abs(int(exponent or 0)) > _MAX_EXPONENT:
             raise CalcError("this exponent is too large for e notation; write a power of 10", start)
-        digits = Fraction(rationals.read_integer(whole + fraction))
-        scale = rationals.ten_to(int(exponent or 0) - len(fraction))
         token = self._add("number", match.end())
-        token.number = digits if scale == 1 else rationals.combine(Fraction.__mul__, digits, scale)
+        token.number = Fraction(rationals.read_integer(whole + fraction))
+        if power := int(exponent or 0) - len(fraction):
+            scale = rationals.ten_to(power)
+            token.number = rationals.combine(Fraction.__mul__, token.number, scale)
         self._check_what_follows(token)
 
     def _based_number(self) -> bool:
@@ -184,7 +190,7 @@ class _Scanner:
 
     def _digit_groups(self) -> re.Match[str] | None:
         """The start of a number such as 1,234,567, unless those commas separate items."""
-        if not any(mark in self.text[self.at : self.at + 4] for mark in ",'\u00a0\u2009\u202f"):
+        if _GROUP_MARKS.isdisjoint(self.text[self.at : self.at + 4]):
             return None
         grouped = re.compile(_GROUPED).match(self.text, self.at)
         if not (grouped and self.brackets and "," in grouped[0]):

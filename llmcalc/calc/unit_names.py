@@ -150,7 +150,7 @@ _ALIASES = {
     "gbps": "Gbit s-1", "Kbps": "kbit s-1", "mbit": "Mbit", "gbit": "Gbit", "kwh": "kW h",
     "foot pound": "ft lbf", "foot pounds": "ft lbf", "ft lb": "ft lbf", "ft lbs": "ft lbf",
     "dollar": "$", "USD": "$", "cent": "¢", "euro": "€", "EUR": "€", "GBP": "£", "yen": "¥",
-    "JPY": "¥", "rupee": "₹", "INR": "₹",
+    "JPY": "¥", "rupee": "₹", "INR": "₹", "Calorie": "kcal", "Calories": "kcal",
 }  # fmt: skip
 SHORT_FORMS = ("mph", "mpg", "rpm", "Wh", "kWh", "MWh", "GWh", "TWh", "Ah", "mAh")
 

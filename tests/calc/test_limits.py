@@ -62,6 +62,7 @@ def test_what_is_out_of_reach_is_refused(text, reason):
 def test_brackets_work_up_to_the_stated_depth():
     depth = limits.MAX_NESTING
     assert Calculator().evaluate("(" * depth + "1" + ")" * depth).text == "1"
+    assert Calculator().evaluate("1 + 1 * abs(" * depth + "0" + ")" * depth).text == str(depth)
 
 
 def test_endless_work_is_stopped():

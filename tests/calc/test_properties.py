@@ -124,7 +124,13 @@ def test_each_digit_of_a_function_agrees_with_mpmath(call, digits):
         assert_correctly_rounded(f"{name}({x})", getattr(mpmath, name)(mpmath.mpf(x)), digits)
 
 
-@given(st.lists(st.tuples(st.integers(2, 12), rationals.map(lambda x: x % 5)), min_size=1))
+@given(
+    st.lists(
+        st.tuples(st.integers(2, 12), st.fractions(-3, 3, max_denominator=6)),
+        min_size=1,
+        max_size=4,
+    )
+)
 def test_identities_among_roots_keep_the_value(factors):
     text = " * ".join(f"{base}^({exponent})" for base, exponent in factors)
     with mpmath.workdps(400):

@@ -46,7 +46,7 @@ def greatest(*values: Value) -> Value:
     "mean(x, …)", "The average", "mean(1, 2, 6)", aliases="average avg", lists=True, common=True
 )
 def mean(*values: Value) -> Value:
-    items = items_of(values)
+    items = _sample(values)
     return divide(total(items), Fraction(len(items)))
 
 
@@ -54,7 +54,7 @@ def mean(*values: Value) -> Value:
     "geomean(x, …)", "The geometric mean", "geomean(2, 8)", aliases="geometric_mean", lists=True
 )
 def geometric_mean(*values: Value) -> Value:
-    items = items_of(values)
+    items = _sample(values)
     if any(reals.sign(as_quantity(item).number) < 0 for item in items):
         raise CalcError("a geometric mean needs numbers that are not negative")
     return operators.power(product(items), Fraction(1, len(items)))
@@ -62,14 +62,14 @@ def geometric_mean(*values: Value) -> Value:
 
 @Function("median(x, …)", "The middle value", "median(1, 3, 5, 2)", lists=True, common=True)
 def median(*values: Value) -> Value:
-    return _quantile(items_of(values), HALF)
+    return _quantile(_sample(values), HALF)
 
 
 @Function(
     "mode(x, …)", "The commonest value, or a list of those that tie", "mode(1, 2, 2)", lists=True
 )
 def mode(*values: Value) -> Value:
-    runs = [list(run) for _, run in groupby(_sorted(items_of(values)), key=_ORDER)]
+    runs = [list(run) for _, run in groupby(_sorted(_sample(values)), key=_ORDER)]
     longest = max(map(len, runs))
     modes = [run[0] for run in runs if len(run) == longest]
     return modes[0] if len(modes) == 1 else modes
@@ -85,7 +85,7 @@ def mode(*values: Value) -> Value:
 )
 def variance(*values: Value) -> Value:
     note("for a sample; pstdev and pvariance are for a population")
-    items = items_of(values, fewest=2)
+    items = _sample(values, fewest=2)
     return divide(_squared_deviations(items), Fraction(len(items) - 1))
 
 
@@ -97,7 +97,7 @@ def variance(*values: Value) -> Value:
     lists=True,
 )
 def population_variance(*values: Value) -> Value:
-    items = items_of(values)
+    items = _sample(values)
     return divide(_squared_deviations(items), Fraction(len(items)))
 
 
@@ -199,6 +199,16 @@ def items_of(values: Iterable[Value], fewest: int = 1) -> list[Value]:
     if len(present) < fewest:
         raise CalcError(f"this needs at least {fewest} value{'s' * (fewest > 1)}")
     return present
+
+
+def _sample(values: tuple[Value, ...], fewest: int = 1) -> list[Value]:
+    """In Python, what follows the list is weights, an axis or the mean, and not more data."""
+    if len(values) > 1 and isinstance(values[0], list):
+        raise CalcError(
+            "give one list, or the numbers one by one; join lists with sort(a, b), "
+            "and write a weighted mean as sum(x * w) / sum(w)"
+        )
+    return items_of(values, fewest)
 
 
 def _fold(operation: Callable[[Value, Value], Value], items: list[Value]) -> Value:
