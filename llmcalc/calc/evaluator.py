@@ -29,6 +29,8 @@ from llmcalc.calc.values import (
 )
 from llmcalc.calc.work import check_time, note
 
+_KEEPING_PERCENT = {"min", "max", "sum", "mean", "median"}  # so 80 + max(5%, 9%) is not 80.09
+
 
 class Saved:
     """An earlier result. If it is not `exact`, it came from a rounded number outside."""
@@ -127,6 +129,8 @@ class Evaluator:
     def _add(self, step: Node, left: Value, right: Value) -> Value:
         """Add or subtract. A percentage on the right is a share of what is on the left."""
         operation = BINARY[step.label]
+        if isinstance(right, Styled) and right.style == "percent":
+            right = Percent(as_quantity(right).number, named=True)
         if not isinstance(right, Percent) or left == 1:
             return operation(left, right)
         if isinstance(left, Styled) and left.style == "percent":
@@ -170,7 +174,11 @@ class Evaluator:
             if not isinstance(condition, bool):
                 raise CalcError("the condition must be one comparison, such as x > 0")
             return self.value(node.parts[1 if condition else 2])
-        return function.call([self.value(part) for part in node.parts])
+        arguments = [self.value(part) for part in node.parts]
+        result = function.call(arguments)
+        if function.name in _KEEPING_PERCENT and _are_percentages(arguments):
+            return Percent(as_quantity(result).number, named=True)
+        return result
 
     def _list(self, node: Node) -> Value:
         return _flat([self.value(part) for part in node.parts])
@@ -247,6 +255,12 @@ def _as_named(value: Value) -> Value:
     if isinstance(value, Percent):
         return Percent(value.number, named=True)
     return plain(value)
+
+
+def _are_percentages(values: list[Value]) -> bool:
+    return bool(values) and all(
+        _are_percentages(v) if isinstance(v, list) else isinstance(v, Percent) for v in values
+    )
 
 
 def _is_hundred_percent(node: Node) -> bool:

@@ -137,6 +137,8 @@ class OperandParser(Cursor):
 
     def _is_percent_sign(self, operand: Node) -> bool:
         """Otherwise a % is the remainder operator."""
+        if self.word() == "per" and self.word(1) == "cent":
+            return True
         if self.word() != "%":
             return self.word() == "percent" and not self.is_variable(self.peek().text)
         following, word = self.peek(1), self.word(1)
@@ -154,7 +156,8 @@ class OperandParser(Cursor):
         return False
 
     def _percent(self, operand: Node) -> Node:
-        self.take()
+        if self.take().word == "per":
+            self.take()
         literals = self.statement.literals
         if operand.kind == "value" and isinstance(operand.value, Fraction):
             hundredths = reals.divide(operand.value, Fraction(100))
@@ -260,6 +263,9 @@ class OperandParser(Cursor):
         if self.word(1) == "(" and len(name) > 1:
             hint = suggestion(name, functions.spellings())
             return CalcError(f'unknown function "{name}"{hint}', token.start)
+        if len(name) == 1 and not self.statement.variable and not self.depth and "=" in self.source:
+            hint = "; to solve for it, write solve(…) around the equation"
+            return CalcError(f'unknown name "{name}"{hint}', token.start)
         if self.index and self.peek(-1).kind == "number":
             hint = suggestion(name, [*self.variables, *unit_names.spellings()])
             hint = hint if len(name) > 3 else ""

@@ -6,7 +6,10 @@ import typer
 
 from llmcalc.calc.limits import MAX_SHOWN_DIGITS
 from llmcalc.cli import quick_calc
+from llmcalc.cli.parser import Parser
 from llmcalc.errors import UsageError
+
+__all__ = ["Parser", "command"]
 
 
 def command(

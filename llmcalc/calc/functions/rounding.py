@@ -11,7 +11,7 @@ from llmcalc.calc.limits import MAX_SHOWN_DIGITS
 from llmcalc.calc.operators import keeping_unit
 from llmcalc.calc.rationals import ten_to
 from llmcalc.calc.reals import HALF, ZERO, Number
-from llmcalc.calc.values import Styled, Value, as_integer, as_quantity
+from llmcalc.calc.values import Percent, Styled, Value, as_integer, as_number, as_quantity
 
 
 @Function(
@@ -42,18 +42,23 @@ def significant(x: Value, count: Value) -> Value:
     digits = as_integer(count)
     if not 1 <= digits <= MAX_SHOWN_DIGITS:
         raise CalcError(f"the number of digits must be between 1 and {MAX_SHOWN_DIGITS:,}")
-    written = rounded_text(as_quantity(x).number, digits + 30, scientific=True)
-    return nearest(x, Fraction(digits - 1 - int(written.partition("e")[2] or 0)))
+
+    def rounded(number: Number) -> Number:
+        written = rounded_text(number, digits + 30, scientific=True)
+        places = digits - 1 - int(written.partition("e")[2] or 0)
+        return as_number(nearest(number, Fraction(places)))
+
+    return _as_shown(rounded, x)
 
 
 @Function("floor(x)", "Rounded down", "floor(-3.1)", common=True)
 def floor(x: Value) -> Value:
-    return keeping_unit(reals.floor, x)
+    return _as_shown(reals.floor, x)
 
 
 @Function("ceil(x)", "Rounded up", "ceil(3.1)", aliases="ceiling", common=True)
 def ceiling(x: Value) -> Value:
-    return keeping_unit(_ceiling, x)
+    return _as_shown(_ceiling, x)
 
 
 @Function("int(x)", "The whole part of a number that is not negative", "int(7.9)")
@@ -86,16 +91,23 @@ def _ceiling(x: Number) -> Number:
 
 
 def _to_places(x: Value, places: Value, to_whole: Callable[[Number], Number]) -> Value:
-    """Round the size of `x` and keep its sign. A percentage is rounded as it is shown."""
+    """Round the size of `x` and keep its sign."""
     count = as_integer(places)
     if abs(count) > MAX_SHOWN_DIGITS:
         raise CalcError(f"cannot round to more than {MAX_SHOWN_DIGITS:,} places")
-    as_percent = isinstance(x, Styled) and x.style == "percent"
-    scale = ten_to(count + 2 * as_percent)
+    scale = ten_to(count)
 
     def rounded(number: Number) -> Number:
         size = reals.divide(to_whole(reals.multiply(reals.absolute(number), scale)), scale)
         return reals.negate(size) if size != 0 and reals.sign(number) < 0 else size
 
-    result = keeping_unit(rounded, x)
-    return Styled(result, "percent") if as_percent else result
+    return _as_shown(rounded, x)
+
+
+def _as_shown(rounding: Callable[[Number], Number], x: Value) -> Value:
+    """What has a % sign is rounded in percent, so 12.34% becomes 12% and not 0."""
+    typed = isinstance(x, Percent) and not x.named
+    if not (typed or (isinstance(x, Styled) and x.style == "percent")):
+        return keeping_unit(rounding, x)
+    percent = rounding(reals.multiply(as_quantity(x).number, ten_to(2)))
+    return Styled(reals.divide(percent, ten_to(2)), "percent")
