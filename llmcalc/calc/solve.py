@@ -73,7 +73,8 @@ def _one_or_several(found: list[Number], what: str) -> Value:
         found = sorted(found, key=lambda x: abs(roots.near(x)))[:_MAX_LISTED]
         count = f"there are many {what}; these are the {_MAX_LISTED} nearest to 0"
     note(count)
-    return sorted(found, key=roots.near)
+    found.sort(key=roots.near)
+    return [*found]
 
 
 def _solutions(equation: Equation, limits: list[Number]) -> tuple[list[Number], bool]:

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import reduce
 
 from llmcalc.calc import rationals, reals, styles
+from llmcalc.calc.constants import CONSTANTS
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.lists import items_of
 from llmcalc.calc.functions.powers import gamma
@@ -145,8 +146,10 @@ def fibonacci(value: Value) -> Value:
     from flint import fmpz
 
     n = _count(value)
-    if n > MAX_BITS:
-        return real("fib", Fraction(n))
+    if n > MAX_BITS:  # Binet's formula
+        phi = CONSTANTS["phi"]
+        large, small = (reals.power(x, Fraction(n)) for x in (phi, reals.subtract(ONE, phi)))
+        return reals.divide(reals.subtract(large, small), reals.power(Fraction(5), HALF))
     return Fraction(int(fmpz.fib_ui(n)))  # type: ignore[arg-type]
 
 

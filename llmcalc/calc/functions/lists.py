@@ -223,7 +223,9 @@ def _fold(operation: Callable[[Value, Value], Value], items: list[Value]) -> Val
 def _sorted(items: list[Value]) -> list[Value]:
     small = [x for x in items if isinstance(x, Fraction) and rationals.bits(x) < 200]
     if len(small) == len(items):  # floats put these nearly in order, and far faster
-        return sorted(sorted(small, key=float))
+        small.sort(key=float)
+        small.sort()
+        return [*small]
     return sorted(items, key=_ORDER)
 
 
