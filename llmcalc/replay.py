@@ -117,7 +117,8 @@ class _Run:
         self._tracer = Tracer()
         self._questions: list[str] = []
         self._cells: dict[str, str] = {}  # text in an earlier query's result, and that cell's name
-        self._stale: dict[str, tuple[str, ...]] = {}  # the results that each rests on, if retyped
+        self._stale: dict[str, tuple[str, ...]] = {}  # the out-of-date results that each rests on
+        self._moved: set[str] = set()  # results that are not known to be as they were
 
     def take(self, entry: Entry) -> Iterator[Comparison]:
         if isinstance(entry, User):
@@ -139,10 +140,13 @@ class _Run:
         for name, values in results:
             old = result if result.table else _scalar(values)
             expression = values[0].expression if values else call.arguments
-            warnings = self._warnings(name, values, by_user)
+            warnings = self._warnings(call, name, values, by_user)
             self._tracer.review(old, by_user=by_user)
             again = self._again(call, name, values)
-            yield Comparison(question, call.name, name, expression, old, again, warnings)
+            comparison = Comparison(question, call.name, name, expression, old, again, warnings)
+            if again and comparison.changed is not False:
+                self._moved.add(name)
+            yield comparison
 
     def _again(self, call: ToolCall, name: str, saved: list[Value]) -> ToolResult | None:
         calculator = self._workspace.calculator
@@ -162,7 +166,25 @@ class _Run:
             bind_saved(calculator, name, [Value(name, "a failed step", variable=variable)])
         return result
 
-    def _warnings(self, name: str, values: list[Value], by_user: bool) -> tuple[str, ...]:
+    def _warnings(
+        self, call: ToolCall, name: str, values: list[Value], by_user: bool
+    ) -> tuple[str, ...]:
+        """Why a result may still hold an old number."""
+        own = [
+            f"{typed} was retyped from {cell}, so it keeps its old value"
+            for typed, cell in self._retyped(values, by_user).items()
+        ]
+        inputs = dict.fromkeys(used for value in values for used in value.inputs)
+        if call.name not in ("calculate", "query"):
+            moved = (used for used in inputs if used in self._moved)
+            own += [
+                f"{call.name} is not run again, so it still has the old {used}" for used in moved
+            ]
+        inherited = tuple(dict.fromkeys(s for used in inputs for s in self._stale.get(used, ())))
+        self._stale[name] = (*inherited, name) if own else inherited
+        return (*own, *(f"it rests on {stale}, which holds an old number" for stale in inherited))
+
+    def _retyped(self, values: list[Value], by_user: bool) -> dict[str, str]:
         retyped: dict[str, str] = {}
         for value in [] if by_user else values:
             retyped |= self._tracer.retyped(value)
@@ -172,12 +194,7 @@ class _Run:
                 if text in self._cells and text.lower() not in asked:
                     retyped[f"'{text}'"] = self._cells[text]
         self._cells |= {value.text: value.name for value in values if value.number is None}
-
-        inputs = dict.fromkeys(used for value in values for used in value.inputs)
-        inherited = tuple(dict.fromkeys(s for used in inputs for s in self._stale.get(used, ())))
-        self._stale[name] = (*inherited, name) if retyped else inherited
-        own = [f"{typed} was retyped from {cell}, and stays" for typed, cell in retyped.items()]
-        return (*own, *(f"it rests on {stale}, with its retyped result" for stale in inherited))
+        return retyped
 
 
 def _scalar(values: list[Value]) -> ToolResult:

@@ -60,7 +60,7 @@ class Restorer:
     def _load(self, file: LoadedFile) -> Note | str:
         if file.source == "-":
             return "it came from standard input"
-        if self._after_fetch and not self._workspace.settings.web:
+        if self._after_fetch and "://" in file.source and not self._workspace.settings.web:
             return f"{file.source} is fetched again only with --web"
         try:
             loaded = self._workspace.database.load(file.source, reading=file.options)

@@ -1,12 +1,13 @@
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
 import llmcalc
 from llmcalc import Chat, LlmcalcError, Settings, User, memory
 from llmcalc.markdown import as_markdown
-from tests.support.scripted import Scripted, calculate
+from tests.support.scripted import Scripted, calculate, call, calls
 from tests.support.server import KEYS, Server
 
 
@@ -128,3 +129,19 @@ def test_importing_the_package_loads_nothing_heavy():
 
 def test_every_public_name_exists():
     assert all(getattr(llmcalc, name) for name in llmcalc.__all__)
+
+
+def test_a_tool_takes_a_result_of_one_cell_as_a_number_or_as_a_list():
+    def scaled(factor: int, numbers: list[int]) -> int:
+        """The sum of the numbers, times the factor."""
+        return factor * sum(numbers)
+
+    Path("t.csv").write_text("n\n3\n5\n")
+    script = Scripted(
+        calls(call("query", sql="SELECT sum(n) FROM t"), call("query", sql="FROM t")),
+        calls(call("scaled", factor="r1", numbers="r1"), call("scaled", factor=2, numbers="r2")),
+        "Done.",
+    )
+    with Chat(script, files=["t.csv"], tools=[scaled]) as chat:
+        results = chat.ask("scale by 2").steps[1].results
+    assert [result.text for result in results] == ["r3 = 64", "r4 = 16"]

@@ -82,3 +82,32 @@ def test_a_users_tool_is_never_run_again():
     record(calls(call("price")), calculate("r1 + 20%"), tools=[price])
     results = by_name(run("replay", "last", "--json"))
     assert (runs, results["r1"]["new"], results["r2"]["new"]["value"]) == ([1], None, "84")
+
+
+def test_a_tool_that_is_not_run_again_warns_when_its_argument_has_changed():
+    def postage(kilos: int) -> int:
+        """The price."""
+        return kilos * 7
+
+    Path("may.csv").write_text("item,kilos\npen,3\nink,5\n")
+    Path("june.csv").write_text("item,kilos\npen,4\n")
+    record(
+        query("SELECT sum(kilos) AS total FROM may"),
+        calls(call("postage", kilos="r1")),
+        calculate("r2 + 20%"),
+        query("FROM may"),
+        files=["may.csv"],
+        tools=[postage],
+    )
+    lines = run("replay", "last", "-f", "june.csv").out.splitlines()
+    assert lines[-8:] == [
+        "r4\tFROM may\t2 rows\t1 row\tchanged",
+        "",
+        "r4",
+        "old item\told kilos\tnew item\tnew kilos",
+        "pen\t3\tpen\t4",
+        "ink\t5\t\t",
+        "warning: r2: postage is not run again, so it still has the old r1",
+        "warning: r3: it rests on r2, which holds an old number",
+    ]
+    assert "warning" not in run("replay", "last").out

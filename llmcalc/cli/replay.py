@@ -2,9 +2,7 @@
 
 import json
 import sys
-from collections.abc import Iterator
 from contextlib import closing
-from itertools import groupby, zip_longest
 from pathlib import Path
 from typing import Annotated
 
@@ -15,10 +13,9 @@ from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Sep
 from llmcalc.config import load_settings
 from llmcalc.events import Event, Notice
 from llmcalc.plain import printable
-from llmcalc.replay import Comparison, replay
+from llmcalc.replay import replay
 from llmcalc.tools.workspace import Workspace
-from llmcalc.transcript import ToolResult
-from llmcalc.ui.tables import print_table
+from llmcalc.ui.replay_report import print_replay
 
 
 def command(
@@ -53,44 +50,10 @@ def command(
     if as_json:
         print(*(json.dumps(c.to_dict()) + "\n" for c in comparisons), sep="", end="")
     else:
-        _show(comparisons)
+        print_replay(comparisons)
     raise typer.Exit(int(any(c.new and c.new.is_error for c in comparisons)))
 
 
 def _note(event: Event) -> None:
     if isinstance(event, Notice):
         print(printable(f"note: {event.text}"), file=sys.stderr)
-
-
-def _show(comparisons: list[Comparison]) -> None:
-    for place, (question, group) in enumerate(groupby(comparisons, lambda c: c.question)):
-        results = list(group)
-        if place:
-            print()
-        rows = [row for result in results for row in _rows(result)]
-        print_table(("name", "working", "old", "new", "change"), rows, title=question)
-        for result in results:
-            for warning in result.warnings:
-                print(printable(f"warning: {result.name}: {warning}"))
-
-
-def _rows(result: Comparison) -> Iterator[tuple[str, ...]]:
-    if result.new is None:
-        change = "kept: not run again"
-    elif result.new.is_error:
-        change = "FAILED"
-    else:
-        change = {True: "changed", False: "same", None: "same so far"}[result.changed]
-    working = " ".join(result.expression.split())
-    new = _lines(result.new) if result.new else []
-    return zip_longest([result.name], [working], _lines(result.old), new, [change], fillvalue="")
-
-
-def _lines(result: ToolResult) -> list[str]:
-    table = result.table
-    if table is None:
-        return [result.text]
-    lines = [" | ".join("NULL" if cell is None else cell for cell in row) for row in table.rows]
-    if len(lines) < table.row_count:
-        lines.append(f"… {table.row_count} rows in all")
-    return lines or ["no rows"]

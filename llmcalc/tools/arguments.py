@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from pydantic import ValidationError
 
-from llmcalc.calc import CalcError, Calculator
+from llmcalc.calc import CalcError, Calculator, Columns
 from llmcalc.errors import LlmcalcError
 from llmcalc.tools.references import resolve
 from llmcalc.tools.signature import Signature
@@ -83,6 +83,9 @@ def _repaired(value: Any, fault: str, arguments: Arguments, calculator: Calculat
         if not _REFERENCE.fullmatch(value):
             return value
         found, result = resolve(calculator, value)
+        if isinstance(found, Columns) and len(found.columns) == 1:  # it stands for its column
+            column = json.dumps(next(iter(found.columns)), ensure_ascii=False)
+            found, result = resolve(calculator, f"{value}[{column}]")
     except (ValueError, ArithmeticError, CalcError):
         return value
     if not result.inputs:  # a constant or a unit that happens to have this name
@@ -92,7 +95,8 @@ def _repaired(value: Any, fault: str, arguments: Arguments, calculator: Calculat
     arguments.references.add(value)
     arguments.inputs += result.inputs
     arguments.exact &= result.exact
-    return found
+    # A column of one row reads as a single value.
+    return [found] if fault == "list_type" and not isinstance(found, list) else found
 
 
 def _replaced(given: Any, path: tuple[int | str, ...], old: Any, new: Any) -> Any:
