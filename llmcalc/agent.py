@@ -64,7 +64,11 @@ class Agent:
         try:
             for call in reply.calls:
                 self.workspace.emit(CallStarted(call))
-                results.append(self._run(call, by_user=not reply.model))
+                try:
+                    results.append(self._run(call, by_user=not reply.model))
+                except KeyboardInterrupt:
+                    self.workspace.emit(CallFinished(call, _INTERRUPTED))
+                    raise
                 self.workspace.emit(CallFinished(call, results[-1]))
         finally:
             results += [_INTERRUPTED] * (len(reply.calls) - len(results))

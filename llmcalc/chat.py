@@ -28,6 +28,9 @@ from llmcalc.transcript import Entry, Note, Step, ToolResult, ToolSpec, Usage, U
 if TYPE_CHECKING:
     from llmcalc.tables import TableInfo
 
+# Or the model would find the question still open, and answer it along with the next.
+_STOPPED = Note("notice", "The user stopped that request. Leave it, unless they ask again.")
+
 
 @dataclass
 class _Turn:
@@ -84,10 +87,14 @@ class Chat:
         if not question:
             raise UsageError("The question is empty.")
         self._start_turn(question)
-        if self.settings.direct and is_direct(question, self.workspace.calculator):
-            answer = answer_directly(question, self._agent())
-        else:
-            answer = self._agent().run()
+        try:
+            if self.settings.direct and is_direct(question, self.workspace.calculator):
+                answer = answer_directly(question, self._agent())
+            else:
+                answer = self._agent().run()
+        except KeyboardInterrupt:
+            self.note(_STOPPED)
+            raise
         return self._close_turn(replace(answer, model=self.provider.name))
 
     def load(self, source: str | os.PathLike[str]) -> list["TableInfo"]:

@@ -8,7 +8,7 @@ from llmcalc.answer import Answer
 from llmcalc.plain import printable
 from llmcalc.records import Answered, Record, not_undone
 from llmcalc.tracing import mark, summary
-from llmcalc.transcript import Note, Step, ToolCall, User
+from llmcalc.transcript import Note, Step, ToolCall, ToolResult, User
 
 # A mark that touches a digit or stands between two operands is arithmetic, not emphasis.
 _OPERATORS = re.compile(r"(?<=[\w)%])\*+(?=[\w($])|(?<=\s)\*+(?=\s)|[$~<]")
@@ -31,7 +31,7 @@ def _blocks(records: Sequence[Record]) -> Iterator[str]:
         elif isinstance(entry, Step):
             for call, result in entry.exchanges:
                 yield f"**{_prose(call.name)}**"
-                yield _fenced(f"{_arguments(call)}\n\n{result.text}")
+                yield _fenced(f"{_arguments(call)}\n\n{_outcome(result)}")
             for url, title in {c.url: c.title for c in entry.reply.citations}.items():
                 yield f"Cited: {_prose(title)} {_prose(url)}"
         elif isinstance(entry, Answered):
@@ -54,6 +54,13 @@ def _arguments(call: ToolCall) -> str:
         return str(arguments.get("sql") or "\n".join(_listed(arguments["expressions"])))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return call.arguments
+
+
+def _outcome(result: ToolResult) -> str:
+    """A bar chart's figures are not in its text, since the model is not sent them again."""
+    chart = result.chart
+    bars = zip(chart.labels, chart.texts, strict=True) if chart and chart.style == "bar" else ()
+    return "\n".join([result.text, *map(": ".join, bars)])
 
 
 def _listed(expressions: str | list[str]) -> list[str]:

@@ -128,7 +128,8 @@ def test_an_interrupt_leaves_no_call_without_a_result():
     chat = chat_with(batch, "42", tools=[slow])
     with pytest.raises(KeyboardInterrupt):
         chat.ask("double 21")
-    assert [result.is_error for result in chat.entries[-1].results] == [False, True, True]
+    assert [result.is_error for result in chat.entries[-2].results] == [False, True, True]
+    assert "stopped that request" in chat.entries[-1].text
     assert chat.ask("what was it?").status == "ok"
 
 

@@ -6,6 +6,7 @@ from typing import Any
 from llmcalc.errors import ContextFullError, ProviderError
 from llmcalc.providers.endpoints import Endpoint
 
+ANOTHER_MODEL = "choose another model with -m or /model."
 _DETAIL_LENGTH = 300
 
 # Servers agree on neither status codes nor error codes, so these read the message too.
@@ -69,9 +70,7 @@ def explain(fault: Fault, endpoint: Endpoint) -> ProviderError:
     said = f" ({detail})" if detail else ""
 
     if status == 402 or fault.says(_NO_QUOTA):
-        return ProviderError(
-            f"The {who} account has no quota left. Add credit, or choose another model with -m."
-        )
+        return ProviderError(f"The {who} account has no quota left. Add credit, or {ANOTHER_MODEL}")
     if status == 401 or fault.says(_BAD_KEY):
         # The server's own words may quote part of the key.
         variable = endpoint.key_variable or f"the key_variable of [llmcalc.providers.{who}]"
@@ -97,7 +96,7 @@ def explain(fault: Fault, endpoint: Endpoint) -> ProviderError:
     if fault.says(_NO_MODEL):
         fix = f"Run `ollama pull {endpoint.model}`" if who == "ollama" else "Check the name"
         return ProviderError(
-            f"{who} has no model '{endpoint.model}'{said}. {fix}, or choose another with -m."
+            f"{who} has no model '{endpoint.model}'{said}. {fix}, or {ANOTHER_MODEL}"
         )
     if status in (404, 405) or 300 <= status < 400:
         return ProviderError(

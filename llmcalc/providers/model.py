@@ -11,6 +11,7 @@ from llmcalc.events import Confirm, Emit, Notice, Requested
 from llmcalc.providers.base import Provider
 from llmcalc.providers.chat_completions import ChatCompletions
 from llmcalc.providers.endpoints import LOCAL, chosen_model, find_endpoint, split_model
+from llmcalc.providers.faults import ANOTHER_MODEL
 from llmcalc.providers.hosted import Hosted
 from llmcalc.providers.messages import Messages
 from llmcalc.providers.prompted import Prompted
@@ -21,6 +22,7 @@ from llmcalc.settings import Settings
 from llmcalc.transcript import Entry, Reply, ToolSpec
 
 _OWN_APIS: dict[str, type[Hosted]] = {"openai": Responses, "anthropic": Messages}
+_SEARCH_ELSEWHERE = "openai and anthropic do. Pages can still be fetched."
 _FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_WAIT = 0.5, 8, 30  # seconds
 
 
@@ -59,7 +61,7 @@ class Model:
     ) -> Reply:
         if self._lacks_search:
             self._lacks_search = False
-            self._emit(Notice(f"{self._provider} has no web search; openai and anthropic do."))
+            self._emit(Notice(f"{self._provider} has no web search; {_SEARCH_ELSEWHERE}"))
         for attempt in count(1):
             try:
                 reply = self._model.reply(system, entries, tools, on_text)
@@ -78,7 +80,7 @@ class Model:
             wait = min(_FIRST_WAIT * 2 ** min(attempt - 1, 10), _LONGEST_BACKOFF)
         if wait > _LONGEST_WAIT or attempt > self._retries:
             when = f"in {wait:,.0f} s, as it asks" if wait > _LONGEST_WAIT else "later"
-            raise ProviderError(f"{error} Try again {when}, or choose another model with -m.")
+            raise ProviderError(f"{error} Try again {when}, or {ANOTHER_MODEL}")
         self._emit(Notice(f"{error} Retrying in {wait:g} s ({attempt} of {self._retries})."))
         sleep(wait)
         self._emit(Requested(self.name))

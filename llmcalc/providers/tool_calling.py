@@ -7,7 +7,7 @@ from itertools import count
 from llmcalc.errors import ProviderError
 from llmcalc.events import Emit, Notice, Requested
 from llmcalc.providers.base import Provider
-from llmcalc.providers.faults import MalformedCallError, NoToolSupportError
+from llmcalc.providers.faults import ANOTHER_MODEL, MalformedCallError, NoToolSupportError
 from llmcalc.providers.text_calls import FORM, OPEN, read_calls, split_calls
 from llmcalc.transcript import Entry, Note, Reply, Step, ToolSpec, Usage
 
@@ -45,7 +45,7 @@ class ToolCalling:
                 if (repairs := repairs + 1) > _REPAIRS:
                     raise ProviderError(
                         f"{self.name} could not write a valid tool call ({error}). "
-                        "Rephrase the question, or choose another model with -m."
+                        f"Rephrase the question, or {ANOTHER_MODEL}"
                     ) from None
                 form = f", in exactly this form: {FORM}" if self._mode == "prompted" else "."
                 advice = Note("notice", f"Nothing ran, because {error}. Make the call again{form}")

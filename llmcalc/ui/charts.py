@@ -17,6 +17,7 @@ from llmcalc.ui.wrap import wrap
 _COLOUR = "cyan"
 _EIGHTHS = " ▏▎▍▌▋▊▉"
 _WIDEST = 120
+_PLAIN_WIDTH = 76
 _NARROWEST_PLOT = 12
 _ROWS = 12
 
@@ -25,10 +26,19 @@ Tick = tuple[float, str]  # a place on an axis, from 0 to 1, and its label
 
 def render_chart(chart: Chart, width: int) -> Group:
     """The chart under its title, in lines of at most `width` cells."""
-    width = min(width, _WIDEST)
+    return Group(*_drawn(chart, min(width, _WIDEST)))
+
+
+def plain_chart(chart: Chart) -> list[str]:
+    """The chart for a pipe, as wide as it takes to wrap no word or figure."""
+    texts = (*chart.title.split(), *chart.labels, *chart.texts)
+    width = max(_PLAIN_WIDTH, 2 * max(map(cell_len, texts), default=0) + 2 * _NARROWEST_PLOT)
+    return [line.plain.rstrip() for line in _drawn(chart, width)]
+
+
+def _drawn(chart: Chart, width: int) -> list[Text]:
     draw = _line if chart.style == "line" else _bars
-    title = wrap(Text(_one_line(chart.title), "bold"), width)
-    return Group(*title, *draw(chart, width))
+    return [*wrap(Text(_one_line(chart.title), "bold"), width), *draw(chart, width)]
 
 
 def _one_line(text: str) -> str:

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 
 from llmcalc import memory
 from llmcalc.answer import Answer
-from llmcalc.calc import function_help
+from llmcalc.calc import CalcError, function_help
 from llmcalc.chat import Chat
 from llmcalc.errors import LlmcalcError
 from llmcalc.transcript import Step, Usage
@@ -75,7 +75,10 @@ def tables_in_brief(tables: Sequence["TableInfo"]) -> str:
 
 def _help(chat: Chat, display: Display, topic: str) -> Output:
     if topic and topic.lstrip("/") not in COMMANDS:
-        return Output(function_help(None if topic == "functions" else topic))
+        try:
+            return Output(function_help(None if topic == "functions" else topic))
+        except CalcError as error:
+            raise LlmcalcError(f"{error} (/help functions lists them)") from None
     rows = [
         (f"/{name} {command.argument}".strip(), command.summary)
         for name, command in COMMANDS.items()
@@ -157,6 +160,8 @@ def _copy(chat: Chat, display: Display, _: str) -> Output:
 def _export(chat: Chat, display: Display, file: str) -> Output:
     path = _path(file)
     is_markdown = path.suffix.lower() in (".md", ".markdown")
+    if not is_markdown and path.suffix.lower() not in (".csv", ".tsv"):
+        raise LlmcalcError("End the name in .md for the chat, or .csv or .tsv for the last query.")
     sql = "" if is_markdown else _last_query(chat)
     confirm = chat.workspace.confirm
     if path.exists() and not (confirm and confirm(f"{path} exists. Replace it?")):

@@ -1,5 +1,6 @@
 """One prompt or command at a time, from wherever the lines come."""
 
+import traceback
 from collections.abc import Iterable
 
 from llmcalc.chat import Chat
@@ -36,12 +37,16 @@ class Dialogue:
             if command := COMMAND.fullmatch(line.strip()):
                 return self._run(command["name"].lower(), command["argument"] or "")
             return self.ask(line)
-        except BrokenPipeError:
+        except (BrokenPipeError, Leave):
             raise
         except LlmcalcError as error:
             self.display.error(str(error))
         except OSError as error:
             self.display.error(": ".join(map(str, filter(None, (error.filename, error.strerror)))))
+        except Exception as error:  # one faulty line must not end a day's chat
+            if self._debug:
+                self.display.screen.dump(traceback.format_exc())
+            self.display.error(f"a fault in llmcalc ({error!r}). --debug shows where it is.")
         return EXIT_CODES["error"]
 
     def take_all(self, lines: Iterable[str]) -> int:

@@ -10,10 +10,10 @@ from typing import Any
 from llmcalc import events
 from llmcalc.answer import Answer
 from llmcalc.plain import printable
-from llmcalc.tracing import summary
+from llmcalc.tracing import figures_in, summary
 from llmcalc.transcript import Reply
 from llmcalc.ui.keyboard import ask_yes_or_no
-from llmcalc.ui.screen import Screen, Tone, is_terminal
+from llmcalc.ui.screen import DOT, Screen, Tone, is_terminal
 from llmcalc.ui.tables import print_table
 from llmcalc.ui.working import Line, computed, marked, usage_text
 
@@ -112,7 +112,8 @@ class Display:
         if reply.searches:
             self.screen.panel("web search", [Line(text=query) for query in reply.searches])
         if reply.calls and reply.text.strip():
-            self.screen.note(f"unchecked: {reply.text.strip()}")
+            label = "unchecked: " if figures_in(reply.text) else ""
+            self.screen.note(label + reply.text.strip())
 
     def _print_prose(self, text: str, *, spaced: bool) -> None:
         if is_terminal(sys.stdout):
@@ -136,9 +137,11 @@ class Display:
             self.screen.note("Nothing was computed for this answer.", "warning")
 
     def _sign_off(self, answer: Answer) -> None:
-        parts = [summary(answer.figures), usage_text(answer.usage) if answer.usage.requests else ""]
-        if any(parts):
-            self.screen.note(" · ".join(filter(None, parts)))
+        if _is_direct(answer) and not answer.assumptions:
+            return  # the calculator's own figures need no tick
+        usage = usage_text(answer.usage) if answer.usage.requests else ""
+        if parts := [part for part in (*summary(answer.figures).split(DOT), usage) if part]:
+            self.screen.facts(parts)
 
 
 def _is_direct(answer: Answer) -> bool:

@@ -14,9 +14,12 @@ def ask_yes_or_no(question: str) -> bool:
 
         termios.tcflush(sys.stdin, termios.TCIFLUSH)
     print(f"{printable(question)} [y/N] ", end="", file=sys.stderr, flush=True)
-    reply = sys.stdin.readline()
-    if not reply.endswith("\n"):
-        print(file=sys.stderr)
+    reply = ""
+    try:
+        reply = sys.stdin.readline()
+    finally:
+        if not reply.endswith("\n"):  # Ctrl-C or Ctrl-D
+            print(file=sys.stderr)
     return reply.strip().lower() in ("y", "yes")
 
 

@@ -15,9 +15,9 @@ from llmcalc.plain import printable
 from llmcalc.transcript import ToolCall, ToolResult
 from llmcalc.ui.keyboard import echo_off
 from llmcalc.ui.panels import READING_WIDTH, call_panel, lines_panel
-from llmcalc.ui.screen import Screen, Tone
+from llmcalc.ui.screen import DOT, Screen, Tone
 from llmcalc.ui.working import Line
-from llmcalc.ui.wrap import wrap
+from llmcalc.ui.wrap import pack, wrap
 
 _STYLES: dict[Tone, str] = {"quiet": "dim", "warning": "magenta", "error": "red"}
 _DRAFT_LINES = 12
@@ -26,7 +26,7 @@ _DRAFT_LINES = 12
 class LiveScreen(Screen):
     def __init__(self, *, owns_keyboard: bool = False) -> None:
         super().__init__()
-        self._console = Console(stderr=True)
+        self._console = Console(stderr=True, markup=False, highlight=False, emoji=False)
         self._owns_keyboard = owns_keyboard
         self._under_way: ExitStack | None = None
         self._view: Callable[[], RenderableType] = Text
@@ -48,7 +48,7 @@ class LiveScreen(Screen):
         lines = self._console.render_lines(panel)
         # What scrolls off the screen can't be taken down again.
         fits = len(lines) < self._console.height - 1
-        self._show(lambda: Group(*([panel] if fits else []), self._status()))
+        self._show(lambda: Group(*([panel] if fits else []), self._status()), prints=True)
 
     def call_finished(self, call: ToolCall, result: ToolResult) -> None:
         self.settle()
@@ -72,6 +72,9 @@ class LiveScreen(Screen):
         with self.paused():
             self._console.print(Text("\n").join(lines), soft_wrap=True)
 
+    def facts(self, parts: list[str]) -> None:
+        self.note("\n".join(pack(parts, DOT, self._reading_width)))
+
     @contextmanager
     def paused(self) -> Iterator[None]:
         was_under_way = self._under_way is not None
@@ -89,7 +92,8 @@ class LiveScreen(Screen):
     def _reading_width(self) -> int:
         return min(self._console.width, READING_WIDTH)
 
-    def _show(self, view: Callable[[], RenderableType]) -> None:
+    def _show(self, view: Callable[[], RenderableType], *, prints: bool = False) -> None:
+        """With `prints`, what a user's tool writes meanwhile goes above the view."""
         self._view = view
         if self._under_way:
             return
@@ -102,7 +106,7 @@ class LiveScreen(Screen):
             refresh_per_second=10,
             transient=True,
             redirect_stdout=False,
-            redirect_stderr=False,
+            redirect_stderr=prints,
         )
         self._under_way.callback(live.stop)
         live.start(refresh=True)

@@ -9,7 +9,7 @@ from rich.text import Text
 from llmcalc.plain import printable
 from llmcalc.transcript import ToolCall, ToolResult
 from llmcalc.ui.tables import table_lines
-from llmcalc.ui.working import Line, call_lines, table_caption
+from llmcalc.ui.working import Line, call_lines, glimpse, table_caption
 from llmcalc.ui.wrap import hang, indent, longest_phrase, wrap
 
 READING_WIDTH = 100  # longer lines are hard to follow; only tables and long figures go wider
@@ -26,7 +26,7 @@ def call_panel(call: ToolCall, result: ToolResult | None, width: int) -> Panel:
         return _panel(call.name, [render_chart(result.chart, width - _FRAME)], width)
     body = _laid_out(call_lines(call, result), width)
     if result and result.table:
-        table = result.table
+        table = glimpse(result.table)
         body += [Text(), *table_lines(table.columns, table.rows, width - _FRAME)]
         body += wrap(Text(table_caption(table), "dim"), width - _FRAME)
     border = "cyan" if result is None else "red" if result.is_error else "dim"

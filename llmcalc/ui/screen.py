@@ -13,6 +13,7 @@ from llmcalc.ui.tables import tabbed_lines
 from llmcalc.ui.working import Line, call_lines, table_caption
 
 Tone = Literal["quiet", "warning", "error"]
+DOT = " · "
 
 
 class Screen:
@@ -50,7 +51,9 @@ class Screen:
             rows = tabbed_lines(table.columns, table.rows)
             lines += [Line(text=text) for text in (*rows, table_caption(table))]
         elif result.chart:
-            lines.append(Line(text=result.text))
+            from llmcalc.ui.charts import plain_chart
+
+            lines = [Line(text=text) for text in plain_chart(result.chart)]
         self.panel(call.name, lines)
 
     def panel(self, title: str, lines: list[Line]) -> None:
@@ -59,6 +62,10 @@ class Screen:
 
     def note(self, text: str, tone: Tone = "quiet") -> None:
         self.dump(text)
+
+    def facts(self, parts: list[str]) -> None:
+        """A row of short notes."""
+        self.note(DOT.join(parts))
 
     def dump(self, text: str) -> None:
         """Print text as it is, with no wrapping or style."""

@@ -6,8 +6,9 @@ from rich.text import Text
 from llmcalc.plain import printable
 from llmcalc.ui.panels import READING_WIDTH
 from llmcalc.ui.prose import prose_lines
-from llmcalc.ui.wrap import indent, wrap
+from llmcalc.ui.wrap import wrap
 
+_HANG = 4  # deeper than a branch of a tree, so that a line's rest is not taken for one
 _MARKED = r"(?<!\S)\S+\s+\[(untraced|incomplete)\]"
 
 
@@ -22,9 +23,7 @@ def print_text(text: str) -> None:
     console = Console()
     lines = []
     for line in printable(text).split("\n"):
-        # What wraps stays under its own line, so that a tree keeps its shape.
         depth = min(len(line) - len(line.lstrip(" ")), console.width // 2)
-        lines += indent(
-            Text(line[:depth]), wrap(Text(line[depth:]), console.width - depth, fold=False)
-        )
+        first, *rest = wrap(Text(line[depth:]), console.width - depth - _HANG, fold=False)
+        lines += [Text(line[:depth]) + first, *(Text(" " * (depth + _HANG)) + r for r in rest)]
     console.print(Text("\n").join(lines), soft_wrap=True)

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from llmcalc.answer import Answer
@@ -43,6 +43,15 @@ def call_lines(call: ToolCall, result: ToolResult | None) -> list[Line]:
     if result.table or result.chart:
         return _request(call)
     return [*_request(call), *_excerpt(result.text)]
+
+
+def glimpse(table: Table) -> Table:
+    """A result that is cut anyway needs only a few rows to show its shape."""
+    return (
+        replace(table, rows=table.rows[:_LINES_SHOWN])
+        if len(table.rows) < table.row_count
+        else table
+    )
 
 
 def table_caption(table: Table) -> str:

@@ -49,6 +49,17 @@ def indent(label: Text, lines: list[Text]) -> list[Text]:
     return [Text.assemble(space if i else label, line) for i, line in enumerate(lines)]
 
 
+def pack(parts: list[str], separator: str, width: int) -> list[str]:
+    """Join `parts` into lines, breaking between them where they don't fit."""
+    lines = parts[:1]
+    for part in parts[1:]:
+        if cell_len(lines[-1] + separator + part) <= width:
+            lines[-1] += separator + part
+        else:
+            lines.append(part)
+    return lines
+
+
 def longest_phrase(text: str) -> int:
     """The least width at which `text` wraps without splitting a word or a figure."""
     return max(map(cell_len, _PHRASE.findall(text.replace("\n", "  "))), default=0)

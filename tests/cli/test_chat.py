@@ -1,10 +1,11 @@
 """The chat through a pipe. tests/ui/test_repl.py has it on a terminal."""
 
+import re
 from pathlib import Path
 
 import pytest
 
-from tests.support.server import Server, calculate
+from tests.support.server import Server, calculate, call
 from tests.ui.piped import chat
 
 
@@ -64,6 +65,8 @@ def test_a_path_is_not_a_command():
         ("/retry", "no question"),
         ("/copy", "no answer"),
         ("/export out.csv", "No query"),
+        ("/export out.txt", ".md"),
+        ("/help zzz", "/help functions"),
         ("/export gone/out.md", "out.md"),
         ("/memory forget x", "Usage"),
         ("/memory forget 3", "no remembered line 3"),
@@ -135,3 +138,25 @@ def test_export_writes_markdown_and_never_overwrites():
     assert "exists" in result.err
     assert "r1 = 42" in Path("chat.md").read_text("utf-8")
     assert "r2" not in Path("chat.md").read_text("utf-8")
+
+
+def test_a_fault_in_one_line_does_not_end_the_chat(monkeypatch):
+    monkeypatch.setattr("llmcalc.chat.Chat.why", lambda *_: 1 / 0)
+    result = chat("/why", "1+1")
+    assert (result.code, result.out) == (1, "2\n")
+    assert "ZeroDivisionError" in result.err
+    assert "Traceback" not in result.err
+    assert "Traceback" in chat("/why", options=["--debug"]).err
+
+
+def test_a_chart_is_drawn_in_a_pipe_and_its_figures_are_exported():
+    turns = calculate("[10, 25]"), call("plot", style="bar", y="r1"), "Done."
+    with Server(*turns) as server:
+        result = chat("chart 10 and 25", "/export chat.md", options=server.arguments())
+    assert re.search(r"1  10 │█+.?\n  2  25 │█+\n", result.err)
+    assert "\x1b" not in result.err
+    assert "1: 10\n2: 25" in Path("chat.md").read_text("utf-8")
+
+
+def test_a_direct_answer_has_no_line_under_it():
+    assert chat("6*7").err == "calculate:\n  r1  6*7 = 42\n"

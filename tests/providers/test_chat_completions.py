@@ -158,5 +158,7 @@ def test_the_user_hears_once_that_there_is_no_web_search(server, connect, events
     provider = connect(web=True)
     for _ in range(2):
         ask(provider)
-    assert notices(events) == ["compatible has no web search; openai and anthropic do."]
+    assert notices(events) == [
+        "compatible has no web search; openai and anthropic do. Pages can still be fetched."
+    ]
     assert "web_search" not in server.requests[0].text

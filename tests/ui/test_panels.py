@@ -2,6 +2,7 @@ import io
 import json
 import re
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
@@ -53,6 +54,12 @@ def test_a_cut_table_says_so():
     result = ToolResult("", table=Table("r1", ("n",), (("1",), ("2",)), 5000))
     lines = inside(ToolCall("1", "query", '{"sql": "FROM t"}'), result)
     assert lines == ["FROM t", "", "n", "─", "1", "2", "r1 · first 2 of 5,000 rows"]
+
+
+@pytest.mark.parametrize(("row_count", "shown"), [(50, 50), (51, 12)])
+def test_a_whole_table_is_shown_whole_and_a_cut_one_briefly(row_count, shown):
+    result = ToolResult("", table=Table("r1", ("n",), (("7",),) * 50, row_count))
+    assert inside(ToolCall("1", "query", '{"sql": "FROM t"}'), result).count("7") == shown
 
 
 @given(st.integers(1, 10**150), st.integers(1, 10**150), st.integers(16, 200))

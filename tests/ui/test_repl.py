@@ -45,7 +45,7 @@ def test_a_working_day(home):
 
         with Terminal("chat", "-c", columns=200) as terminal:
             terminal.wait_for("It is 4.75.")
-            assert "\n609\n" in terminal.enter("r2 + 1")
+            assert terminal.enter("r2 + 1").endswith("\n609")
             assert "cake" in terminal.enter("/sql FROM sales")
             terminal.press("\x12double\r")  # search the first chat's history
             terminal.wait_for("› double it")
@@ -88,15 +88,18 @@ def test_editing(home):
 
 def test_a_panel_appears_when_its_call_starts_and_ctrl_c_exits_with_130():
     Path("slow.py").write_text(
-        'import time\ndef nap(hours: int) -> None:\n    """Sleep."""\n    time.sleep(600)\n'
+        'import time\ndef nap(hours: int) -> None:\n    """Sleep."""\n'
+        '    print("[/]yawn")\n    time.sleep(600)\n'
     )
     with (
         Server(call("nap", hours=8)) as server,
         Terminal("ask", "rest", "--tools", "slow.py", *server.arguments()) as terminal,
     ):
         terminal.wait_for("hours: 8")
+        terminal.wait_for("[/]yawn")
         terminal.wait_for("running")
         terminal.press("\x03")
         assert terminal.exit_code() == 130
         assert "Traceback" not in terminal.text
+        assert re.match(r"\[/]yawn\n╭─ nap .*\n│ hours: 8 .*\n│ error: interrupted", terminal.text)
         assert not terminal.screen.cursor.hidden

@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.text import Text
 
-from llmcalc.ui.wrap import wrap
+from llmcalc.ui.wrap import pack, wrap
 
 
 def wrapped(text, width):
@@ -26,3 +26,10 @@ def test_lines_fit_and_nothing_is_lost(text, width):
     lines = wrap(Text(text), width)
     assert all(line.cell_len <= width for line in lines)
     assert "\n".join(line.plain for line in lines).replace("\\\n", "").split() == text.split()
+
+
+def test_parts_are_packed_whole():
+    assert pack(["1 figure", "traced", "220 tokens"], " · ", 22) == [
+        "1 figure · traced",
+        "220 tokens",
+    ]
