@@ -59,7 +59,7 @@ def faults(record: dict) -> Iterator[tuple[str, str]]:
     untraced = [figure for figure in tracer.check(solution) if figure.verdict == "untraced"]
     yield "solutions", ""
     if false := [figure for figure in untraced if not figure.reason.startswith("neither")]:
-        lines = (solution[: f.end + 15].rsplit("\n", 2)[-2:] + [f.reason] for f in false)
+        lines = ([*solution[: f.end + 15].rsplit("\n", 2)[-2:], f.reason] for f in false)
         yield "with a false equation", "; ".join(map(" ⏎ ".join, lines))
     known = numbers(" ".join([question, *map(" ".join, steps)]))
     if not numbers(solution) <= known:

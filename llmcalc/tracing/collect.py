@@ -7,16 +7,19 @@ from decimal import Decimal
 from llmcalc.tracing.figures import figures_in
 from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.mention import COUNTS, Mention, Sense
-from llmcalc.tracing.numbers import brief, last_place, parse
+from llmcalc.tracing.numbers import brief, last_place, parse, size
 from llmcalc.tracing.sources import GIVEN, Lineage, Source
+from llmcalc.tracing.units import CELL, COUNT, kind_of
 from llmcalc.tracing.words import implied_numbers
-from llmcalc.transcript import Value
+from llmcalc.transcript import Table, Value
 
 _FLOAT_DIGITS = 15
 _FROM_OUTSIDE = re.compile(r"[\s(]*(?:select|with|from|pivot)\b|\w+\((?:\w+=|\))", re.IGNORECASE)
 _TIMES_100 = re.compile(r"\* ?100(?:\.0)?(?![\d.,%])|(?<![\d.,])100(?:\.0)? ?\*")
 _OVER_100 = re.compile(r"/ ?100\b")
 _PER_HUNDRED = re.compile(r"\b100\b|%|percent|pct|rate|apr|margin", re.IGNORECASE)
+_PERCENTAGE = re.compile(r"\d%(?! ?\d|')")
+_MAY_COUNT = re.compile(r"\(|count|row|record|null|empty|distinct|summar|pivot", re.IGNORECASE)
 _ANY_DIGIT = re.compile(r"\d")
 
 
@@ -57,6 +60,14 @@ def sources_in_values(values: Sequence[Value], lineage: Lineage) -> Iterator[Sou
                 yield from _sources_of(mention, value.name, lineage)
 
 
+def sources_of_rows(table: Table) -> Iterator[Source]:
+    """What lets an answer say "these 5 rows" and "the top 3"."""
+    shown = len(table.rows)
+    text = f"{shown} rows"
+    yield Source(Decimal(shown), table.name, text, sense="rows")
+    yield from (Source(Decimal(n), table.name, text, sense="rank") for n in range(1, shown + 1))
+
+
 def _number_of(value: Value, lineage: Lineage, sense: Sense) -> Iterator[Source]:
     if value.number is None:
         return
@@ -69,7 +80,19 @@ def _number_of(value: Value, lineage: Lineage, sense: Sense) -> Iterator[Source]
         certified = last_place(number)
         if _is_float(value):  # one that prints as 2.5 is also 2.50
             certified = min(certified, number.adjusted() - _FLOAT_DIGITS + 1)
-    yield Source(number, value.name, brief(value.text), lineage, sense, certified)
+    if not sense and size(number) < 1 and _is_of_percentages(lineage):
+        sense = "ratio"
+    yield Source(number, value.name, brief(value.text), lineage, sense, certified, _unit_of(value))
+
+
+def _unit_of(value: Value) -> str:
+    if value.name.endswith((".row_count", ".column_count")):
+        return COUNT
+    if value.unit:
+        return value.unit if value.text.endswith((value.unit, f"{value.unit}s")) else ""
+    is_from_a_table = re.match(r"\w+\.\w+[.[]", value.name) and not value.inputs
+    sql = value.expression if _FROM_OUTSIDE.match(value.expression) else ""
+    return CELL if is_from_a_table and not _MAY_COUNT.search(f"{value.name} {sql}") else ""
 
 
 def _sense_of(lineage: Lineage) -> Sense:
@@ -80,6 +103,14 @@ def _sense_of(lineage: Lineage) -> Sense:
         return "" if _OVER_100.search(lineage.expression) else "percent"
     parents = (f"{parent.text} {parent.lineage.expression}" for parent in lineage.parents)
     return "" if any(map(_PER_HUNDRED.search, (lineage.expression, *parents))) else "ratio"
+
+
+def _is_of_percentages(lineage: Lineage) -> bool:
+    """6%/12 is 0.005, which is 0.5% and not 0.005%."""
+    expressions = " ".join(
+        each.expression for each in (lineage, *(p.lineage for p in lineage.parents))
+    )
+    return bool(_PERCENTAGE.search(expressions)) and "100" not in expressions
 
 
 def _is_float(value: Value) -> bool:
@@ -95,4 +126,4 @@ def _sources_of(mention: Mention, origin: str, lineage: Lineage) -> Iterator[Sou
         yield Source(part.value, origin, text, lineage, sense)
     for reading in mention.readings:
         sense = "" if reading.sense in COUNTS else reading.sense
-        yield Source(reading.value, origin, text, lineage, sense)
+        yield Source(reading.value, origin, text, lineage, sense, unit=kind_of(mention))

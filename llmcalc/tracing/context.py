@@ -14,18 +14,24 @@ _HEDGE = re.compile(
 )
 _ROUNDED = re.compile(r"\bnearest (?:ten|hundred|thousand|million|billion|10)|\bsig\w*\.? fig")
 _DIRECTION = re.compile(
-    r"""\b(?:
+    r"""(?<!after\ )(?<!before\ )(?<!cluding\ )(?<!net\ of\ )(?<!pre-)(?<!after-)\b(?:
       (?P<down>f[ae]ll(?:s|en|ing)?|drop\w*|decreas\w*|declin\w*|down|reduc\w*|shr[aiu]nk\w*|dip\w*
         |los[est]\w*|losing|less|fewer|lower|below|under|behind|short\w*|smaller|cheaper|slower
+        |slip\w*|slid\w*|slump\w*|plung\w*|plummet\w*|tumbl\w*|sank|rückgang|baiss\w*|cayó|caída
         |deficit|debt|ow(?:e|es|ed|ing)|overdra\w*|overspen\w*|over\ budget|negative|minus|ago
-        |earlier|before|cut|discount\w*|deduct\w*|subtract\w*|refund\w*|withdr\w*|sav(?:e|ing)\w*
-        |outflows?|expenses?|colder|contract(?:ed|ion))
+        |earlier|(?<=s\ )before|cut|discount\w*|deduct\w*|subtract\w*|refund\w*|withdr\w*
+        |sav(?:e|ing)\w*|outflows?|expenses?|colder|contract(?:ed|ion))
     | (?P<outlay>pay(?:s|ments?)?|paid|costs?|fees?|tax(?:es)?|spen[dt]\w*)
     | (?P<gap>difference|differs?|gap|apart|magnitude|absolute)
-    | (?P<up>r[io]se[ns]?|rising|increas\w*|up|gr[eo]w\w*|gain\w*|more|higher|above|profit|surplus)
-    )\b""",
+    | (?P<up>r[io]se[ns]?|rising|increas\w*|up|gr[eo]w\w*|gain\w*|more|higher|above|profit|surplus
+        |jump\w*|climb\w*|improv\w*)
+    )\b | (?P<arrow_down>[▼↓⬇📉🔻]) | (?P<arrow_up>[▲↑⬆📈🔺])""",
     re.VERBOSE | re.IGNORECASE,
 )
+_FILLER = re.compile(r"(?: (?:by|of|about|around|roughly|approximately|nearly))+ \Z")
+_A_LEVEL = re.compile(r"(?<!\d )(?<!% )\b(?:to|from) (?:about |around |roughly )?\Z")
+_COMPARED = re.compile(r" ?\S* (?:below|under|less|fewer|lower|short|in debt|overdrawn)\b")
+_CLAIM = re.compile(r"(?:[=≈:]|\b(?:is|are|was|be)) ?\Z")
 # A dash, star or slash is also punctuation, so it needs a number or a variable on its other side.
 _OPERATOR_BEFORE = re.compile(
     r"""(?: [\w)%]\ ?[+×÷^·]\ ? | \w\ [*/]\  | (?:[\d)%]|\b[a-z])(?:[*/]|\ [-−–x*/]\ )
@@ -54,12 +60,25 @@ def is_hedged(text: str, mention: Mention) -> bool:
 def may_differ_in_sign(text: str, mention: Mention, is_negative: bool) -> bool:
     """Whether words carry the sign: "fell 5%" may stand for -5%, "Discount: -$12" for 12."""
     before, after = sentence_around(text, mention)
-    if not is_negative and before.endswith("(") and after.startswith(")"):
-        return True  # as accountants write it
-    words = [(len(before) - word.end(), word.lastgroup) for word in _DIRECTION.finditer(before)]
+    if before.endswith("+"):
+        return before[-2:-1].isalnum() or before.endswith(")+")  # 8+5 adds, and +5 is a sign
+    if _A_LEVEL.search(before) and not _COMPARED.match(after):
+        return False  # "fell to 5" says nothing of the sign of 5
+    lead = _FILLER.sub("", before)
+    words = [(len(lead) - word.end(), word.lastgroup) for word in _DIRECTION.finditer(lead)]
     words += [(word.start(), word.lastgroup) for word in _DIRECTION.finditer(after)]
-    nearest = min(words, key=lambda word: word[0])[1] if words else None
-    return nearest in ("down", "outlay") or (nearest == "gap" and not is_negative)
+    distance, nearest = min(words, key=lambda word: word[0], default=(0, None))
+    if not is_negative and before.endswith("(") and after.startswith(")"):  # as accountants write
+        return not (nearest in ("up", "arrow_up") and distance < 16 and "|" not in before)
+    return nearest in ("down", "arrow_down", "outlay") or (nearest == "gap" and not is_negative)
+
+
+def is_claim(text: str, mention: Mention) -> bool:
+    """Whether it is stated as an outcome: "the total is 100", "$100"."""
+    if text[mention.end : mention.end + 1].isalpha():  # 2x
+        return False
+    is_money = not mention.text[0].isdigit()
+    return is_money or bool(_CLAIM.search(text, max(0, mention.start - 5), mention.start))
 
 
 def is_operand(text: str, mention: Mention) -> bool:

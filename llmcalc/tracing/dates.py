@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
+from llmcalc.tracing import locales
 from llmcalc.tracing.mention import Mention, Reading
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
@@ -19,36 +20,54 @@ _MONTH = (
     r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)|May|MAY|Mar|MAR"
     r"|may(?=,? \d{4}| \d\d?(?:st|nd|rd|th|,? \d{4})))\b"
 )
+_OTHER_MONTH = (
+    rf"(?P<month>(?i:{'|'.join(locales.MONTHS)}|april|august|september|november|december))\b"
+)
 _DAY = r"(?P<day>[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>[12]\d{3})"
 _START = r"(?<![\w$€£/])(?<!\d[.,:])"
 _END = r"(?![\d%]|[.,:/]\d)"
-_WEEKDAY = re.compile(rf"\b({'|'.join(_WEEKDAYS)})[a-z]{{0,6}}\.?,? (?:the )?\Z")
+_DAY_NAME = r"(Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:day|s|sday|nesday|rs?|rsday|urday)?\b"
+_WEEKDAY_BEFORE = re.compile(rf"\b{_DAY_NAME}\.?,? \(?(?:the )?\Z")
+_WEEKDAY_AFTER = re.compile(
+    rf"(?:,? (?:which )?(?:is|was|will be|(?:falls|fell|lands|will fall) on)(?: on)?(?: a)? "
+    rf"| \((?:a )?|, a ){_DAY_NAME}"
+)
 _DATES = [
     re.compile(f"{_START}{pattern}{_END}", re.ASCII)
     for pattern in (
         r"(?P<year>\d{4})([-/])(?P<month>1[0-2]|0?[1-9])\2(?P<day>[12]\d|3[01]|0?[1-9])",
+        rf"{_DAY}(?:\.|er|º)? (?:de )?{_OTHER_MONTH}(?: de)? {_YEAR}",
         rf"{_DAY}(?: of |[ -]){_MONTH}(?:\.?,? |-){_YEAR}",
         rf"{_MONTH}\.? (?:the )?{_DAY},? {_YEAR}",
         rf"{_MONTH}\.?(?:,| of)? {_YEAR}",
         rf"{_MONTH}\.? (?:the )?{_DAY}\b",
         rf"{_DAY} (?:of )?{_MONTH}",
+        rf"{_DAY}(?:\.|er|º)? (?:de )?{_OTHER_MONTH}",
         r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])(?!-\d)",
     )
 ]
 _NUMERIC_DATE = re.compile(rf"{_START}(\d\d?)([-/.])(\d\d?)\2((?:19|20)\d\d){_END}", re.ASCII)
+_EAST_ASIAN_DATE = re.compile(
+    r"(?:(?P<year>\d{4}) ?[年년] ?)?(?P<month>1[0-2]|0?[1-9]) ?[月월] ?(?P<day>[0-3]?\d) ?[日일]"
+)
 _TIME = re.compile(
     r"(?<![^\WT])(?<![$€£])(?<!\d[.,:])(2[0-3]|[01]?\d)(?=[: apAP])(?::([0-5]\d)(?::([0-5]\d))?)?"
     r"(?: ?([apAP])(?:[mM]\b|\.[mM]\.))?(?!\d|[.,:]\d)",
     re.ASCII,
 )
-_MAY_HOLD_DATE = re.compile(rf"\d[-/.]\d\d?[-/.]\d|\d{{4}}-\d\d|{'|'.join(_MONTHS)}", re.IGNORECASE)
+_MAY_HOLD_DATE = re.compile(
+    r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d"
+    rf"|\b(?:{'|'.join(sorted({name[:3] for name in (*_MONTHS, *locales.MONTHS)}))})"
+)
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 
 
 def dates_in(text: str) -> Iterator[Mention]:
     """Dates, then times. Where two overlap, the one that comes first is the better reading."""
-    if _MAY_HOLD_DATE.search(text):
+    if not text.isascii():
+        yield from map(_date, _EAST_ASIAN_DATE.finditer(text))
+    if _MAY_HOLD_DATE.search(text.lower()):
         for pattern in _DATES:
             yield from map(_date, pattern.finditer(text))
         for match in _NUMERIC_DATE.finditer(text):
@@ -72,13 +91,13 @@ def implied_by(day: str) -> list[Reading]:
     return [Reading(Decimal(day[:4]))] if re.fullmatch(r"\d{4}-\d\d", day) else []
 
 
-def wrong_weekday(text: str, mention: Mention) -> str:
-    """Why the weekday written before a date is wrong; empty if it is right or there is none."""
-    named = _WEEKDAY.search(text, max(0, mention.start - 20), mention.start)
-    if not named or len(mention.readings) > 1:
+def wrong_weekday(text: str, mention: Mention, iso_date: str) -> str:
+    """Why the weekday written with a date is wrong; empty if it is right or there is none."""
+    named = _WEEKDAY_BEFORE.search(text, max(0, mention.start - 20), mention.start)
+    if not (named := named or _WEEKDAY_AFTER.match(text, mention.end)):
         return ""
     try:
-        day = date.fromisoformat(str(mention.value))
+        day = date.fromisoformat(iso_date)
     except ValueError:
         return ""
     return "" if _WEEKDAYS[day.weekday()] == named[1] else f"that day is a {day:%A}"
@@ -86,9 +105,9 @@ def wrong_weekday(text: str, mention: Mention) -> str:
 
 def _date(match: re.Match[str]) -> Mention:
     fields = match.groupdict()
-    name = fields["month"][:3].lower()
-    month = _MONTHS.index(name) + 1 if name in _MONTHS else int(name)
-    key = f"{fields.get('year', '-')}-{month:02}"
+    name = fields["month"].lower()
+    month = int(name) if name.isdigit() else locales.MONTHS.get(name) or _MONTHS.index(name[:3]) + 1
+    key = f"{fields.get('year') or '-'}-{month:02}"
     if "day" in fields:
         key += f"-{int(fields['day']):02}"
     # In "March 30 units were sold", the 30 is no day.

@@ -11,7 +11,7 @@ from itertools import pairwise
 from llmcalc.tracing.context import sentence_around
 from llmcalc.tracing.mention import Mention
 from llmcalc.tracing.numbers import Number, last_place, parse, shifted
-from llmcalc.tracing.numerals import CURRENCY, SUPERSCRIPTS
+from llmcalc.tracing.numerals import CURRENCY
 from llmcalc.tracing.sources import Source
 
 _DIGITS = 60
@@ -19,15 +19,14 @@ _WIDEST_GAP = 40  # characters between two figures of one equation
 _MOST_OPERANDS = 200
 
 # The text between figures is first respelled in the calculator's signs.
-_SIGNS = {"*": r"[×·⋅∗]|\\times|\\cdot|\b(?:x|X|times|multiplied by)\b|\\\*", "+": r"\bplus\b"}
-_SIGNS |= {"/": r"÷|\\div|\bdivided by\b", "-": r"[−–]|\bminus\b", "≈": r"\\approx|~"}
-_SIGNS |= {"(": r"\[", ")": r"\]", "": rf"\\left|\\right|[`_\\{CURRENCY}]"}
+_SIGNS = {"*": r"[×·⋅∗]|\b(?:x|X|times|multiplied by)\b|\\\*", "+": r"\bplus\b"}
+_SIGNS |= {"/": r"÷|\bdivided by\b", "-": r"[−–]|\bminus\b", "≈": "~"}
+_SIGNS |= {"(": r"\[", ")": r"\]", "": rf"[`_\\{CURRENCY}]"}
 _SPELLING = re.compile("|".join(f"({pattern})" for pattern in _SIGNS.values()))
-_RAISED = re.compile("⁻?[⁰¹²³⁴-⁹]+")
-_CLOSING = r"(?:[ )!]|\^\(-?\d+\))*"
+_CLOSING = "[ )!]*"
 _JOINT = re.compile(rf"{_CLOSING}(?:\*\*|//|[-+*/^]|of)[ (]*")
 _RELATION = re.compile(
-    rf"(?P<closing>{_CLOSING})(?:[=≈]|(?P<word>is equal to|equals|is|gives))"
+    rf"(?P<closing>{_CLOSING})(?:(?:\n *)?[=≈]|(?P<word>is equal to|equals|is|gives))"
     r" *(?:about|approximately|roughly|exactly|≈)?[ (]*"
 )
 
@@ -41,7 +40,7 @@ _CONTINUES_BEFORE = re.compile(
 )
 _CONTINUES_AFTER = re.compile(
     r"""(?:\*\*)?(?:
-        \ *(?:[-−–+×÷/^·x]|\*\*?|\\times|\\div|times|plus|minus)\ *[\d($√] | \ *[×+÷^]
+        \ *(?:[-−–+×÷/^·x]|\*\*?|times|plus|minus)\ *[\d($√] | \ *[×+÷^]
       | \ ?[π√] | [!(²³] | [a-z]\b(?<![gmsh])
       | ,?\ *\(?(?:with\ (?:a\ )?)?(?:remainder|rem\b|[rR]\ ?\d|mod\b)
     )""",
@@ -96,8 +95,7 @@ def equations_in(text: str, mentions: Sequence[Mention]) -> Iterator[Equation]:
 def _in_signs(gap: str) -> str:
     if gap.strip(" ()") != "**":
         gap = gap.replace("**", "")  # bold
-    gap = _SPELLING.sub(lambda spelling: list(_SIGNS)[(spelling.lastindex or 1) - 1], gap)
-    return _RAISED.sub(lambda raised: f"^({raised[0].translate(SUPERSCRIPTS)})", gap)
+    return _SPELLING.sub(lambda spelling: list(_SIGNS)[(spelling.lastindex or 1) - 1], gap)
 
 
 def _joint(gap: str, left: Mention) -> str | None:
@@ -122,7 +120,7 @@ def _equation(
     if isinstance(first.value, str) or not has_operator or not opening:
         return None
     start = first.start - len(opening[0])
-    closing = re.split(r"[=≈a-z\\]", text[operands[-1].end : right.start])[0].rstrip(" *`")
+    closing = re.split(r"[=≈a-z\\]", text[operands[-1].end : right.start])[0].rstrip(" *`\n")
     left = text[start : operands[-1].end] + closing
     is_sure = _stands_alone(text, start, operands, right, in_words) and not _is_idiom(
         left, operands, right
@@ -137,6 +135,8 @@ def _stands_alone(
     before = re.sub(r"(?:[(`$]|\*\*)+\Z", "", ("\n" + text[max(0, start - 40) : start])[-40:])
     if _CONTINUES_BEFORE.search(before) and not _STARTS_AFRESH.search(before):
         return False
+    if "\n" in text[start : right.start] and before.rstrip().endswith(("+", "-", "*")):
+        return False  # the last line of a sum in a column
     if _LABEL_WORD.search(before):  # "Week 2 - 3 × 5 = 15"
         return False
     lead, rest = sentence_around(text, operands[0])[0], sentence_around(text, right)[1]

@@ -1,19 +1,30 @@
 """Give each figure of one answer its verdict."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 
 from llmcalc.answer import Figure, Verdict
-from llmcalc.tracing.context import is_convention, is_operand
+from llmcalc.tracing.context import is_claim, is_convention, is_operand
 from llmcalc.tracing.dates import wrong_weekday
 from llmcalc.tracing.equations import Equation, equations_in
-from llmcalc.tracing.figures import figures_in, plainly_spaced
+from llmcalc.tracing.figures import plain_figures_in
+from llmcalc.tracing.markup import Plain
 from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.mention import Mention
-from llmcalc.tracing.numbers import Number, approximately, brief, negated, shifted, size, spelled
+from llmcalc.tracing.numbers import (
+    Number,
+    approximately,
+    brief,
+    last_place,
+    negated,
+    rounding_to,
+    shifted,
+    size,
+    spelled,
+)
 from llmcalc.tracing.operands import is_laundered, lineage_of
-from llmcalc.tracing.sources import Source
+from llmcalc.tracing.sources import Lineage, Source
 
 Unsourced = dict[Number | str, str]
 
@@ -27,13 +38,20 @@ class Finding:
 
 
 def judge(text: str, evidence: Evidence) -> list[Finding]:
-    return _Judge(text, evidence).findings()
+    plain = Plain(text)
+
+    def as_written(figure: Figure) -> Figure:
+        start, end = plain.span(figure.start, figure.end)
+        return replace(figure, text=text[start:end], start=start, end=end)
+
+    findings = _Judge(plain.text, evidence).findings()
+    return [Finding(as_written(finding.figure), finding.source) for finding in findings]
 
 
 class _Judge:
     def __init__(self, text: str, evidence: Evidence) -> None:
-        self.mentions = figures_in(text)
-        self.text = plainly_spaced(text)
+        self.mentions = plain_figures_in(text)
+        self.text = text
         self.evidence = evidence
         self.proved = Evidence()  # by the answer's own true equations
         # These are keyed by where a figure starts.
@@ -55,7 +73,7 @@ class _Judge:
 
     def _finding(self, mention: Mention, source: Source | None) -> Finding:
         text, start, end = mention.text, mention.start, mention.end
-        fault = self.faults.get(start) or wrong_weekday(self.text, mention)
+        fault = self.faults.get(start) or self._wrong_weekday(mention, source)
         if fault or not source:
             figure = Figure(text, "untraced", None, start, end, reason=fault or _NO_SOURCE)
             return Finding(figure, None)
@@ -67,6 +85,13 @@ class _Judge:
         return Finding(
             Figure(text, verdict, source.origin, start, end, assumptions, "; ".join(slips)), source
         )
+
+    def _wrong_weekday(self, mention: Mention, source: Source | None) -> str:
+        if not isinstance(day := mention.value, str) or len(mention.readings) > 1:
+            return ""
+        if source and source.text.endswith(day[1:]):  # "June 1" has the year of its result
+            day = source.text
+        return wrong_weekday(self.text, mention, day)
 
     def _look_up(self, mention: Mention) -> Source | None:
         source = self.evidence.for_figure(mention, self.text)
@@ -82,8 +107,10 @@ class _Judge:
             value = reading.value if isinstance(reading.value, str) else size(reading.value)
             if value in quotable:
                 lineage = lineage_of("", [], [quotable[value]])
-                origin = "assumption" if lineage.assumptions else "constant"
-                return Source(value, origin, mention.text, lineage)
+                if lineage.assumptions:
+                    return Source(value, "assumption", mention.text, lineage)
+                if in_formula or not is_claim(self.text, mention):
+                    return Source(value, "constant", mention.text, lineage)
         is_constant = mention.text.removesuffix("%") == "100" or mention.text in ("0", "1", "2")
         if is_constant and (in_formula or is_convention(self.text, mention)):
             return Source(mention.value, "constant", mention.text)
@@ -99,6 +126,9 @@ class _Judge:
             self.leading_to[right.start] = equation
             return
         outcome = self._stated_by(right, equation)
+        if not outcome and self.sources[right.start] and self._may_be_rounded(equation):
+            self._trace_operands(equation, lineage_of(equation.text, *self._operands_of(equation)))
+            return
         if refuted := self._broken_link(equation) if outcome else equation:
             if refuted.is_sure and refuted.outcomes:
                 truth = approximately(refuted.outcomes[0].value)
@@ -108,12 +138,34 @@ class _Judge:
         lineage = lineage_of(equation.text, *self._operands_of(equation))
         if is_laundered(outcome.value, lineage):
             return
-        for operand in equation.operands:
-            source = self.sources[operand.start] or self._look_up(operand)
-            self.sources[operand.start] = source or self._as_term(operand, lineage.unsourced)
+        self._trace_operands(equation, lineage)
         proved = Source(outcome.value, "equation", right.text, lineage, "", outcome.certified)
         self.proved.results.add(proved)
         self.sources[right.start] = self.sources[right.start] or proved
+
+    def _trace_operands(self, equation: Equation, lineage: Lineage) -> None:
+        for operand in equation.operands:
+            source = self.sources[operand.start] or self._look_up(operand)
+            self.sources[operand.start] = source or self._as_term(operand, lineage.unsourced)
+
+    def _may_be_rounded(self, equation: Equation) -> bool:
+        """Whether it is off only by the rounding of a factor: "1,000 × 1.629 = 1,628.89"."""
+        claim = equation.right.value
+        values = [_unrounded(m.value, self._look_up(m)) for m in equation.operands]
+        factors = {m.value for m in equation.operands if not self._look_up(m)}
+        for factor in factors:
+            if isinstance(factor, Decimal) and last_place(factor) < -2 and factor > 0:
+                ends = [
+                    outcome.value
+                    for end in rounding_to(factor, last_place(factor))
+                    for outcome in equation.outcomes_with(
+                        [end if v == factor else v for v in values]
+                    )
+                    if not isinstance(outcome.value, str)
+                ]
+                if ends and not isinstance(claim, str) and min(ends) <= claim <= max(ends):
+                    return True
+        return False
 
     def _broken_link(self, equation: Equation) -> Equation | None:
         """The first equation of "16 × 19 = 300 + 60 = 360", which the true second one hides."""

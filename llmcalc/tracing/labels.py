@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from llmcalc.tracing.columns import row_numbers
+
 Span = tuple[int, int]
 
 URL = re.compile(r"\b(?:https?://|www\.)[^\s<>)\]|]+")
 _LABEL = re.compile(
     r"""
+    (?=[\dA-Z\#\['’somrkcfiy])(?:
     \b(?=[a-zA-Z])(?:
         (?:(?i:steps?|option|method|scenario)|Part|Approach|Case|Question|Section|Figure|Rule)
             \ \#?\d\d?(?:(?:[-–]|\ and\ )\d)?(?![\d%]|[.,/]\d|\ ?[+*/×÷=]\ ?\d)
@@ -17,8 +20,10 @@ _LABEL = re.compile(
       | (?:km|cm|mm|m|ft|in|mi|yd|s)(?:\^|\*\*)-?[23]\b             # m/s^2
     )
   | \#(?:10|\d)\b(?![.,]\d) | \[\^\d+\] | (?<=[a-z.])\[\d\d?\] | \b24/7\b(?!\ ?[=≈])
+  | \d\ufe0f?\u20e3 | (?<=[A-Z]\d\ )['’]\d\d\b                  # a keycap; Q1 '25
   | (?<![\w.,])(?:10|\d)(?:st|nd|rd|th)\b
   | (?<![\w.,])\d\d?[ -](?:decimals?\b|d\.?p\b|sig(?:nificant|\.)?\ (?:fig|dig))
+    )
     """,
     re.VERBOSE,
 )
@@ -28,9 +33,6 @@ _SERIES = (
     re.compile(r"(?<!\S)()\((\d\d?)\)(?= \w)"),
     re.compile(r"^[-• \t>#*_|]*([A-Z][a-z]+) (\d{1,3})[*_]* ?[:|(–—]", re.MULTILINE),
 )
-_TABLE = re.compile(r"^[ \t]*\|([^|\n]*)\|.*\n[ \t]*\|[-:| ]+\n((?:[ \t]*\|.*\n?)+)", re.MULTILINE)
-_FIRST_CELL = re.compile(r"^[ \t]*\|[ *]*(\d{1,3})[.* ]*\|", re.MULTILINE)
-_COUNTING_HEADER = re.compile(r"#|no\.?|rank|step|row|year|month|week|day|period|", re.IGNORECASE)
 
 
 def labels_in(text: str) -> Iterator[Span]:
@@ -38,11 +40,7 @@ def labels_in(text: str) -> Iterator[Span]:
     yield from _counting(_LIST_ITEM, text, shortest=1)
     for pattern in _SERIES:
         yield from _counting(pattern, text, shortest=2)
-    for table in _TABLE.finditer(text):
-        if _COUNTING_HEADER.fullmatch(table[1].strip(" *")):
-            for count, cell in enumerate(_FIRST_CELL.finditer(text, *table.span(2)), 1):
-                if int(cell[1]) == count:
-                    yield cell.span(1)
+    yield from row_numbers(text)
 
 
 def _counting(pattern: re.Pattern[str], text: str, shortest: int) -> Iterator[Span]:

@@ -16,6 +16,7 @@ from llmcalc.tracing.numbers import (
     size,
 )
 from llmcalc.tracing.sources import Source, Sources
+from llmcalc.tracing.units import contradicts
 
 _SHORT = 3  # a rounding to fewer significant digits than this coincides too easily
 
@@ -81,6 +82,8 @@ def _matches(
         else:
             found = (s for s in shelf.equal_to(reading) if _is_certified(s, value))
         for source in found:
+            if source.unit and contradicts(source.unit, mention, text):
+                continue
             if _senses_agree(source, reading) and _signs_agree(source, value, mention, text):
                 yield source
 

@@ -5,9 +5,10 @@ from typing import Literal, NamedTuple
 from llmcalc.tracing.numbers import Number
 
 # What a number is, where that is known: 15% is the "ratio" 0.15 and the "percent" 15.
-# A count of "digits" or of "rows" traces only a figure that says so; an "operand" traces none.
-Sense = Literal["", "ratio", "percent", "digits", "rows", "operand"]
-COUNTS = ("digits", "rows")
+# A count of "digits" or "rows", or the "rank" in "top 3", traces only a figure that says so.
+# An "operand" traces none.
+Sense = Literal["", "ratio", "percent", "digits", "rows", "rank", "operand"]
+COUNTS = ("digits", "rows", "rank")
 # 3/4 is a "calculation" in itself, and 12,18 is "ambiguous": it may be one number or two.
 Form = Literal["single", "calculation", "ambiguous"]
 

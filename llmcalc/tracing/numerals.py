@@ -6,17 +6,20 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from llmcalc.tracing.mention import Form, Mention, Reading
+from llmcalc.tracing import locales, words
+from llmcalc.tracing.mention import Form, Mention, Reading, Sense
 from llmcalc.tracing.numbers import EXACT, Number, last_place, negated, shifted
-from llmcalc.tracing.words import SCALES
 
 CURRENCY = "$€£¥₹₩₽"
-SUPERSCRIPTS = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺−", "0123456789-+-")
-_VULGAR = "¼½¾⅐-⅞"
-_GROUP_MARK = r"(?:[ '’_]|\{,\}|\\,)"
-_POWER = (
-    r"(?:(?:\^|\*\*)(?:[-+−]?\d{1,17}|[({][-+−]?\d{1,17}[)}])(?!\.?\d|\^)|[⁻⁺]?[⁰¹²³⁴-⁹]{1,17})"
+_CURRENCY_CODE = (
+    "USD|EUR|GBP|JPY|INR|CAD|AUD|CHF|CNY|RMB|NZD|HKD|SGD|MXN|BRL|ZAR|SEK|NOK|DKK|PLN|AED|KRW|PHP"
+    "|NGN|KES|Ksh|Rs|RM|Rp|kr"
 )
+_SCALES = words.SCALES | locales.SCALES | {"grand": 3, "cr": 7, "lac": 5, "bln": 9, "trn": 12}
+_SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
+_VULGAR = "¼½¾⅐-⅞"
+_GROUP_MARK = "[ '’_]"
+_POWER = r"(?:(?:\^|\*\*)(?:[-+−]?\d{1,17}|\([-+−]?\d{1,17}\))(?!\.?\d|\^))"
 
 _NUMERAL = re.compile(
     rf"""
@@ -36,32 +39,33 @@ _NUMERAL = re.compile(
       | (?<!\d,)(?P<comma>\d++,\d++)(?![.,]\d)
       | (?P<plain>\d+(?:\.\d+)?|(?<![\w.)])\.\d+)
       )
-      (?:[eE](?P<exponent>[-+−]?\d{{1,17}})(?!\d)|\ ?(?:[x×*·]|\\times)\ ?10(?P<power>{_POWER}))?
+      (?:[eE](?P<exponent>[-+−]?\d{{1,17}})(?!\d)|\ ?[x×*·]\ ?10(?P<power>{_POWER}))?
     )""",
     re.VERBOSE,
 )
 _SUFFIX = re.compile(
     rf"""
-      (?P<percent>\ ?\\?[%％](?!\ ?\d+\ ?=)|[*_]*[ -](?:per\ ?cent|percentage\ points?)\b|\ ?pp\b)
-    | [*_]*[ -]?(?P<scale>(?i:{"|".join(SCALES)}))s?\b
-    | (?P<letter>bn|mn|tn|[kKMBTmb])\b(?![/²³^])
-    | \ (?P<spaced_letter>bn|mn|tn|[kKMB])\b(?![/²³^])
+      (?P<percent>\ ?[%％](?!\ ?\d+\ ?=)|[*_]*[ -](?:per\ ?cent|percentage\ points?|Prozent|por\ ciento)\b|\ ?pp\b)
+    | (?P<per_mille>\ ?‰) | (?P<basis_points>\ basis\ points?\b|(?=\ ?bps?\b))
+    | [*_]*[ -]?(?P<scale>(?i:{_SCALE.replace(" ", "[ ]")}))s?(?![a-zà-ÿ]|\ total|[米克瓦卡])
+    | (?P<letter>bn|mn|tn|MM|[kKMBTLmb])\b(?![/²³^])
+    | \ (?P<spaced_letter>bn|mn|tn|MM|[kKMBTLm])\b(?![/²³^])
     | (?P<cut>…|\.\.\.)
     | (?=\ (?P<dozen>dozen)\b|(?P<cents>\ cents?\b|¢|\ pence\b)|[*_]*[ -](?P<digits>digits?)\b)
     """,
     re.VERBOSE,
 )
-_LETTER_SCALES = {"k": 3, "m": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12}
+_LETTER_SCALES = {"k": 3, "l": 5, "m": 6, "mm": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12}
 _PREFIX = re.compile(
     r"(?P<sign>[-−–﹣－]|\b(?i:negative|minus) )?"
-    rf"(?P<currency>\\?[{CURRENCY}] ?)?(?P<late_sign>[-−–])?\Z"
+    rf"(?P<currency>(?:(?:\b[A-Z]{{1,2}})?[{CURRENCY}]|\b(?:{_CURRENCY_CODE})) ?)?"
+    r"(?P<late_sign>[-−–])?\Z"
 )
 _ENDS_A_TERM = re.compile(r"(?:[\d%)\]][*_]* ?|[^\W_]|-)\Z")
 _IN_A_NAME = re.compile(r"[A-Za-z]\w*\Z", re.ASCII)
-_NOT_A_NAME = re.compile(
-    r"(?:\d*x|USD|EUR|GBP|JPY|INR|CAD|AUD|CHF|Rs|(?<=\d)[a-z]{1,3}|times|approx|div|cdot)"
-)
-_ROWS_BEFORE = re.compile(r"\b(?:top|bottom|first|last|these)[ -]\Z", re.IGNORECASE)
+_NOT_A_NAME = re.compile(rf"\d*x|{_CURRENCY_CODE}|(?<=\d)[a-z]{{1,3}}|times")
+_AMOUNT = re.compile(r"\d{3}|\d+[,. ]\d")
+_ROWS_BEFORE = re.compile(r"\b(?:(top|bottom)|first|last|these|here are|showing)[ -]\Z", re.I)
 _ROWS_AFTER = re.compile(r" (?:[a-z]{2,}est|best|worst|most|least|sample|example)\b")
 _RANGE = re.compile(rf" ?(?:[-–—]|to|and|or) ?[{CURRENCY}]?")
 
@@ -86,7 +90,12 @@ def _is_in_a_name(text: str, start: int) -> bool:
     if not start or not (text[start - 1].isalpha() or text[start - 1] == "_"):
         return False
     name = _IN_A_NAME.search(text, max(0, start - 40), start)
-    return bool(name and not _NOT_A_NAME.fullmatch(text, name.start(), start))
+    return bool(name and not _is_no_name(text, name))
+
+
+def _is_no_name(text: str, letters: re.Match[str]) -> bool:
+    is_rand = letters[0] == "R" and _AMOUNT.match(text, letters.end())  # but R2 is a name
+    return bool(is_rand or _NOT_A_NAME.fullmatch(text, *letters.span()))
 
 
 def _sharing_suffix(first: Mention, power: int) -> Mention:
@@ -116,20 +125,24 @@ def _read(text: str, match: re.Match[str]) -> tuple[Mention, int]:
         if power and not suffix["percent"]:
             parts = (*parts, Mention(match[0], *match.span(), (Reading(value),)))
         end = suffix.end() if power or readings[0].cut else end
-    elif not is_money and _counts_rows(text, start, end):
-        readings = (Reading(value, "rows"),)
-    return Mention(text[start:end], start, end, readings, parts, _form(match, power)), power
+    elif not is_money and (sense := _count_of_rows(text, start, end)):
+        readings = (Reading(value, sense),)
+    form = "single" if power else _form(match, is_money)
+    return Mention(text[start:end], start, end, readings, parts, form), power
 
 
-def _counts_rows(text: str, start: int, end: int) -> bool:
-    return bool(_ROWS_BEFORE.search(text, max(0, start - 7), start) or _ROWS_AFTER.match(text, end))
+def _count_of_rows(text: str, start: int, end: int) -> Sense:
+    if before := _ROWS_BEFORE.search(text, max(0, start - 9), start):
+        return "rank" if before[1] else "rows"
+    return "rows" if _ROWS_AFTER.match(text, end) else ""
 
 
-def _form(match: re.Match[str], power: int) -> Form:
-    if power:
-        return "single"
-    if match["comma"] or " " in (match["spaced"] or ""):
-        return "ambiguous"
+def _form(match: re.Match[str], is_money: bool) -> Form:
+    """The 12,18 of a pair (12,18) may be two numbers. Elsewhere it has a decimal comma."""
+    if match["comma"] and match.string.endswith(("(", "[", "{"), 0, match.start()):
+        return "ambiguous" if match.string.startswith((")", "]", "}"), match.end()) else "single"
+    if " " in (match["spaced"] or ""):
+        return "single" if is_money or "," in match[0] else "ambiguous"
     return "calculation" if match["top"] or match["power"] or match["power_alone"] else "single"
 
 
@@ -156,7 +169,7 @@ def _value(match: re.Match[str]) -> tuple[Number, tuple[Mention, ...]]:
     else:
         digits = (match["grouped"] or match["plain"]).replace(",", "")
     written_power = match["power_alone"] or match["power"]
-    exponent = (written_power or match["exponent"] or "0").translate(SUPERSCRIPTS).strip("^*(){}")
+    exponent = (written_power or match["exponent"] or "0").replace("−", "-").strip("^*()")
     if written_power:
         parts = tuple(_part(match, 0, term) for term in (digits, "10", exponent.lstrip("+-")))
     return Decimal(f"{digits}e{exponent}"), parts
@@ -177,8 +190,8 @@ def _prefix(text: str, start: int) -> tuple[int, bool, bool]:
     sign = "late_sign" if prefix["late_sign"] else "sign"
     if prefix[sign] and _is_a_sign(text, prefix.start(sign)):
         return prefix.start(sign), True, bool(prefix["currency"])
-    if prefix["currency"] and not prefix["currency"].endswith(" "):
-        return prefix.start("currency"), False, True
+    if prefix["currency"] and prefix["currency"][-1] in CURRENCY:
+        return start - 1, False, True
     return start, False, bool(prefix["currency"])
 
 
@@ -196,14 +209,20 @@ def _with_suffix(
     plain = Reading(value)
     if suffix["percent"]:
         return (Reading(shifted(value, -2), "ratio"), Reading(value, "percent")), -2
+    if suffix["per_mille"]:
+        return (Reading(shifted(value, -3), "ratio"),), -3
+    if suffix["basis_points"] is not None:  # "bps" is also bits a second
+        return (plain, Reading(shifted(value, -4), "ratio")), 0
     if suffix["scale"]:
-        power = SCALES[suffix["scale"].casefold()]
+        power = _SCALES[suffix["scale"].casefold()]
         return (Reading(shifted(value, power)),), power
     if letter := suffix["letter"] or suffix["spaced_letter"]:
         power = _LETTER_SCALES[letter.lower()]
         scaled = Reading(shifted(value, power))
         if is_money or suffix["letter"] in ("k", "M", "B") or len(letter) == 2:
             return (scaled,), power
+        if letter == "L" or suffix["spaced_letter"] in ("m", "T"):  # litres, metres, tonnes
+            return (plain,), 0
         # Kelvin, metres and bytes share these letters.
         return ((scaled, plain), power) if suffix["letter"] == "K" else ((plain, scaled), 0)
     if suffix["cut"]:

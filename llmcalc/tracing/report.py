@@ -1,5 +1,6 @@
 """What tracing says, to the model and to the user. All of it is plain text."""
 
+import re
 from collections.abc import Iterable, Sequence
 
 from llmcalc.answer import Figure
@@ -7,6 +8,7 @@ from llmcalc.tracing.numbers import brief
 from llmcalc.tracing.operands import value_of
 from llmcalc.tracing.sources import Lineage, Source
 
+_BOLD = re.compile(r"(?<!\d)\*\*|\*\*(?![-\d(])")  # "1.7** million" has half of a pair
 _MOST_NAMED = 8
 _LONGEST_CHAIN = 60  # lines
 _ORIGINS = {
@@ -116,6 +118,6 @@ def _assumed(number: str, lineage: Lineage) -> str:
 
 
 def _listed(items: Iterable[str]) -> str:
-    distinct = list(dict.fromkeys(items))
+    distinct = list(dict.fromkeys(_BOLD.sub("", item) for item in items))
     more = len(distinct) - _MOST_NAMED
     return ", ".join(map(brief, distinct[:_MOST_NAMED])) + (f" and {more} more" if more > 0 else "")

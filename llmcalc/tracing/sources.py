@@ -35,6 +35,7 @@ class Source:
     lineage: Lineage = GIVEN
     sense: Sense = ""
     certified: int | None = None  # the power of ten of the last good digit; None if exact
+    unit: str = ""  # the calculator's, or one of the kinds that `contradicts` knows
 
 
 class Sources:
@@ -80,7 +81,8 @@ class Sources:
             yield from reversed(self._by_size[self._sizes[place]].values())
 
     def _file(self, key: Number | str, source: Source) -> None:
-        kind = (source.value == key, source.sense, source.certified, not source.lineage.assumptions)
+        is_assumed = bool(source.lineage.assumptions)
+        kind = (source.value == key, source.sense, source.certified, source.unit, is_assumed)
         alike = self._by_size.setdefault(key, {})
         alike.pop(kind, None)
         alike[kind] = source

@@ -7,7 +7,12 @@ from decimal import Decimal
 from itertools import groupby
 
 from llmcalc.answer import Figure
-from llmcalc.tracing.collect import sources_in_text, sources_in_values, sources_of_user
+from llmcalc.tracing.collect import (
+    sources_in_text,
+    sources_in_values,
+    sources_of_rows,
+    sources_of_user,
+)
 from llmcalc.tracing.figures import figures_in
 from llmcalc.tracing.judge import Finding, judge
 from llmcalc.tracing.matching import Evidence
@@ -67,10 +72,8 @@ class Tracer:
             if not self._shelve(name, members, by_call):
                 hollow.append(name)
         if result.table:
-            shown = Decimal(len(result.table.rows))
-            self._evidence.results.add(
-                Source(shown, result.table.name, f"{shown} rows", sense="rows")
-            )
+            for source in sources_of_rows(result.table):
+                self._evidence.results.add(source)
         self._reviewed.append(tuple(values))
         text = "\n".join([result.text, *warnings(lineages, hollow)])
         return replace(result, text=text, values=tuple(values))
