@@ -3,9 +3,10 @@
 import json
 import sys
 from importlib import import_module
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
+from typer.core import TyperGroup
 
 from llmcalc import __version__
 from llmcalc.errors import LlmcalcError, UsageError
@@ -20,21 +21,37 @@ def run(argv: list[str]) -> int:
     # Only the command asked for is imported.
     app = build(argv[:1] if argv and argv[0] in COMMANDS else list(COMMANDS))
     try:
-        app(argv, prog_name="llmcalc")
+        app(argv, prog_name="llmcalc", obj="--json" in argv)
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
     except BrokenPipeError:
         raise
     except (LlmcalcError, OSError) as error:
         if "--json" in argv:
-            print(json.dumps({"status": "error", "error": str(error)}))
+            _print_failure(str(error))
         print(f"llmcalc: {printable(str(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     return 0
 
 
+class _Group(TyperGroup):
+    def invoke(self, ctx: Any) -> Any:
+        """A script that asked for JSON gets it for a mistyped option too."""
+        try:
+            return super().invoke(ctx)
+        except typer.TyperException as error:
+            if ctx.obj:
+                _print_failure(error.format_message())
+            raise
+
+
+def _print_failure(message: str) -> None:
+    print(json.dumps({"status": "error", "error": message}))
+
+
 def build(names: list[str]) -> typer.Typer:
     app = typer.Typer(
+        cls=_Group,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
         rich_markup_mode=None,

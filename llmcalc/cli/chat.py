@@ -11,7 +11,7 @@ from llmcalc.errors import UsageError
 
 @with_options
 def command(**given: Any) -> None:
-    """Chat. With standard input piped, each line is a prompt or a slash command."""
+    """Hold a conversation. Piped in, each line is a prompt or a slash command."""
     options = Options(**given)
     if "-" in (options.files or ()):
         raise UsageError("A chat reads its prompts from standard input, so -f - works only in ask.")

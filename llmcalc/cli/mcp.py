@@ -26,7 +26,7 @@ def command(
     decimal_mark: reading.DecimalMark = None,
     date_order: reading.DateOrder = None,
 ) -> None:
-    """Serve the calculator and tables to an MCP host, over standard input and output."""
+    """Serve the calculator and tables to an MCP host, on stdio."""
     if "-" in (files or ()):
         raise UsageError("-f - cannot be used here: standard input carries the MCP messages.")
     if find_spec("mcp") is None:

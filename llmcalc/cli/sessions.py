@@ -23,6 +23,8 @@ def command(
 ) -> None:
     """List, show or delete saved chats."""
     if action == "list":
+        if ids:
+            raise UsageError(f"list takes no id. To see one chat: llmcalc sessions show {ids[0]}")
         rows = [_row(path) for path in sessions.saved_paths()]
         typer.echo(printable("\n".join(rows)) or "There are no saved chats.", err=not rows)
         return

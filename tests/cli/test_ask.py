@@ -95,6 +95,8 @@ def test_json_is_one_object():
         (["hello", "-m", "nobody"], 2, "nobody"),
         (["1+1", "-f", "gone.csv"], 1, "gone.csv"),
         (["1+1", "--max-steps", "0"], 2, "--max-steps"),
+        (["1+1", "--max-steps", "many"], 2, "--max-steps"),
+        (["1+1", "--nope"], 2, "--nope"),
         (["1+1", "-c"], 1, "no saved chat"),
         (["1+1", "-c", "--resume", "x"], 2, "not both"),
         (["1/0"], 1, "division by zero"),
