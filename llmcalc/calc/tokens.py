@@ -1,5 +1,6 @@
 """Cuts an input into tokens. The hard part is the comma, which may group digits or separate."""
 
+import operator
 import re
 from collections.abc import Container
 from datetime import date, time
@@ -173,7 +174,7 @@ class _Scanner:
         token.number = Fraction(rationals.read_integer(whole + fraction))
         if power := int(exponent or 0) - len(fraction):
             scale = rationals.ten_to(power)
-            token.number = rationals.combine(Fraction.__mul__, token.number, scale)
+            token.number = rationals.combine(operator.mul, token.number, scale)
         self._check_what_follows(token)
 
     def _based_number(self) -> bool:

@@ -26,6 +26,12 @@ def test_integers_past_pythons_printing_limit_read_back():
     assert calculator.evaluate(f"{text} == r1").text == "true"
 
 
+def test_ten_thousand_decimals_read_back():
+    calculator = Calculator(digits=10_000)
+    text = calculator.evaluate("1/7").text.removeprefix("≈ ")
+    assert calculator.evaluate(f"0 < abs({text} - r1) < 1e-10000").text == "true"
+
+
 @pytest.mark.parametrize(
     ("text", "start", "exponent"),
     [
