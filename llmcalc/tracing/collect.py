@@ -7,7 +7,7 @@ from decimal import Decimal
 from llmcalc.tracing.figures import figures_in
 from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.mention import COUNTS, Mention, Sense
-from llmcalc.tracing.numbers import brief, last_place, parse, size
+from llmcalc.tracing.numbers import brief, last_place, negated, parse, size
 from llmcalc.tracing.sources import GIVEN, Lineage, Source
 from llmcalc.tracing.units import CELL, COUNT, kind_of
 from llmcalc.tracing.words import implied_numbers
@@ -20,6 +20,7 @@ _OVER_100 = re.compile(r"/ ?100\b")
 _PER_HUNDRED = re.compile(r"\b100\b|%|percent|pct|rate|apr|margin", re.IGNORECASE)
 _PERCENTAGE = re.compile(r"\d%(?! ?\d|')")
 _MAY_COUNT = re.compile(r"\(|count|row|record|null|empty|distinct|summar|pivot", re.IGNORECASE)
+_UNKNOWN = re.compile(r"\d[xyz](?![a-z\d])|\b[xyz][²³^]")
 _ANY_DIGIT = re.compile(r"\d")
 
 
@@ -32,10 +33,18 @@ def sources_of_user(text: str, origin: str) -> Iterator[Source]:
         if isinstance(mention.value, str):  # date(2026, 3, 3), 17 - 9
             for field in re.findall(r"\d+", mention.value):
                 yield Source(Decimal(field), origin, mention.text, sense="operand")
+        elif _is_subtracted_term(text, mention):  # 2x² - 3x has a coefficient of -3
+            yield Source(negated(mention.value), origin, mention.text)
         elif re.fullmatch(r"\d{1,3}\.\d{3}", mention.text):  # where the point groups thousands
             yield Source(
                 Decimal(mention.text.replace(".", "")), origin, mention.text, sense="operand"
             )
+
+
+def _is_subtracted_term(text: str, mention: Mention) -> bool:
+    has_minus = text.endswith(("- ", "− ", "-", "−"), 0, mention.start)
+    around = text[max(0, mention.start - 40) : mention.end + 40]
+    return has_minus and "=" in around and bool(_UNKNOWN.search(around))
 
 
 def sources_in_text(text: str, origin: str, lineage: Lineage) -> Iterator[Source]:
@@ -120,9 +129,12 @@ def _is_float(value: Value) -> bool:
 
 def _sources_of(mention: Mention, origin: str, lineage: Lineage) -> Iterator[Source]:
     text = brief(mention.text)
+    # The 21 of a date, or the 45 of 5:45 pm, may be computed with, but is no figure by itself.
     is_day = isinstance(mention.value, str) and not re.search("[…:]", mention.value)
-    for part in mention.parts:
-        sense: Sense = "operand" if is_day and mention.form == "single" else ""
+    is_time = ":" in str(mention.value) and mention.text.rstrip(".").endswith(("m", "M"))
+    sense: Sense = "operand" if is_time or (is_day and mention.form == "single") else ""
+    is_given = origin in ("user", "memory", "today")  # a table has every day of the month
+    for part in mention.parts if is_given or not sense else ():
         yield Source(part.value, origin, text, lineage, sense)
     for reading in mention.readings:
         sense = "" if reading.sense in COUNTS else reading.sense

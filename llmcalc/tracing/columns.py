@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from llmcalc.tracing.mention import Mention, Reading
 from llmcalc.tracing.numbers import shifted
 
-_TABLE = re.compile(r"^(.*\|.*)\n[ \t]*\|? *:?-[-:| ]*\n((?:.*\|.*\n?)+)", re.MULTILINE)
+_TABLE = re.compile(r"^(?=.*\|)(.*)\n[ \t]*\|? *:?-[-:| ]*\n((?:.*\|.*\n?)+)", re.MULTILINE)
 _CELL = re.compile(r"[^|\n]+")
 _COUNTING = re.compile(r"#|no\.?|rank|step|row|year|month|week|day|period|", re.IGNORECASE)
 _PLACE = re.compile(r"[ *]*(\d{1,3})[.* ]*")

@@ -29,7 +29,9 @@ _DIRECTION = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 _FILLER = re.compile(r"(?: (?:by|of|about|around|roughly|approximately|nearly))+ \Z")
-_A_LEVEL = re.compile(r"(?<!\d )(?<!% )\b(?:to|from) (?:about |around |roughly )?\Z")
+_A_LEVEL = re.compile(
+    r"(?<!comes )(?<!came )(?<!amounts )(?<!amounted )\b(?:to|from) (?:about |around |roughly )?\Z"
+)
 _COMPARED = re.compile(r" ?\S* (?:below|under|less|fewer|lower|short|in debt|overdrawn)\b")
 _CLAIM = re.compile(r"(?:[=≈:]|\b(?:is|are|was|be)) ?\Z")
 # A dash, star or slash is also punctuation, so it needs a number or a variable on its other side.

@@ -41,6 +41,8 @@ _DATES = [
         rf"{_DAY}(?: of |[ -]){_MONTH}(?:\.?,? |-){_YEAR}",
         rf"{_MONTH}\.? (?:the )?{_DAY},? {_YEAR}",
         rf"{_MONTH}\.?(?:,| of)? {_YEAR}",
+        rf"{_MONTH} ['’](?P<year>\d\d)",
+        r"(?P<month>0[1-9])/(?P<year>(?:19|20)\d\d)",
         rf"{_MONTH}\.? (?:the )?{_DAY}\b",
         rf"{_DAY} (?:of )?{_MONTH}",
         rf"{_DAY}(?:\.|er|º)? (?:de )?{_OTHER_MONTH}",
@@ -57,7 +59,7 @@ _TIME = re.compile(
     re.ASCII,
 )
 _MAY_HOLD_DATE = re.compile(
-    r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d"
+    r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d|0\d/\d{4}"
     rf"|\b(?:{'|'.join(sorted({name[:3] for name in (*_MONTHS, *locales.MONTHS)}))})"
 )
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
@@ -107,7 +109,8 @@ def _date(match: re.Match[str]) -> Mention:
     fields = match.groupdict()
     name = fields["month"].lower()
     month = int(name) if name.isdigit() else locales.MONTHS.get(name) or _MONTHS.index(name[:3]) + 1
-    key = f"{fields.get('year') or '-'}-{month:02}"
+    year = fields.get("year") or "-"
+    key = f"{'20' * (len(year) == 2)}{year}-{month:02}"
     if "day" in fields:
         key += f"-{int(fields['day']):02}"
     # In "March 30 units were sold", the 30 is no day.

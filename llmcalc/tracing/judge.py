@@ -146,7 +146,8 @@ class _Judge:
     def _trace_operands(self, equation: Equation, lineage: Lineage) -> None:
         for operand in equation.operands:
             source = self.sources[operand.start] or self._look_up(operand)
-            self.sources[operand.start] = source or self._as_term(operand, lineage.unsourced)
+            source = source or self._as_term(operand, lineage.unsourced)
+            self.sources[operand.start] = source or self.evidence.for_operand(operand.value)
 
     def _may_be_rounded(self, equation: Equation) -> bool:
         """Whether it is off only by the rounding of a factor: "1,000 × 1.629 = 1,628.89"."""
@@ -174,10 +175,8 @@ class _Judge:
         if not earlier or not earlier.is_sure or not earlier.outcomes:
             return None
         # People also run on: "2 + 3 = 5 × 2 = 10".
-        claims = (equation.right, first, *first.parts[:1])
-        if any(self._stated_by(claim, earlier) for claim in claims):
-            return None
-        return None if self.sources[equation.right.start] else earlier
+        claims = (equation.right, *equation.operands, *first.parts[:1])
+        return None if any(self._stated_by(claim, earlier) for claim in claims) else earlier
 
     def _stated_by(self, claim: Mention, equation: Equation) -> Source | None:
         """The value of the equation's left side, if that is what `claim` says."""

@@ -45,7 +45,8 @@ _NUMERAL = re.compile(
 )
 _SUFFIX = re.compile(
     rf"""
-      (?P<percent>\ ?[%％](?!\ ?\d+\ ?=)|[*_]*[ -](?:per\ ?cent|percentage\ points?|Prozent|por\ ciento)\b|\ ?pp\b)
+      (?P<percent>\ ?[%％](?!\ ?\d+\ ?=) | \ ?pp\b
+        | [*_]*[ -](?:per\ ?cent|percentage\ points?|Prozent|por\ ciento)\b)
     | (?P<per_mille>\ ?‰) | (?P<basis_points>\ basis\ points?\b|(?=\ ?bps?\b))
     | [*_]*[ -]?(?P<scale>(?i:{_SCALE.replace(" ", "[ ]")}))s?(?![a-zà-ÿ]|\ total|[米克瓦卡])
     | (?P<letter>bn|mn|tn|MM|[kKMBTLmb])\b(?![/²³^])

@@ -9,6 +9,7 @@ from llmcalc.tracing.numbers import (
     Number,
     last_nonzero_place,
     parse,
+    shifted,
     significant_digits,
     size,
 )
@@ -55,8 +56,10 @@ def merged(lineages: Sequence[Lineage]) -> Lineage:
 
 
 def value_of(literal: str) -> Number | str:
-    number = parse(literal)
-    return literal if number is None else size(number)
+    number = parse(literal.removesuffix("%"))
+    if number is None:
+        return literal
+    return size(shifted(number, -2) if literal.endswith("%") else number)
 
 
 def is_laundered(value: Number | str, lineage: Lineage) -> bool:
@@ -93,7 +96,7 @@ def likely_meant(literal: str, candidates: Iterable[str]) -> str | None:
             # Short numbers are all one slip apart, but a long round one can lose a zero.
             if len(meant) > 4 and len(typed) > 3 and meant.strip("0") == typed.strip("0") != "1":
                 return candidate
-        elif _slips_between(typed, meant) <= (2 if len(meant) > 7 else 1):
+        elif typed == meant or _slips_between(literal, candidate) <= (2 if len(meant) > 7 else 1):
             return candidate
     return None
 

@@ -94,7 +94,7 @@ def chain(figure: str, source: Source) -> str:
         below: list[Source | str] = [*lineage.parents, *(_assumed(a, lineage) for a in own)]
         pending += [(depth + 1, each) for each in reversed(below)]
     if figure not in (source.text, source.origin) and source.origin not in _ORIGINS:
-        lines[0] = f"{brief(figure)} is from {lines[0]}"
+        lines[0] = f"{brief(_BOLD.sub('', figure))} is from {lines[0]}"
     return "\n".join([*lines, "… and earlier steps"] if pending else lines)
 
 

@@ -16,7 +16,7 @@ from llmcalc.tracing.collect import (
 from llmcalc.tracing.figures import figures_in
 from llmcalc.tracing.judge import Finding, judge
 from llmcalc.tracing.matching import Evidence
-from llmcalc.tracing.numbers import parse, shifted, spelled
+from llmcalc.tracing.numbers import parse, shifted, size, spelled
 from llmcalc.tracing.operands import (
     EXEMPT,
     is_laundered,
@@ -167,19 +167,18 @@ class Tracer:
     def _lineage(self, value: Value, by_user: bool) -> Lineage:
         literals = dict.fromkeys(value.literals)
         parents = [self._named[name] for name in value.inputs if name in self._named]
-        unsourced = []
+        unsourced, slips = [], {}
         for literal in literals:
             if by_user:
                 self._evidence.given.add(Source(value_of(literal), "user", literal))
-            if source := self._source_of(literal, value.expression):
+            source = self._source_of(literal, value.expression)
+            if source and not _is_a_constant(literal, source):
                 parents.append(source)
-            else:
-                unsourced.append(literal)
-        slips = {}
-        for literal in unsourced:
+                continue
+            unsourced.append(typed := _as_percentage(literal, value.expression) or literal)
             unused = (number for number in self._recent if number not in literals)
             if meant := likely_meant(literal, unused):
-                slips[literal] = meant
+                slips[typed] = meant if typed == literal else _in_percent(meant)
         return lineage_of(value.expression, parents, unsourced, slips)
 
     def _source_of(self, literal: str, expression: str) -> Source | None:
@@ -190,10 +189,26 @@ class Tracer:
             year = parse(value[:4])
             has_year = year is not None and self._evidence.for_operand(year)
             return self._evidence.for_operand(f"-{value[4:]}") if has_year else None
-        percent = shifted(value, 2)  # a rate of 5, typed as 5%
-        if re.search(rf"(?<![\d.]){re.escape(spelled(percent))} ?%", expression):
-            return self._evidence.for_operand(percent)
-        return None
+        is_percentage = _as_percentage(literal, expression)  # a rate of 5, typed as 5%
+        return self._evidence.for_operand(shifted(value, 2)) if is_percentage else None
+
+
+def _is_a_constant(literal: str, source: Source) -> bool:
+    """The 1 of "1 + r" is not from some result that came to 1, unless that would hide a guess."""
+    is_given = source.origin in ("user", "memory")
+    return value_of(literal) in EXEMPT and not is_given and not source.lineage.assumptions
+
+
+def _as_percentage(literal: str, expression: str) -> str | None:
+    """How 0.065 was typed, if it was typed as 6.5%."""
+    percentage = _in_percent(literal)
+    pattern = rf"(?<![\d.]){re.escape(percentage[:-1])} ?%"
+    return percentage if percentage != literal and re.search(pattern, expression) else None
+
+
+def _in_percent(literal: str) -> str:
+    number = parse(literal)
+    return literal if number is None else f"{spelled(shifted(size(number), 2))}%"
 
 
 def _name_of(value: Value) -> str:

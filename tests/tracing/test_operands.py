@@ -37,8 +37,22 @@ def test_a_mistyped_operand_is_named_with_the_number_meant(talk, typed):
     assert f"{typed} may be a slip for 6574" in summary(figures)
 
 
+def test_a_percentage_is_named_as_it_was_typed(talk):
+    assert talk("Tax on 80?", "80 * 6.5%").last("5.2").assumptions == ("6.5%",)
+    assert not talk.untraced("5.2, at 6.5% or 0.065")
+    assert "Did you mean 8.25% where you typed 8.52%?" in talk("At 8.25%?", "80*8.52%").result.text
+
+
+def test_coincidences_lend_an_operand_no_source(talk):
+    cells = (Value("r7.day[1]", "2025-03-19", "2025-03-19"), Value("r7.n[1]", "1", "1"))
+    talk("?").receive(ToolResult("", values=cells))
+    assert talk("And 16?", "(16 + 1) * 19").last("323").assumptions == ("19",)
+    assert "r7" not in talk.tracer.why("323")
+
+
 def test_a_fair_assumption_is_no_slip(talk):
     assert "Did you mean" not in talk("100 or 13 or 120 km?", "13*1000*12").result.text
+    assert "Did you mean" not in talk("$22.50 from 9:15", "17 - 9.25").result.text
 
 
 @pytest.mark.parametrize(

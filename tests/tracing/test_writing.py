@@ -44,7 +44,13 @@ CASES = {
     "a fall": (
         "Sales went from 80,000 to 76,000",
         ["76000 - 80000", "r1/80000"],
-        ["▼ 5%", "They slipped 5%", "| Change | (4,000) |", "500 basis points lower"],
+        [
+            "▼ 5%",
+            "The loss comes to 4,000",
+            "They slipped 5%",
+            "| Change | (4,000) |",
+            "500 basis points lower",
+        ],
         [
             *(
                 "Costs: +5%",
@@ -78,6 +84,18 @@ CASES = {
             *("Tuesday, **June 1, 2026**", "June 1, 2026 falls on a Sunday", "Tuesday, June 1"),
             *("June 1, 2026 (Friday)", "1. Juli 2026", "3 de junio de 2026"),
         ],
+    ),
+    "times and months": (
+        "From 9:15am to 5:45pm, in March 2025",
+        [],
+        ["9:15 AM–17:45", "Mar '25", "03/2025"],
+        ["5:45 AM", "9:45 AM", "Mar '24", "04/2025"],
+    ),
+    "algebra and chains": (
+        "Solve 2x^2 - 3x - 5 = 0, and average 12, 15, 18 and 22",
+        ["mean(12, 15, 18, 22)"],
+        ["a = 2, b = −3, c = −5", "(12 + 15 + 18 + 22) / 4 = 67 / 4 = 16.75", "2 + 3 = 3 × 5 = 15"],
+        ["(12 + 15 + 18 + 22) / 4 = 72 / 4 = 18", "It is −12"],
     ),
     "decimal commas": (
         "1.250 Aktien zu 12,50 €, und 3,5 Mio. durch 7",
