@@ -25,7 +25,10 @@ WRITE = """COPY (
         (hash(i, 5) % 200000)::DECIMAL(18, 0) * 0.01 AS unit_price
     FROM range({rows}) t(i)
 ) TO 'sales.csv'"""
-BARE = f"CREATE TABLE sales AS FROM read_csv('sales.csv'); {QUERY}"
+BARE = (
+    "SET enable_progress_bar = false;"  # on a slow run it would be printed before the result
+    f" CREATE TABLE sales AS FROM read_csv('sales.csv'); {QUERY}"
+)
 DUCKDB = [
     sys.executable,
     "-c",

@@ -6,11 +6,13 @@ from dataclasses import replace
 import duckdb
 
 from llmcalc.tables.connection import Connection, column_types, one_row
+from llmcalc.tables.ditto import ditto_remarks
 from llmcalc.tables.grid import Grid
 from llmcalc.tables.infer import infer
 from llmcalc.tables.model import ColumnInfo, Options, Remark, TableInfo
 from llmcalc.tables.names import identifier, literal, plain_name, unused
 from llmcalc.tables.reading import Reading
+from llmcalc.tables.tidying import tidied
 from llmcalc.tables.totals import find_totals
 
 _TEXT = "_text"  # the table of cells as text
@@ -29,6 +31,11 @@ class Builder:
         self._reserved = reserved
 
     def build(self, grid: Grid, name: str) -> TableInfo:
+        table = self._build(grid, name)
+        remarks = ditto_remarks(self._db, self._draft, table) if grid.laid_out else []
+        return replace(table, remarks=(*table.remarks, *remarks))
+
+    def _build(self, grid: Grid, name: str) -> TableInfo:
         if grid.typed:
             readings = [Reading(f"c{place}") for place in range(len(grid.headers))]
             return self._convert(grid, name, readings, grid.source)
@@ -73,7 +80,7 @@ class Builder:
 
     def _stage(self, grid: Grid, limit: str = "") -> None:
         cells = ", ".join(
-            f"{_tidied(f'c{place}')} AS c{place}" for place in range(len(grid.headers))
+            f"{tidied(f'c{place}')} AS c{place}" for place in range(len(grid.headers))
         )
         self._db.execute(f"DROP TABLE IF EXISTS {self._draft}")
         self._db.execute(
@@ -121,17 +128,8 @@ class Builder:
         return names, remarks
 
 
-def _tidied(cell: str) -> str:
-    """SQL for a cell without outer spaces, and in the one spelling that a typed query has."""
-    spaced = f"replace(replace(replace({cell}, chr(160), ' '), chr(8239), ' '), chr(8201), ' ')"
-    blanks = literal(" \t\r\n\0\ufeff\u200b")
-    tidy = f"nullif(nfc_normalize(trim({spaced}, {blanks})), '')"
-    is_tidy = f"strlen({cell}) = length({cell}) AND ascii({cell}) > 32 AND ascii({cell}[-1]) > 32"
-    return f"CASE WHEN {is_tidy} THEN {cell} ELSE {tidy} END"
-
-
 def _checked(cell: str, pattern: str | None) -> str:
     if not pattern:
-        return _tidied(cell)
+        return tidied(cell)
     fits = f"regexp_full_match({cell}, {literal(pattern)})"
     return f"CASE WHEN NOT {fits} THEN error('an unexpected cell') ELSE {cell} END"

@@ -1,9 +1,11 @@
 """Reads a column of dates, once the cells have shown whether the day or the month is first."""
 
+import itertools
+import re
 from dataclasses import dataclass
 
 from llmcalc.tables.connection import Connection, one_row
-from llmcalc.tables.dates import date_format
+from llmcalc.tables.dates import date_format, parsable
 from llmcalc.tables.names import literals
 from llmcalc.tables.profile import Profile
 from llmcalc.tables.reading import Reading, as_text, examples
@@ -41,6 +43,15 @@ def read_dates(
 ) -> Reading:
     """`chosen` is the user's order or "auto"; `elsewhere`, the orders that other columns have."""
     order = chosen if chosen != "auto" else _order(trial, elsewhere)
+    if chosen == "auto" and _may_start_with_year(db, table, profile, order or "dmy"):
+        reading = as_text(profile)
+        reading.note(
+            "dates kept as text (ambiguous): the year may come first, which strptime with %y reads;"
+            " if not, --date-order dmy or --date-order mdy settles it",
+            profile.dates[0].example,
+            warning=True,
+        )
+        return reading
     if not order:
         reading = as_text(profile)
         cause = "some have the day first and some the month" if trial.proven else "ambiguous"
@@ -62,9 +73,14 @@ def read_dates(
     if formats != _formats(profile, "mdy" if order == "dmy" else "dmy"):
         reading.note(f"dates read {_ORDER_NAMES[order]}", profile.dates[0].example)
     if any("%y" in layout for layout in formats):
-        reading.note("two-digit years read as 1969 to 2068")
+        [far] = one_row(
+            db, f"SELECT bool_or(year({reading.sql}) BETWEEN 2045 AND 2068) FROM {table}"
+        )
+        doubt = ", so the latest may be a century late" if far else ""
+        reading.note(f"two-digit years read as 1969 to 2068{doubt}", warning=bool(far))
     if any("%z" in layout for layout in formats):
-        reading.note("times with an offset converted to UTC")
+        reading.companions["local"] = _local_time(profile, formats)
+        reading.note("times with an offset converted to UTC; {name}_local has them as written")
     strays = []
     if trial.valid[order] < profile.filled:
         marks = literals(["", *examples(profile.missing)])
@@ -97,4 +113,29 @@ def _formats(profile: Profile, order: str) -> list[str]:
 
 
 def _parsed(profile: Profile, order: str) -> str:
-    return f"try_strptime({profile.column}, [{literals(_formats(profile, order))}])"
+    cell = parsable(profile.column, examples(profile.dates))
+    # In one list of formats, a cell without an offset would get the offset of the cell before it.
+    groups = itertools.groupby(_formats(profile, order), lambda layout: "%z" in layout)
+    attempts = (f"try_strptime({cell}, [{literals(formats)}])" for _, formats in groups)
+    return f"coalesce({', '.join(attempts)})"
+
+
+def _local_time(profile: Profile, formats: list[str]) -> str:
+    cell = parsable(profile.column, examples(profile.dates))
+    clock = rf"regexp_replace({cell}, '(:[^-+]*?) ?[-+][0-9:]+$', '\1')"
+    return f"try_strptime({clock}, [{literals(re.sub(' ?%z', '', f) for f in formats)}])"
+
+
+def _may_start_with_year(db: Connection, table: str, profile: Profile, order: str) -> bool:
+    """Whether dates like 24-01-15 are recent, and closer together, with the year first."""
+    if not all(re.match(r"\d\d[-/.]\d\d[-/.]\d\d\b", cell) for cell in examples(profile.dates)):
+        return False
+    cell = profile.column
+    [likelier] = one_row(
+        db,
+        f"""SELECT count(y) >= count(d) AND year(min(y)) >= 2010
+            AND max(y) - min(y) < max(d) - min(d)
+        FROM (SELECT {_parsed(profile, order)} AS d,
+            try_strptime(translate({cell}[:8], '/.', '--'), '%y-%m-%d') AS y FROM {table})""",
+    )
+    return bool(likelier)

@@ -3,7 +3,9 @@
 import re
 
 _MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
-_MONTH = rf"(?P<month>{_MONTHS}|jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)"
+_MONTH = rf"(?P<month>{_MONTHS}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
+_WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?[.,]? )"
+_SEPT = r"sept\b"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _TIME = (
     r"(?:(?P<gap>T|,? )\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d{1,9})?)?"
@@ -21,7 +23,9 @@ _FORMS = {
     ),
     rf"{_MONTH}(?P<a>\.? |-)\d\d?(?P<b>(?:st|nd|rd|th)?,? |-){_YEAR}": "{month}{a}%d{b}{year}",
 }
-_PATTERNS = {re.compile(form + _TIME, re.I | re.A): layout for form, layout in _FORMS.items()}
+_PATTERNS = {
+    re.compile(f"{_WEEKDAY}?{form}{_TIME}", re.I | re.A): layout for form, layout in _FORMS.items()
+}
 _ORDERS = {"dmy": ("%d", "%m"), "mdy": ("%m", "%d")}
 
 
@@ -35,10 +39,23 @@ def date_format(text: str, order: str = "dmy") -> str | None:
                 "first": first,
                 "second": second,
                 "year": "%y" if len(parts.get("year", "")) == 2 else "%Y",
-                "month": "%b" if len(parts.get("month", "")) == 3 else "%B",
+                "month": "%b" if _is_short(parts.get("month", "")) else "%B",
             }
             return layout.format_map(parts | fields) + _time_format(parts)
     return None
+
+
+def parsable(cell: str, examples: list[str]) -> str:
+    """SQL for a cell like `examples`, without what `date_format` has no code for."""
+    if any(re.match(_WEEKDAY, example, re.I) for example in examples):
+        cell = f"regexp_replace({cell}, '^{_WEEKDAY}', '', 'i')"
+    if any(re.search(_SEPT, example, re.I) for example in examples):
+        cell = f"regexp_replace({cell}, '{_SEPT}', 'Sep', 'i')"
+    return cell
+
+
+def _is_short(month: str) -> bool:
+    return len(month) == 3 or month.lower() == "sept"
 
 
 def _time_format(parts: dict[str, str]) -> str:

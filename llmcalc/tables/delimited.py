@@ -6,22 +6,46 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from llmcalc.tables.grid import LONGEST_ROW, Grid, Row, read_csv
+from llmcalc.tables.grid import LONGEST_ROW, Grid, Row, read_csv, scratch_path
 from llmcalc.tables.headings import HEAD_ROWS, filled, find_headings, tidy
 from llmcalc.tables.layout import find_table, only_columns, read_head
 from llmcalc.tables.model import Options, Remark, TableError
 from llmcalc.tables.names import literal
+from llmcalc.tables.profile import is_figure
 from llmcalc.tables.separators import find_separator, named_separator
 
 IN_PLACE_BYTES = 2**20  # from this size, DuckDB reads a regular file without help from Python
+_QUOTED_LINE = re.compile(r'"((?:[^"]|"")*+)"\s*')
+_FILE_MARKS = "\ufeff\x1a"  # where a file starts or ends; joining files leaves them inside
 
 csv.field_size_limit(LONGEST_ROW // 2)
 
 
 def read_delimited(path: Path, options: Options) -> Grid:
     """The table in a UTF-8 file."""
-    file = _File(path, options)
+    file = _File(_without_line_quotes(path), options)
     return (file.in_place() if path.stat().st_size >= IN_PLACE_BYTES else None) or file.row_by_row()
+
+
+def _without_line_quotes(path: Path) -> Path:
+    """A spreadsheet that expected another separator saves each whole line as one quoted cell."""
+    with path.open(encoding="utf-8", newline="") as stream:
+        head = list(itertools.islice(stream, HEAD_ROWS))
+        if len(head) < 2 or not all(map(_QUOTED_LINE.fullmatch, head)):
+            return path
+        inner = list(map(_unquoted, head))
+        widths = {len(row) for row in csv.reader(inner, delimiter=find_separator(inner))}
+        if len(widths) > 1 or widths == {1} or ", " in inner[0] or is_figure(inner[0].strip()):
+            return path
+        target = scratch_path(path.parent)
+        with target.open("w", encoding="utf-8", newline="") as out:
+            out.writelines(itertools.chain(inner, map(_unquoted, stream)))
+    return target
+
+
+def _unquoted(line: str) -> str:
+    quoted = _QUOTED_LINE.fullmatch(line)
+    return quoted[1].replace('""', '"') + "\n" if quoted else line
 
 
 class _File:
@@ -84,6 +108,7 @@ class _File:
             only_columns(source, places, test),
             headings.remarks,
             separator=self._separator,
+            laid_out=True,
             fallback=self.row_by_row,
         )
 
@@ -98,7 +123,9 @@ class _File:
         separator = self._separator
         self._lines_read = 0
         with self._path.open(encoding="utf-8", newline="") as stream:
-            lines = (line.strip() + "\n" for line in stream) if separator == " " else stream
+            lines = (line.lstrip(_FILE_MARKS) for line in stream)
+            if separator == " ":
+                lines = (line.strip() + "\n" for line in lines)
             reader = csv.reader(
                 lines, delimiter=separator, escapechar=escape, strict=strict, skipinitialspace=True
             )

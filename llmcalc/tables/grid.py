@@ -15,6 +15,7 @@ Row = list[str]
 # text cells around it use.
 STORED_NUMBER = "\ue000"
 LONGEST_ROW = 2**24
+_MONEY_PLACES = 4
 
 _file_numbers = itertools.count()
 
@@ -26,6 +27,7 @@ class Grid:
     remarks: list[Remark] = field(default_factory=list)
     part: str = ""  # the sheet, list or table within its file
     separator: str = ""  # of a delimited file; it hints at the decimal mark
+    laid_out: bool = False  # for people to read, rather than stored as records
     typed: bool = False  # the file gave the types, so the cells are not text after all
     # A big file is read in place, in the hope that it is regular. This reads it with care.
     fallback: Callable[[], "Grid"] | None = None
@@ -59,7 +61,20 @@ def stored_number(number: float) -> str:
     """A stored double as a spreadsheet shows it: 15 digits, which leave out binary noise."""
     if number.is_integer() and abs(number) <= 2**53:
         return str(int(number))
+    if _is_spoiled_difference(number):
+        return stored_number(round(number, _MONEY_PLACES))
     return f"{STORED_NUMBER}{number:.15g}"
+
+
+def _is_spoiled_difference(number: float) -> bool:
+    """1234.56 - 1234.5 is stored as 0.05999999999994543, whose noise is within the 15 digits.
+
+    Nobody typed so many digits. A residue near zero has few bits, unlike a truly tiny number.
+    """
+    rounded = round(number, _MONEY_PLACES)
+    if not 0 < abs(number - rounded) < 1e-9 or float(f"{number:.15g}") == number:
+        return False
+    return bool(rounded) or abs(number.as_integer_ratio()[0]) < 2**24
 
 
 def scratch_path(folder: Path) -> Path:

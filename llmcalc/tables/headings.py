@@ -12,6 +12,7 @@ from llmcalc.tables.profile import is_figure, is_missing
 HEAD_ROWS = 300
 _LONGEST_PREAMBLE = 40
 _YEAR = re.compile(r"(19|20)\d\d")
+_PLACEHOLDER = re.compile(r"tb[acd]|pending|unknown|#[A-Z/0]+[!?]?|[<>~] ?[\d.,]+", re.I)
 _RULE = re.compile(r"[-=_*+]{3,}|:-+:?|-+:")
 
 
@@ -137,6 +138,12 @@ def _is_word(cell: str) -> bool:
     return bool(cell) and not is_figure(cell) and not is_missing(cell)
 
 
+def heads_figures(row: Row, figures: set[int]) -> bool:
+    """Whether a row has a word, and not a stand-in for a figure, in each column of figures."""
+    cells = [cell for place, cell in enumerate(row) if place in figures and cell]
+    return bool(cells) and all(_is_word(c) and not _PLACEHOLDER.fullmatch(c) for c in cells)
+
+
 def _words_over(row: Row, figures: set[int]) -> int:
     return sum(_is_word(cell) for place, cell in enumerate(row) if place in figures)
 
@@ -174,8 +181,12 @@ def _is_subheading(row: Row, figures: set[int]) -> bool:
     """Whether the row under the headings holds units or more headings, rather than data."""
     if not _names_figures(row, figures, some=True):
         return False
+    if any(_PLACEHOLDER.fullmatch(cell) for place, cell in enumerate(row) if place in figures):
+        return False
     words = _words_over(row, figures)
-    return words == filled(row) < len(row) or (words > 1 and 2 * words > len(figures))
+    return (words == sum(map(_is_word, row)) and filled(row) < len(row)) or (
+        words > 1 and 2 * words > len(figures)
+    )
 
 
 def _is_grouping(above: Row, row: Row) -> bool:

@@ -7,7 +7,15 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from llmcalc.tables.grid import Grid, Row, spool
-from llmcalc.tables.headings import HEAD_ROWS, Headings, filled, find_headings, line_of, tidy
+from llmcalc.tables.headings import (
+    HEAD_ROWS,
+    Headings,
+    filled,
+    find_headings,
+    heads_figures,
+    line_of,
+    tidy,
+)
 from llmcalc.tables.model import Remark, TableError, counted, shorten
 from llmcalc.tables.profile import is_figure
 
@@ -33,6 +41,7 @@ def find_table(rows: Iterable[Row], header_row: int, folder: Path) -> Grid | Non
         [body.headers[place] for place in places],
         only_columns(source, places),
         [*headings.remarks, *body.remarks()],
+        laid_out=True,
     )
 
 
@@ -63,9 +72,13 @@ class _Body:
         self._footnotes: list[str] = []
         self._repeated = 0
         self._short: list[int] = []
+        self._lacks_figures = False  # in a short row, whose cells may therefore be out of place
+        self._other_headings: list[tuple[int, str]] = []
 
     def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
         tail: deque[tuple[int, Row]] = deque()
+        names = set(self._heading_row or ())
+        previous = self._headings.start
         for number, row in enumerate(rows, self._headings.start + 1):
             text = "".join(row).strip()
             if not text or (text[0] in ":-=_*+" and not filled(tidy(row))):
@@ -73,12 +86,16 @@ class _Body:
             if row == self._heading_row and self.width > 1:
                 self._repeated += 1
                 continue
+            if number > previous + 1 or (row[0] in names and names == set(row)):
+                self._check_for_headings(number, tidy(row))
+            previous = number
             tail.append((number, row))
             if len(tail) > _TAIL_ROWS:
                 yield self._fitted(*tail.popleft())
         last = list(tail)
         end = self._footnotes_start(last)
         self._footnotes = [line_of(tidy(row)) for _, row in last[end:]]
+        self._other_headings = [h for h in self._other_headings if h[0] < last[end - 1][0]]
         yield from itertools.starmap(self._fitted, last[:end])
 
     def remarks(self) -> Iterator[Remark]:
@@ -87,11 +104,23 @@ class _Body:
         if self._short:
             yield Remark(
                 f"{counted(len(self._short), 'row')} had too few fields, first row"
-                f" {self._short[0]}; the last columns are empty there"
+                f" {self._short[0]}; the last columns are empty there",
+                warning=self._lacks_figures,
             )
+        if self._other_headings:
+            number, line = self._other_headings[0]
+            text = (
+                f"row {number} looks like the headings of another table, whose rows are mixed into"
+                " this one; save each table in a file or sheet of its own"
+            )
+            yield Remark(text, (line,), warning=True)
         if self._footnotes:
             text = f"skipped {counted(len(self._footnotes), 'row')} of notes below the table"
             yield Remark(text, tuple(self._footnotes))
+
+    def _check_for_headings(self, number: int, row: Row) -> None:
+        if filled(row) > 1 and heads_figures(row, self._headings.figures):
+            self._other_headings.append((number, line_of(row)))
 
     def _fitted(self, number: int, row: Row) -> Row:
         if len(row) > self.width:
@@ -105,6 +134,8 @@ class _Body:
         elif len(row) < self.width:
             if any(self.headers[len(row) :]):
                 self._short.append(number)
+                last_figure = max(self._headings.figures, default=0)
+                self._lacks_figures |= 1 < len(row) <= last_figure
             row = row + [""] * (self.width - len(row))
         if self.unused:
             self.unused = {place for place in self.unused if not row[place].strip()}

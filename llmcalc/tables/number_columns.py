@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from llmcalc.tables.grid import STORED_NUMBER
 from llmcalc.tables.names import literal, literals
-from llmcalc.tables.numbers import MINUS, Number
+from llmcalc.tables.numbers import LEDGER_SIDES, MINUS, Number
 from llmcalc.tables.profile import Profile, Shape, cells_in, shape_key
 from llmcalc.tables.reading import Reading, as_mixed_text, as_text, examples, unmarked
 
@@ -14,6 +14,7 @@ Numbers = dict[Shape, Number]
 _EXACT_DIGITS = 38
 _MARK_NAMES = {".": "point", ",": "comma"}
 _OTHER_MARK = {".": ",", ",": "."}
+_ROUNDED_ID = re.compile(r"[1-9][.,][0-9]{3,5}E\+[12][0-9]")
 _CODE = re.compile(r"(?=.*[0-9])[A-Za-z0-9_/-]+")
 
 
@@ -82,6 +83,9 @@ def _why_codes(profile: Profile, numbers: Numbers) -> tuple[str, str] | None:
         return "to keep its leading zeros", example
     if example := _example(numbers, lambda number: len(number.digits) > _EXACT_DIGITS):
         return "to keep every digit", example
+    lettered = [shape.example for shape in numbers if re.fullmatch("[0-9]+E[0-9]+", shape.example)]
+    if lettered and len({len(shape.example) for shape in numbers}) == 1:
+        return "as it looks like codes, some with letters", lettered[0]
     if all(n.sign == "+" and len(n.digits) >= 10 for n in numbers.values()):
         return "as it looks like phone numbers", next(iter(numbers)).example
     codes = [shape for shape in profile.others if _CODE.fullmatch(shape.example)]
@@ -103,6 +107,8 @@ def _mark(numbers: Numbers, elsewhere: set[str], separator: str) -> tuple[str, b
     bare = [n for n in numbers.values() if n.digits.isdigit() and not n.stored]
     grouped = bool(bare) and all(len(number.digits) <= 3 for number in bare)
     grouped = grouped or all(number.symbol not in ("", "%") for number in numbers.values())
+    if seen == "," and not elsewhere and any(shape.example.endswith("€") for shape in numbers):
+        grouped = False  # where € follows the amount, 1,659 € is more often a price of fuel
     if len(elsewhere) == 1:
         [mark] = elsewhere
         return mark, not (grouped and mark == seen)
@@ -154,13 +160,22 @@ def _plain_digits(cell: str, numbers: Numbers, mark: str) -> str:
     if mark == ",":
         text = f"replace({text}, ',', '.')"
     if any(number.sign not in ("", "+") for number in forms):
-        negative = literal(f"^[^0-9]*[{MINUS}(]|-$")
-        text = f"if(regexp_matches({cell}, {negative}), '-', '') || {text}"
+        negative = f"^[^0-9]*[{MINUS}(]|[^-.,]-$"
+        if side := _negative_side(numbers):
+            negative += f"|(?i){side}"
+        text = f"if(regexp_matches({cell}, {literal(negative)}), '-', '') || {text}"
     if any(number.symbol == "%" for number in forms):
         text = f"{text} || if(contains({cell}, '%'), 'e-2', '')"
     if any(number.stored for number in forms):
-        text = f"if(prefix({cell}, {literal(STORED_NUMBER)}), {unmarked(cell)}, {text})"
+        stored = f"split_part({unmarked(cell)}, ' ', 1)"  # a currency may follow
+        text = f"if(prefix({cell}, {literal(STORED_NUMBER)}), {stored}, {text})"
     return text
+
+
+def _negative_side(numbers: Numbers) -> str:
+    """A bank marks money out DR. A card statement marks only the refunds, CR."""
+    signs = {number.sign for number in numbers.values()}
+    return "DR" if "DR" in signs else "CR" if signs >= {"CR", ""} else ""
 
 
 def _describe(reading: Reading, profile: Profile, numbers: Numbers, mark: str) -> None:
@@ -177,6 +192,15 @@ def _describe(reading: Reading, profile: Profile, numbers: Numbers, mark: str) -
         if unproven and not reading.remarks and _example(numbers, lambda n: n.ambiguous):
             text += "; --decimal-mark changes that"
         reading.note(text, *dict.fromkeys(found.values()))
+
+    if example := _example(numbers, lambda number: number.sign in LEDGER_SIDES):
+        side = _negative_side(numbers)
+        text = f"amounts marked {side} read as negative" if side else "CR read as positive"
+        reading.note(text, example)
+    rounded = [shape.example for shape in numbers if _ROUNDED_ID.fullmatch(shape.example)]
+    if rounded and not any(number.size(mark)[1] for number in numbers.values()):
+        text = "a spreadsheet seems to have rounded these, so their last digits are lost"
+        reading.note(text, rounded[0], warning=True)
 
     affixes = sorted({number.symbol or number.unit for number in numbers.values()})
     named = [affix for affix in affixes if affix]

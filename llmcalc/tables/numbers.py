@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from llmcalc.tables.grid import STORED_NUMBER
 
-MINUS = "-−–"
+MINUS = "-−–\u2010\u2011\u2012"
+LEDGER_SIDES = ("CR", "DR")
 _CODES = (
     "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SGD|HKD|SEK|NOK|DKK|PLN|CZK|HUF|RON|BRL|MXN|ZAR"
     "|KRW|RUB|TRY|AED|ILS"
@@ -14,10 +15,12 @@ _CURRENCY = rf"(?:[A-Z]{{1,2}}\$|[$€£¥₹₩₽₺₪₫₴₱฿¢円元]|{
 # Without a space before it, only a well-known unit counts: 12A is more likely a code.
 _UNIT = r"(?<= )(?:[^\W\d_]|°)[^\W\d_]{0,11}(?:/[a-z]{1,3})?[²³.]?|[kmc]?[gml]|k?Wh?|[KMGT]B|°[CF]"
 _NUMBER = re.compile(
-    rf"""(?P<before>[(+{re.escape(MINUS)} ]*)(?P<prefix>{_CURRENCY})?
+    rf"""'?(?P<before>[(+{re.escape(MINUS)} ]*)(?P<prefix>{_CURRENCY})?
     (?P<between>[(+{re.escape(MINUS)} ]*)
-    (?P<digits>[0-9](?:[0-9.,'’ ]*[0-9])?|[.,][0-9]+)(?:[eE](?P<exponent>[-+]?[0-9]{{1,3}}))?
-    (?P<closed>[)]?)[ ]?(?:(?P<suffix>%|{_CURRENCY})|(?P<unit>{_UNIT.replace("= ", "=[ ]")}))?
+    (?P<digits>[0-9](?:[0-9.,'’ ]*[0-9])?|[.,][0-9]+)
+    (?:[eE](?P<exponent>[-+]?[0-9]{{1,3}})|(?P<no_cents>[.,])[-–]{{1,2}})?
+    (?P<closed>[)]?)[ ]?(?:(?P<suffix>%|{_CURRENCY})|(?P<side>[CD][Rr])\.?
+    |(?P<unit>{_UNIT.replace("= ", "=[ ]")}))?
     (?P<after>[-)]?)""",
     re.VERBOSE,
 )
@@ -34,7 +37,7 @@ class Number:
 
     digits: str  # with their marks
     marks: str  # the decimal marks that it makes sense with: ".", "," or both
-    sign: str  # "", "+", "-", "(" or, for a minus at the end, ">"
+    sign: str  # "", "+", "-", "(", "CR", "DR" or, for a minus at the end, ">"
     symbol: str  # a currency sign or %
     unit: str
     exponent: int | None
@@ -70,8 +73,12 @@ def read_number(text: str) -> Number | None:
     signs = (match["before"] + match["between"]).replace(" ", "")
     signs = re.sub(f"[{re.escape(MINUS)}]", "-", signs) + "|" + match["closed"] + match["after"]
     sign = {"|": "", "+|": "+", "-|": "-", "(|)": "(", "|-": ">"}.get(signs)
+    if match["side"]:
+        sign = match["side"].upper() if sign == "" else None
     digits = match["digits"]
     marks = "".join(mark for mark, form in _DIGITS.items() if stored or form.fullmatch(digits))
+    if mark := match["no_cents"]:  # 12,- is 12,00
+        marks = mark if mark in marks and mark not in digits else ""
     exponent = int(match["exponent"]) if match["exponent"] else None
     if exponent is not None and not stored:  # 1.500e3 has no thousands mark
         marks = next((mark for mark in marks if mark in digits), marks)

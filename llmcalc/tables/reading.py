@@ -1,11 +1,20 @@
 """The decision on how to read one column."""
 
+import re
 from dataclasses import dataclass, field
 
 from llmcalc.tables.grid import STORED_NUMBER
 from llmcalc.tables.model import Remark, counted
 from llmcalc.tables.names import literal, literals
 from llmcalc.tables.profile import Profile, Shape, cells_in
+
+# Amounts, dates and durations in spellings that are not read: $1.5M, 5 mars 2024, Jan-24, 1:30.
+_UNREAD_FIGURE = re.compile(
+    r"[^\w\s]{0,2}[\d.,]+ ?(?:[kKMB]|bn|mn)|\D{1,3}\d[\d., ]*[.,]\d\d|\d[\d., ]*[.,]\d\d\D{1,3}"
+    r"|\d\d?\.?[- ](?:de )?[^\W\d]{3,10}\.?[- ](?:de )?\d{4}|\d\d?/\d\d?/\d{4} .*|\d\d?/\d{4}"
+    r"|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ](?:\d\d|\d{4})"
+    r"|\d:\d\d(?::\d\d)?"
+)
 
 
 @dataclass
@@ -52,6 +61,7 @@ def as_text(profile: Profile) -> Reading:
 def as_mixed_text(profile: Profile) -> Reading:
     """Text, with a word of caution if much of it looks like numbers."""
     reading = as_text(profile)
+    unread = [shape for shape in profile.others if _UNREAD_FIGURE.fullmatch(shape.example)]
     if 4 * cells_in(profile.numbers) >= profile.filled > 0:
         with_units = [shape for shape, number in profile.numbers.items() if number.unit]
         reading.note(
@@ -59,6 +69,9 @@ def as_mixed_text(profile: Profile) -> Reading:
             *examples([*profile.others, *profile.dates, *with_units][:2]),
             warning=profile.is_mostly(profile.numbers),
         )
+    elif 4 * cells_in(unread) >= profile.filled > 0:
+        text = "kept as text, so min, max and ORDER BY go by its spelling, not its value"
+        reading.note(text, unread[0].example, warning=True)
     return reading
 
 

@@ -31,13 +31,17 @@ def find_records(value: Any, keys: Keys = ()) -> Iterator[tuple[Keys, list[Recor
 
 def obvious_records(value: Any) -> list[Record]:
     if isinstance(value, list):
-        return _listed_records(value) or _listed_rows(value)
+        return _listed_records(value) or _listed_rows(value) or _paged_records(value)
     if not isinstance(value, dict) or len(value) < 2:
         return []
     parts = list(value.values())
+    if records := _rows_under_names(value.get("columns"), value.get("data", value.get("rows"))):
+        return records
     if all(_is_flat_list(part) and len(part) == len(parts[0]) > 1 for part in parts):  # columns
         return [dict(zip(value, row, strict=True)) for row in zip(*parts, strict=True)]
     if all(isinstance(part, dict) and part.keys() == parts[0].keys() for part in parts):
+        if list(parts[0]) == [str(n) for n in range(len(parts[0]))]:  # columns, as pandas has them
+            return [{name: part[row] for name, part in value.items()} for row in parts[0]]
         label = "key" if "key" not in parts[0] else "_key"
         return [{label: key, **part} for key, part in value.items()]
     return []
@@ -47,6 +51,23 @@ def _listed_records(items: list[Any]) -> list[Record]:
     if all(item is None for item in items) or not all(isinstance(i, dict | None) for i in items):
         return []
     return [item or {} for item in items]
+
+
+def _paged_records(pages: list[Any]) -> list[Record]:
+    """Lists of like records, one after another, as the pages of an API's answer are saved."""
+    if not all(isinstance(page, list) and (not page or _listed_records(page)) for page in pages):
+        return []
+    records = [_listed_records(page) for page in pages if page]
+    alike = all(page[0].keys() & records[0][0].keys() for page in records)
+    return list(itertools.chain(*records)) if alike else []
+
+
+def _rows_under_names(names: Any, rows: Any) -> list[Record]:
+    if not (_is_flat_list(names) and isinstance(rows, list)) or len(set(names)) < len(names):
+        return []
+    if not all(isinstance(row, list) and len(row) == len(names) for row in rows):
+        return []
+    return [dict(zip(map(str, names), row, strict=True)) for row in rows]
 
 
 def _listed_rows(items: list[Any]) -> list[Record]:

@@ -1,10 +1,12 @@
-"""Looks inside a zipped workbook for what calamine does not tell: its size, and failed cells."""
+"""Looks inside a zipped workbook for what calamine does not tell: size, failures and looks."""
 
 import re
 import zipfile
+from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 from xml.etree import ElementTree
 
+from llmcalc.tables.cell_styles import Styles, read_styles
 from llmcalc.tables.model import Options, TableError
 
 Unread = dict[tuple[int, int], str]  # what a cell shows, by row and column
@@ -17,10 +19,20 @@ _UNCALCULATED = re.compile(
     _ADDRESS + rb'(?![^>]*\bt="str")[^>]*>\s*' + _FORMULA + rb"(?!\s*<(?:\w+:)?v[^>/]*>[^<])[<]"
 )
 _FILLED = re.compile(_ADDRESS + rb"[^>]*[^/]>")
+_STYLED = re.compile(_ADDRESS + rb'[^>]*\bs="(\d+)"[^>]*(?<!/)>')
+_HIDDEN_ROW = re.compile(rb'<(?:\w+:)?row [^>]*\bhidden="(?:1|true)"[^>]*(?<!/)>')
 
 
-def unread_cells(path: Path, options: Options) -> dict[str, Unread]:
-    """By sheet, the errors and unsaved formula results of an xlsx file."""
+@dataclass
+class SheetDetails:
+    unread: Unread = field(default_factory=dict)  # errors, and formula results never saved
+    padded: dict[tuple[int, int], str] = field(default_factory=dict)  # formats like 00000
+    currencies: dict[tuple[int, int], str] = field(default_factory=dict)  # if there are several
+    hidden_rows: int = 0
+
+
+def sheet_details(path: Path, options: Options) -> dict[str, SheetDetails]:
+    """By sheet, for an xlsx file."""
     with zipfile.ZipFile(path) as archive:
         options.check_size(sum(part.file_size for part in archive.infolist()), "decompressed, it")
         names = set(archive.namelist())
@@ -29,8 +41,11 @@ def unread_cells(path: Path, options: Options) -> dict[str, Unread]:
         if not names >= {"xl/workbook.xml", "xl/_rels/workbook.xml.rels"}:
             return {}
         parts = _sheet_parts(archive)
+        styles = (
+            read_styles(archive.read("xl/styles.xml")) if "xl/styles.xml" in names else Styles()
+        )
         return {
-            sheet: _scan(archive.read(part), options)
+            sheet: _scan(archive.read(part), styles, options)
             for sheet, part in parts.items()
             if part in names
         }
@@ -46,7 +61,7 @@ def _sheet_parts(archive: zipfile.ZipFile) -> dict[str, str]:
     return parts
 
 
-def _scan(xml: bytes, options: Options) -> Unread:
+def _scan(xml: bytes, styles: Styles, options: Options) -> SheetDetails:
     letters, rows = set(), b"0"
     for cell in _FILLED.finditer(xml):
         letters.add(cell[1])
@@ -60,7 +75,15 @@ def _scan(xml: bytes, options: Options) -> Unread:
     if re.search(rb"[<:]f[ >]", xml):
         for column, row in _UNCALCULATED.findall(xml):
             unread[int(row) - 1, _column(column)] = "#UNCALCULATED"
-    return unread
+    details = SheetDetails(unread, hidden_rows=len(_HIDDEN_ROW.findall(xml)))
+    currencies = styles.currencies if len(set(styles.currencies.values())) > 1 else {}
+    for cell in _STYLED.finditer(xml) if styles.padded or currencies else ():
+        place, style = (int(cell[2]) - 1, _column(cell[1])), int(cell[3])
+        if style in styles.padded:
+            details.padded[place] = styles.padded[style]
+        elif style in currencies:
+            details.currencies[place] = currencies[style]
+    return details
 
 
 def _column(letters: bytes) -> int:

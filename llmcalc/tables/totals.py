@@ -1,5 +1,7 @@
 """Finds the rows that add up other rows, and that would therefore be counted twice."""
 
+import itertools
+import operator
 import re
 from dataclasses import dataclass, field
 from decimal import Decimal
@@ -10,16 +12,15 @@ import duckdb
 from llmcalc.tables.connection import Connection, column_types, is_exact_number, one_row
 from llmcalc.tables.model import Remark, counted
 from llmcalc.tables.names import identifier, literal
+from llmcalc.tables.total_labels import LABEL, PLAIN_LABEL
 
-_WORDS = (
-    "(grand |sub[- ]?)?totals?|sum|summe|gesamt(summe)?|insgesamt|zwischensumme|totaal|totale"
-    "|totalt|totaux|sous-total|suma|summa|somme|soma|razem|celkem|toplam|итого|всего"
-    "|合計|合计|总计|小計|小计|합계"
-)
-_PLAIN_LABEL = rf"(?i)\W*({_WORDS}|all|overall|average|mean)\W*"
-_LABEL = rf"(?i)^({_PLAIN_LABEL[4:]})$|^\W*({_WORDS})[ :(]| ({_WORDS})[\W\d]*$"
 _MOST_LABELLED = 5000
 _FIRST_ROWS = 20_000
+_MOST_GROUPS = 30  # that one subtotal may span
+_MOST_BELOW = 10  # more rows than this below a total are another group, not its afterthoughts
+_SMALL = 10  # sums up to this agree by chance, as in 1, 2, 3
+_NOISE = Fraction(1, 10**9)  # a spreadsheet adds up in floats, which shows in such places
+_TWICE = "unless a query leaves that out, it may count amounts twice"
 
 Amount = int | Decimal | None
 
@@ -33,13 +34,14 @@ class Totals:
 @dataclass(frozen=True)
 class _Suspect:
     row: int
-    label: str  # empty for a last row that has none
+    label: str  # empty if it has none
+    is_bare: bool  # it has amounts, and none of the words or dates that other rows have
     has_gap: bool
     amounts: tuple[Amount, ...]
 
     @property
     def plainly_labelled(self) -> bool:
-        return bool(re.fullmatch(_PLAIN_LABEL, self.label))
+        return bool(re.fullmatch(PLAIN_LABEL, self.label))
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,9 @@ class _Run:
 
     rows: int
     sums: tuple[Fraction, ...]
+
+    def __add__(self, other: "_Run") -> "_Run":
+        return _Run(self.rows + other.rows, tuple(map(operator.add, self.sums, other.sums)))
 
 
 def find_totals(db: Connection, table: str, rows: int) -> Totals:
@@ -58,17 +63,23 @@ def find_totals(db: Connection, table: str, rows: int) -> Totals:
     texts = [name for name, kind in types.items() if kind == "VARCHAR"]
     gaps = _sum_of([f"({name} IS NULL)::INTEGER" for name in types])
     labels = f"[{', '.join(texts)}]::VARCHAR[]"
-    label = f"list_filter({labels}, lambda cell: regexp_matches(cell, {literal(_LABEL)}))[1]"
+    label = f"list_filter({labels}, lambda cell: regexp_matches(cell, {literal(LABEL)}))[1]"
+    others = [f"{name} IS NULL" for name in types if name not in numeric]
+    bare = " AND ".join(others) or "false"
 
     def suspects_where(test: str) -> list[_Suspect]:
         found = db.execute(f"""
             WITH seen AS MATERIALIZED (
-                SELECT rowid, {label}, {gaps} > 0, {", ".join(numeric)} FROM {table}
+                SELECT rowid, {label}, {bare}, {gaps} > 0, {", ".join(numeric)} FROM {table}
                 WHERE {test} OR rowid = {rows - 1}
             )
-            FROM seen WHERE #2 NOT NULL OR #1 = {rows - 1} ORDER BY 1 LIMIT {_MOST_LABELLED}
+            FROM seen WHERE #2 NOT NULL OR #3 OR #1 = {rows - 1}
+            ORDER BY #2 IS NULL, #1 < {rows - 1}, #1 LIMIT {_MOST_LABELLED}
         """).fetchall()
-        return [_Suspect(row[0], row[1] or "", row[2], row[3:]) for row in found]
+        return [
+            _Suspect(row, label or "", is_bare and any(amounts), has_gap, tuple(amounts))
+            for row, label, is_bare, has_gap, *amounts in sorted(found)
+        ]
 
     # Searching every label of a big table is slow, so look first where totals would show: near
     # the top, and in rows that are emptier than any there.
@@ -77,13 +88,19 @@ def find_totals(db: Connection, table: str, rows: int) -> Totals:
     suspects = suspects_where(likely if rows > _FIRST_ROWS else "true")
     if rows > _FIRST_ROWS and any(suspect.label for suspect in suspects):
         suspects = suspects_where("true")
+    labelled = [suspect for suspect in suspects if suspect.label]
+    marked = [suspect for suspect in suspects if suspect.label or suspect.is_bare]
     try:
-        if labelled := [suspect for suspect in suspects if suspect.label]:
-            return _judge_labelled(labelled, _runs(db, table, numeric, labelled))
-        [above, _] = _runs(db, table, numeric, suspects)
+        if len(marked) > max(len(labelled), 1):  # bare rows are totals only if every one adds up
+            found = _judge_marked(marked, _runs(db, table, numeric, marked))
+            if {suspect.row for suspect in marked if suspect.is_bare} <= set(found.rows):
+                return found
+        if labelled:
+            return _judge_marked(labelled, _runs(db, table, numeric, labelled))
+        [above, _] = _runs(db, table, numeric, suspects[-1:])
     except duckdb.OutOfRangeException:  # sums of more than 38 digits
         return Totals()
-    return _judge_last_row(db, table, list(types), suspects[0], above)
+    return _judge_last_row(db, table, types, suspects[-1], above)
 
 
 def _sum_of(terms: list[str]) -> str:
@@ -110,12 +127,13 @@ def _runs(db: Connection, table: str, numeric: list[str], suspects: list[_Suspec
     return [runs.get(run, nothing) for run in range(len(places) + 1)]
 
 
-def _judge_labelled(suspects: list[_Suspect], runs: list[_Run]) -> Totals:
-    columns = zip(*(run.sums for run in runs), strict=True)
-    everything = _Run(sum(run.rows for run in runs), tuple(sum(c, Fraction()) for c in columns))
+def _judge_marked(suspects: list[_Suspect], runs: list[_Run]) -> Totals:
+    everything = sum(runs[1:], runs[0])
     totals, doubtful = [], []
     for place, suspect in enumerate(suspects):
-        if any(_adds_up(suspect, run) for run in (everything, runs[place], runs[place + 1])):
+        near = (everything, runs[place], runs[place + 1])
+        spans = itertools.accumulate(runs[place::-1][:_MOST_GROUPS]) if suspect.has_gap else ()
+        if any(_adds_up(suspect, run) for run in near) or any(_is_sum(suspect, s) for s in spans):
             totals.append(suspect)
         elif suspect.plainly_labelled or suspect.has_gap:
             doubtful.append(suspect)
@@ -123,10 +141,15 @@ def _judge_labelled(suspects: list[_Suspect], runs: list[_Run]) -> Totals:
     if totals:
         text = f"set aside {counted(len(totals), 'total row')}, equal to the sum of other rows"
         found.remarks.append(Remark(text, _labels(totals)))
+        after = suspects.index(totals[-1]) + 1
+        below = sum(run.rows for run in runs[after:] if any(run.sums))
+        if 0 < below <= _MOST_BELOW and _adds_up(totals[-1], sum(runs[1:after], runs[0])):
+            text = f"kept {counted(below, 'row')} below the total, perhaps a summary too; {_TWICE}"
+            found.remarks.append(Remark(text, warning=True))
     if doubtful and everything.rows:
         text = (
-            f"kept {counted(len(doubtful), 'row')} labelled like a total but not equal to the sum"
-            " of the others; unless a query leaves that out, it may count amounts twice"
+            f"kept {counted(len(doubtful), 'row')} labelled like a total or a balance but not equal"
+            f" to the sum of the others; {_TWICE}"
         )
         found.remarks.append(Remark(text, _labels(doubtful), warning=True))
     return found
@@ -134,27 +157,42 @@ def _judge_labelled(suspects: list[_Suspect], runs: list[_Run]) -> Totals:
 
 def _adds_up(suspect: _Suspect, run: _Run) -> bool:
     agreeing, filled = _agreement(suspect, run)
-    if not suspect.plainly_labelled:  # "Total Wine" may be a customer
-        enough = 2 * agreeing > filled if suspect.has_gap else agreeing == filled and run.rows > 1
-        return agreeing > 0 and enough
-    # Its other cells may be averages, or count the rows.
-    return agreeing > 0 and (suspect.has_gap or 2 * agreeing >= filled)
+    if suspect.plainly_labelled:  # its other cells may be averages, or count the rows
+        return agreeing > 0 and (suspect.has_gap or 2 * agreeing >= filled)
+    if suspect.label and suspect.has_gap:
+        return 2 * agreeing > filled
+    return _is_sum(suspect, run)  # "Total Wine" may be a customer
+
+
+def _is_sum(suspect: _Suspect, run: _Run) -> bool:
+    agreeing, filled = _agreement(suspect, run)
+    return agreeing == filled > 0 and (run.rows > 1 or (suspect.is_bare and _is_large(suspect)))
+
+
+def _is_large(suspect: _Suspect) -> bool:
+    return any(abs(amount) > _SMALL or amount % 1 for amount in suspect.amounts if amount)
 
 
 def _judge_last_row(
-    db: Connection, table: str, columns: list[str], last: _Suspect, above: _Run
+    db: Connection, table: str, types: dict[str, str], last: _Suspect, above: _Run
 ) -> Totals:
-    agreeing, filled = _agreement(last, above)
-    if not agreeing or agreeing < filled or above.rows < 2:
+    if above.rows < 2 or not any(last.amounts):
         return Totals()
     # An empty cell where every other row has a value shows that it is no ordinary row.
-    lone_gap = " OR ".join(f"bool_and(({c} IS NULL) = (rowid = {last.row}))" for c in columns)
-    if last.has_gap and one_row(db, f"SELECT {lone_gap} FROM {table}")[0]:
+    lone_gaps: list[str] = []
+    if last.has_gap:
+        tests = ", ".join(f"bool_and(({name} IS NULL) = (rowid = {last.row}))" for name in types)
+        lone_gaps += itertools.compress(types.values(), one_row(db, f"SELECT {tests} FROM {table}"))
+    is_sum = _is_sum(last, above) and (last.is_bare or above.rows > 3 or _is_large(last))
+    if is_sum and lone_gaps and (last.is_bare or above.rows > 2):
         return Totals([last.row], [Remark("set aside the last row, a total of the rows above")])
-    if above.rows < 4:  # as in 1, 2, 3
+    if is_sum:
+        text = "it equals the sum of the rows above and may be their total"
+    elif {"DATE", "TIMESTAMP"} & set(lone_gaps) or (lone_gaps and last.is_bare):
+        text = "it alone has no date or label, and may be a total or a balance"
+    else:
         return Totals()
-    text = "kept the last row, though it equals the sum of the rows above and may be their total"
-    return Totals([], [Remark(text, warning=True)])
+    return Totals([], [Remark(f"kept the last row, though {text}", warning=True)])
 
 
 def _agreement(suspect: _Suspect, run: _Run) -> tuple[int, int]:
@@ -163,12 +201,15 @@ def _agreement(suspect: _Suspect, run: _Run) -> tuple[int, int]:
     agreeing = 0
     for amount, total in pairs:
         slack = Fraction(0)
-        if suspect.plainly_labelled and isinstance(amount, Decimal):  # rows were rounded one by one
+        if isinstance(amount, Decimal):
             last_place = Fraction(10) ** int(amount.as_tuple().exponent)
-            slack = min(last_place * run.rows / 2, abs(total) / 10_000)
+            if last_place < _NOISE:
+                slack = abs(total) * _NOISE
+            elif suspect.plainly_labelled:  # rows were rounded one by one
+                slack = min(last_place * run.rows / 2, abs(total) / 10_000)
         agreeing += abs(Fraction(amount) - total) <= slack
     return agreeing, len(pairs)
 
 
 def _labels(suspects: list[_Suspect]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(suspect.label for suspect in suspects))[:4]
+    return tuple(dict.fromkeys(suspect.label for suspect in suspects if suspect.label))[:4]

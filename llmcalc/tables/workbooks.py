@@ -1,5 +1,6 @@
 """Reads every sheet of an xlsx, xls or ods workbook."""
 
+import re
 import zipfile
 from collections.abc import Iterator
 from datetime import datetime, time, timedelta
@@ -7,19 +8,20 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, PasswordError
 
-from llmcalc.tables.grid import Contents, Grid, Row, stored_number
+from llmcalc.tables.cell_styles import padded
+from llmcalc.tables.grid import STORED_NUMBER, Contents, Grid, Row, stored_number
 from llmcalc.tables.layout import find_table
 from llmcalc.tables.model import Options, Remark, TableError, counted
 from llmcalc.tables.numbers import read_number
 from llmcalc.tables.profile import is_figure
-from llmcalc.tables.sheet_xml import Unread, unread_cells
+from llmcalc.tables.sheet_xml import SheetDetails, Unread, sheet_details
 
 
 def read_workbook(path: Path, options: Options) -> Contents:
     try:
-        unread = unread_cells(path, options) if zipfile.is_zipfile(path) else {}
+        details = sheet_details(path, options) if zipfile.is_zipfile(path) else {}
         with path.open("rb") as stream, CalamineWorkbook.from_filelike(stream) as workbook:
-            return _read_sheets(workbook, unread, options, path.parent)
+            return _read_sheets(workbook, details, options, path.parent)
     except PasswordError:
         raise TableError("it is protected by a password; save a copy without one") from None
     except (CalamineError, zipfile.BadZipFile) as error:
@@ -27,7 +29,7 @@ def read_workbook(path: Path, options: Options) -> Contents:
 
 
 def _read_sheets(
-    workbook: CalamineWorkbook, unread: dict[str, Unread], options: Options, folder: Path
+    workbook: CalamineWorkbook, details: dict[str, SheetDetails], options: Options, folder: Path
 ) -> Contents:
     contents = Contents([])
     for about in workbook.sheets_metadata:
@@ -35,7 +37,7 @@ def _read_sheets(
             continue
         sheet = workbook.get_sheet_by_name(about.name)
         try:
-            grid = _read_sheet(sheet, unread.get(about.name, {}), options, folder)
+            grid = _read_sheet(sheet, details.get(about.name, SheetDetails()), options, folder)
         except TableError as error:
             contents.remarks.append(Remark(f"skipped the sheet {about.name}", (str(error),)))
             continue
@@ -55,10 +57,12 @@ def _read_sheets(
 
 
 def _read_sheet(
-    sheet: CalamineSheet, unread: Unread, options: Options, folder: Path
+    sheet: CalamineSheet, details: SheetDetails, options: Options, folder: Path
 ) -> Grid | None:
     rows = [[_text(cell) for cell in row] for row in sheet.to_python(skip_empty_area=False)]
+    unread = details.unread
     _restore(rows, unread)
+    _apply_formats(rows, details)
     spread = sum(_spread_merged_labels(sheet, rows))
     grid = find_table(rows, options.header_row, folder)
     if grid is None:
@@ -70,6 +74,9 @@ def _read_sheet(
             " saved; recalculate and save the workbook to fill that in"
         )
         grid.remarks.append(Remark(text, tuple(dict.fromkeys(unread.values()))))
+    if details.hidden_rows:
+        text = f"includes {counted(details.hidden_rows, 'row')} that the sheet hides or filters out"
+        grid.remarks.append(Remark(text))
     if spread:
         grid.remarks.append(Remark("a label merged over several rows is repeated in each"))
     return grid
@@ -98,6 +105,26 @@ def _restore(rows: list[Row], unread: Unread) -> None:
         cells += [""] * (width - len(cells))
     for (row, column), text in unread.items():
         rows[row][column] = rows[row][column] or text
+
+
+def _apply_formats(rows: list[Row], details: SheetDetails) -> None:
+    """Write out what only a cell's format says: leading zeros, and which of several currencies."""
+
+    def cell(row: int, column: int) -> str:
+        return "".join(rows[row][column : column + 1]) if row < len(rows) else ""
+
+    for (row, column), layout in details.padded.items():
+        if cell(row, column).isdigit():
+            rows[row][column] = padded(rows[row][column], layout)
+    signs: dict[int, set[str]] = {}
+    amounts = {}
+    for (row, column), sign in details.currencies.items():
+        if re.fullmatch(f"{STORED_NUMBER}?-?[0-9.]+", cell(row, column)):
+            amounts[row, column] = sign
+            signs.setdefault(column, set()).add(sign)
+    for (row, column), sign in amounts.items():
+        if len(signs[column]) > 1:
+            rows[row][column] += f" {sign}"
 
 
 def _spread_merged_labels(sheet: CalamineSheet, rows: list[Row]) -> Iterator[bool]:

@@ -21,6 +21,15 @@ from hypothesis import strategies as st
         (["12,50 €", "(3,00 €)"], ["12.50", "-3.00"], "in €"),
         (["Rs.500", "Rs.20"], ["500", "20"], "in Rs."),
         (["(1,234)", "5", "7-", "−8", "+9"], ["-1234", "5", "-7", "-8", "9"], "brackets"),
+        (["1,000.00 CR", "$5.50 DR", "2.00Dr"], ["1000.00", "-5.50", "-2.00"], "DR read as neg"),
+        (["10.00", "3.00 CR"], ["10.00", "-3.00"], "CR read as negative"),
+        (["12,-", "1.200,-- €", "-3,-", "0,50"], ["12.00", "1200.00", "-3.00", "0.50"], "comma"),
+        (["Fr. 12.–", "Fr. 0.50"], ["12.00", "0.50"], "in Fr."),
+        (["'-12.5", "\u200e-3", "\u20114", "１２．５"], ["-12.5", "-3.0", "-4.0", "12.5"], ""),
+        (['=""00123""', '=""10001""'], ["00123", "10001"], "leading zeros"),
+        (["1001", "1E03", "12E4"], ["1001", "1E03", "12E4"], "codes"),
+        (["5 Sept 2024", "Monday, September 9, 2024"], ["2024-09-05", "2024-09-09"], ""),
+        (["15/01/24", "20/02/24"], ["2024-01-15", "2024-02-20"], "day first"),
         (["12.5%", "-3 %", "100%"], ["0.125", "-0.030", "1.000"], "fractions"),
         (["12 kg", "3.5 kg"], ["12.0", "3.5"], "in kg"),
         (
@@ -141,6 +150,32 @@ def test_a_cell_that_cannot_be_read_is_kept_and_reported(reader, good, stray):
     reader.column(good, good, stray, good)
     assert reader.rows("SELECT x, x_text FROM t")[1:3] == [[good, None], [None, stray]]
     assert stray in reader.warnings("SELECT max(x) FROM t")
+
+
+@pytest.mark.parametrize(
+    ("cells", "warning"),
+    [
+        (["24-01-15", "24-02-20", "24-03-25"], "the year may come first"),
+        (["15/03/55", "01/01/85"], "a century late"),
+        (["1.23457E+15", "4.00123E+15"], "last digits are lost"),
+        (["1,659 €", "1,729 €"], "--decimal-mark"),
+        (["$1.5M", "$900K"], "by its spelling"),
+        (["Jan-24", "Feb-24"], "by its spelling"),
+        (["5 mars 2024", "12 avril 2024"], "by its spelling"),
+        (["9:30", "10:45"], "by its spelling"),
+    ],
+)
+def test_a_column_that_may_mislead_has_a_warning(reader, cells, warning):
+    assert warning in reader.column(*cells).warnings("SELECT max(x) FROM t")
+
+
+def test_a_time_with_an_offset_also_keeps_its_local_day(reader):
+    reader.column("2024-01-31 23:30:00 -0500", "2024-02-01T00:10+01:00", "2024-02-02")
+    assert reader.rows("SELECT x, x_local FROM t") == [
+        ["2024-02-01 04:30:00", "2024-01-31 23:30:00"],
+        ["2024-01-31 23:10:00", "2024-02-01 00:10:00"],
+        ["2024-02-02 00:00:00", "2024-02-02 00:00:00"],
+    ]
 
 
 def test_mixed_currencies_are_told_apart(reader):

@@ -25,6 +25,9 @@ SAVED = {
     "details": ("Account,12345\nBalance,99.50\n\n" + CLEAN, "skipped 2 rows above"),
     "group row": (",Sold,\n" + CLEAN, "Sold"),
     "units row": (f"{HEADINGS}\n,pcs,EUR\n{BODY}", "pcs EUR"),
+    "units row with a dash": (f"{HEADINGS}\n,-,$\n{BODY}", "both read as headings"),
+    "whole lines quoted": ("".join(f'"{line}"\r\n' for line in CLEAN.splitlines()), ""),
+    "joined files": (CLEAN.replace("\npad", f"\n\ufeff{HEADINGS}\npad") + "\x1a", "repeating"),
     "footnotes": (CLEAN + "\nPreliminary,,\n* see the report,,\n", "2 rows of notes"),
     "repeated headings": (CLEAN.replace("\npad", f"\n{HEADINGS}\npad"), "repeating the headings"),
     "total": (CLEAN + "Total,16,21.85\n", "set aside 1 total row"),
@@ -97,6 +100,7 @@ def test_tells_legacy_encodings_apart(reader, encoding, word):
             ["k", "_2023_in", "_2023_out", "_2024_in", "_2024_out"],
             [["A", "1", "2", "3", "4"]],
         ),
+        ('"name"\n"Lee, Bo"\n"Ng, Al"', ["name"], [["Lee, Bo"], ["Ng, Al"]]),
         ("a,b\n", ["a", "b"], []),
     ],
 )

@@ -10,6 +10,7 @@ import openpyxl
 import pytest
 
 from llmcalc.tables import TableError
+from llmcalc.tables.grid import STORED_NUMBER, stored_number
 
 
 def xlsx(change=lambda book: None, **sheets):
@@ -43,6 +44,34 @@ def test_cells_are_read_as_the_spreadsheet_shows_them(reader):
         ["2024-03-04", "10001", "1234.5", "2.375"],
     ]
     assert not reader.warnings()
+
+
+def test_what_only_a_format_or_a_filter_says_is_not_lost(reader):
+    def style(book):
+        sheet = book["S"]
+        sheet["A2"].number_format = sheet["A3"].number_format = "00000"
+        sheet["B2"].number_format = sheet["C2"].number_format = '"$"#,##0.00'
+        sheet["B3"].number_format = "#,##0.00\\ [$€-407]"
+        sheet.row_dimensions[3].hidden = True
+
+    reader.load(xlsx(style, S=[["zip", "x", "fee"], [2033, -1.125, 1], [10001, 6, 2]]))
+    assert reader.rows() == [["02033", "-1.125", "1", "$"], ["10001", "6.000", "2", "€"]]
+    assert "mixes $ and €" in reader.warnings("SELECT sum(x) FROM t")
+    assert "1 row that the sheet hides" in reader.notes
+
+
+@pytest.mark.parametrize(
+    ("number", "text"),
+    [
+        (1234.56 - 1234.5, "0.06"),
+        (0.1 + 0.2 - 0.3, "0"),
+        (1.0000000001, "1.0000000001"),
+        (1e-12 / 3, "3.33333333333333e-13"),
+        (float("inf"), "inf"),
+    ],
+)
+def test_the_noise_of_a_subtraction_is_dropped_but_not_small_numbers(number, text):
+    assert stored_number(number).removeprefix(STORED_NUMBER) == text
 
 
 def test_every_sheet_is_a_table(reader):

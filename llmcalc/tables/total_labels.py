@@ -1,0 +1,22 @@
+"""The words that mark a row as a summary of others. The patterns suit both Python and DuckDB."""
+
+_TOTAL = (
+    "(grand |sub[- ]?)?totals?|sum|summe|gesamt(summe|betrag|ergebnis)?|insgesamt|zwischensumme"
+    "|(eind|sub)?totaal|totale|totalt|totaux|sous-total|suma|summa|somme|soma|razem|celkem|toplam"
+    "|yhteensä|i alt|összesen|итого|всего|合計|合计|总计|総計|總計|小計|小计|합계"
+)
+_OF_WHAT = "amount|sum|value|due|result|général|general|geral|complessivo"
+_BALANCE = (
+    "(opening|closing|beginning|starting|ending|previous|final) balance( as (of|at) .*)?"
+    "|balance ([bc]/?[fd]|(brought|carried) forward)"
+    "|(anfangs|end|schluss|begin|eind)saldo|(alter |neuer )?kontostand"
+    "|saldo (inicial|final|anterior|iniziale|finale)|(ancien|nouveau) solde|solde (initial|final)"
+)
+_PROFIT = "(net|gross) (income|profit|loss)"
+
+# A whole cell that can be nothing but a summary's label.
+PLAIN_LABEL = (
+    rf"(?i)\W*(({_TOTAL})( ({_OF_WHAT}))?|all|overall|average|mean|{_BALANCE}|{_PROFIT})\W*"
+)
+# Also "Total North" and "North total", which may as well be names.
+LABEL = rf"(?i)^({PLAIN_LABEL[4:]})$|^\W*({_TOTAL})[ :(]| ({_TOTAL}|ergebnis)[\W\d]*$"
