@@ -62,6 +62,8 @@ def command(
         else:
             result = database.query(query)
             print_table(result.columns, ([*map(cell_text, row)] for row in result.rows))
+            for warning in result.warnings:
+                print(printable(f"warning: {warning}"), file=sys.stderr)
 
 
 def _describe(loaded: list[Loaded], as_json: bool) -> None:

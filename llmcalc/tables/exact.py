@@ -6,7 +6,15 @@ from collections.abc import Callable
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.decimals import keep_decimal_places
 from llmcalc.tables.editing import alike, binds, expression, rewrite_all, wrap
-from llmcalc.tables.syntax import Node, arguments, function_name, is_median, unparse, walk
+from llmcalc.tables.syntax import (
+    Node,
+    arguments,
+    cast_type,
+    function_name,
+    is_median,
+    unparse,
+    walk,
+)
 
 Rewrite = Callable[[Connection, Node], Node]
 
@@ -38,8 +46,12 @@ def _rewrite_for(node: Node, widen: bool) -> Rewrite | None:
         return _in_floats
     if name == "round" and arguments(node):
         return _round_ties_away
-    if node.get("class") == "CAST" and node["type_expr"].get("type_name", "").upper() == "DECIMAL":
+    if name == "//":
+        return _whole_quotient
+    if cast_type(node) == "DECIMAL":
         return _careful_cast
+    if cast_type(node) in ("REAL", "FLOAT", "FLOAT4"):
+        return _in_doubles
     return _widened if widen and name in ("*", "+", "-") else None
 
 
@@ -79,6 +91,17 @@ def _careful_cast(db: Connection, node: Node) -> Node:
     elif any(function_name(part) in ("/", "avg") for part in walk(node)):
         wrap(db, node["child"], _NUDGED)
     return node
+
+
+def _in_doubles(db: Connection, node: Node) -> Node:
+    """A REAL has 7 digits, and its noise would show among the 12 that are printed."""
+    return node | {"type_expr": expression(db, "x::DOUBLE")["type_expr"]}
+
+
+def _whole_quotient(db: Connection, node: Node) -> Node:
+    """On anything but integers, DuckDB's // is plain division."""
+    x, y = arguments(node)
+    return expression(db, "round((x - x % y) // y)", x=x, y=y)
 
 
 def _widened(db: Connection, node: Node) -> Node:

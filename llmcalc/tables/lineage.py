@@ -5,7 +5,15 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
 from llmcalc.tables.model import Lineage, TableInfo
-from llmcalc.tables.syntax import Node, arguments, column_name, function_name, is_median, walk
+from llmcalc.tables.syntax import (
+    Node,
+    arguments,
+    cast_type,
+    column_name,
+    function_name,
+    is_median,
+    walk,
+)
 
 # After their first argument these take positions, widths and formats, which are not quantities.
 _SHAPING = {
@@ -17,6 +25,7 @@ _FLOATING = {
     *("/", "**", "^", "avg", "mean", "pow", "power", "sqrt", "exp", "ln", "log", "product"),
     *("stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop", "corr"),
     *("quantile_cont", "percentile_cont", "mad", "decimal_division"),
+    *("DOUBLE", "FLOAT", "REAL"),  # casts
 }
 _ESTIMATING = {"approx_count_distinct", "approx_quantile", "reservoir_quantile"}
 _TESTS = ("where_clause", "having", "qualify", "condition", "when_expr", "filter")
@@ -50,6 +59,7 @@ def inexact(tree: Node, outputs: Sequence[str], types: Sequence[str]) -> set[int
             flowing = (node for node in walk(expression) if id(node) not in tests)
             return any(
                 (function_name(node) in functions and not is_median(node))
+                or cast_type(node) in functions
                 or column_name(node) in names
                 for node in flowing
             )

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import duckdb
 
+from llmcalc.tables.comparisons import comparison_warnings
 from llmcalc.tables.connection import Connection, column_types, is_exact_number, is_float, one_row
 from llmcalc.tables.exact import corrected
 from llmcalc.tables.lineage import inexact, trace
@@ -31,7 +32,9 @@ def run(db: Connection, sql: str, tables: Mapping[str, TableInfo]) -> Iterator[Q
             columns = _store(db, tree, widen=True)
         _refuse_non_numbers(db)
         lineage = trace(tree, columns, tables)
-        yield QueryResult(sql, columns, [], 0, lineage, _warnings(lineage, tables))
+        read = [tables[name] for name in sorted(lineage.tables & tables.keys())]
+        warnings = (*_warnings(lineage, read), *comparison_warnings(tree, read))
+        yield QueryResult(sql, columns, [], 0, lineage, tuple(dict.fromkeys(warnings)))
     except duckdb.Error as error:
         raise TableError(_explained(error, sql, tables)) from None
     finally:
@@ -68,11 +71,11 @@ def _refuse_non_numbers(db: Connection) -> None:
             raise TableError(f"{name} is infinite or undefined in some row")
 
 
-def _warnings(lineage: Lineage, tables: Mapping[str, TableInfo]) -> tuple[Remark, ...]:
+def _warnings(lineage: Lineage, read: list[TableInfo]) -> tuple[Remark, ...]:
     return tuple(
-        replace(remark, column=f"{name}.{remark.column}" if remark.column else name)
-        for name in sorted(lineage.tables & tables.keys())
-        for remark in tables[name].remarks
+        replace(remark, column=f"{table.name}.{remark.column}" if remark.column else table.name)
+        for table in read
+        for remark in table.remarks
         if remark.warning and (not remark.column or remark.column in lineage.columns)
     )
 

@@ -81,6 +81,12 @@ def arguments(node: Node) -> list[Node]:
     return [argument["expression"] for argument in node.get("arguments", ())]
 
 
+def cast_type(node: Node) -> str:
+    """The name of the type that `node` casts to, or "" if it is not a cast."""
+    is_cast = node.get("class") == "CAST"
+    return str(node["type_expr"].get("type_name", "")).upper() if is_cast else ""
+
+
 def is_median(node: Node) -> bool:
     halfway = any(part.get("literal", {}).get("text") == "0.5" for part in arguments(node)[-1:])
     name = function_name(node)

@@ -12,7 +12,8 @@ def tidied(cell: str) -> str:
     """A cell without outer spaces, and in the one spelling that a typed query has."""
     spaced = f"replace(replace(replace({cell}, chr(160), ' '), chr(8239), ' '), chr(8201), ' ')"
     text = rf"regexp_replace(nfc_normalize(trim({spaced}, {literal(_BLANKS)})), '{_FORMULA}', '\1')"
-    is_plain = f"strlen({cell}) = length({cell}) AND ascii({cell}) > 32 AND ascii({cell}[-1]) > 34"  # 34 is the quote that ends a formula
+    # 32 is a space, and 34 the quote that ends a formula.
+    is_plain = f"strlen({cell}) = length({cell}) AND ascii({cell}) > 32 AND ascii({cell}[-1]) > 34"
     return f"""CASE WHEN {is_plain} THEN {cell}
         WHEN regexp_full_match({cell}, '[{_WIDE}{_NARROW}]+')
             THEN translate({cell}, '{_WIDE}', '{_NARROW}')

@@ -137,6 +137,10 @@ def _judge_marked(suspects: list[_Suspect], runs: list[_Run]) -> Totals:
             totals.append(suspect)
         elif suspect.plainly_labelled or suspect.has_gap:
             doubtful.append(suspect)
+    if len(totals) == 1 and not _adds_up(totals[0], everything):
+        place = suspects.index(totals[0])
+        if not any(run.rows > 1 and _adds_up(totals[0], run) for run in runs[place : place + 2]):
+            doubtful.append(totals.pop())  # it only equals its neighbour, as any row may
     found = Totals([suspect.row for suspect in totals])
     if totals:
         text = f"set aside {counted(len(totals), 'total row')}, equal to the sum of other rows"

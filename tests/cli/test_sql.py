@@ -42,6 +42,11 @@ def test_json_has_numbers_as_text_and_names_the_approximate(capsys):
     }
 
 
+def test_a_result_is_followed_by_its_warnings(capsys):
+    assert run(["sql", "-f", "sales.csv", "FROM sales WHERE unit_price > '0.079'"]) == 0
+    assert "warning: unit_price: a number in quotes" in capsys.readouterr().err
+
+
 def test_writes_a_result(capsys):
     assert run(["sql", "-f", "sales.csv", "FROM sales", "-o", "out.tsv"]) == 0
     assert Path("out.tsv").read_text() == "zip\tunit_price\n02033\t1408.92\n10001\t0.08\n"

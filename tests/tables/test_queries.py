@@ -157,3 +157,35 @@ def test_the_connection_is_confined_even_without_the_check_on_queries(tmp_path):
 def test_lineage_tells_typed_numbers_from_the_data(sales, sql, literals, copied):
     lineage = sales.query(sql).lineage
     assert (sorted(lineage.literals), sorted(lineage.copied)) == (sorted(literals), copied)
+
+
+TIMED = "n,x,day\n100,1234567.89,2024-01-31 10:00\n7,0.30,2024-01-02 09:00"
+
+
+@pytest.mark.parametrize(
+    ("item", "value"),
+    [
+        ("sum(CAST(x AS REAL))", "≈ 1234568.19"),
+        ("sum(x::DOUBLE)::DECIMAL(18, 2)", "≈ 1234568.19"),
+        ("max(x) // 2", "≈ 617283"),
+        ("min(x) // 0.1", "≈ 3"),
+        ("min(n) // 2", "3"),
+    ],
+)
+def test_casts_and_whole_division_mean_what_they_say(reader, item, value):
+    assert reader.load(TIMED).cells(f"SELECT {item} FROM t") == [value]
+
+
+@pytest.mark.parametrize(
+    ("test", "warning"),
+    [
+        ("day BETWEEN '2024-01-01' AND '2024-01-31'", "day::DATE"),
+        ("day <= DATE '2024-01-31'", "day::DATE"),
+        ("day::DATE <= '2024-01-31' AND day < '2024-02-01'", ""),
+        ("n > '99.5'", "quotes"),
+        ("n > 99.5 AND x > '0.25'", ""),
+    ],
+)
+def test_warns_of_a_comparison_that_misses_rows(reader, test, warning):
+    warnings = reader.load(TIMED).warnings(f"FROM t WHERE {test}")
+    assert warning in warnings if warning else not warnings

@@ -39,8 +39,9 @@ def test_only_real_totals_are_set_aside(reader, text, total):
         ("k,x,y\na,1,5\nb,2,6\nc,2,7\nk,y,x\nd,9,3\ne,8,4", 6, "row 5 looks like the headings"),
         ("k,out,in,left\na,5,,95\n6,,89\nc,,1,90\nd,,1,91", 4, "too few fields"),
         ("k,x,y\nAnn,TBD,TBD\nBo,1,2\nCy,3,5\nDi,5,6", 4, "TBD"),
+        ("k,x\nCereal,4\nTotal,4\nMilk,2", 3, "not equal"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_a_doubtful_row_is_kept_with_a_warning(reader, text, rows, warning):
     assert len(reader.load(text).rows()) == rows
