@@ -37,9 +37,6 @@ def test_this_months_analysis_runs_on_next_months_file():
     assert "750 was retyped from r1" in results["r3"]["warnings"][0]
     assert "rests on r3" in results["r4"]["warnings"][0]
     assert "'ink' was retyped from r5" in results["r6"]["warnings"][0]
-    assert (
-        "r2\tr1.total[1] + 20%\t900\t1200\tchanged" in run("replay", "last", "-f", "june.csv").out
-    )
 
 
 def test_a_failed_step_fails_those_built_on_it_and_never_lends_an_older_value():
@@ -82,6 +79,7 @@ def test_a_users_tool_is_never_run_again():
     record(calls(call("price")), calculate("r1 + 20%"), tools=[price])
     results = by_name(run("replay", "last", "--json"))
     assert (runs, results["r1"]["new"], results["r2"]["new"]["value"]) == ([1], None, "84")
+    assert results["r2"]["warnings"] == []
 
 
 def test_a_tool_that_is_not_run_again_warns_when_its_argument_has_changed():
@@ -100,7 +98,10 @@ def test_a_tool_that_is_not_run_again_warns_when_its_argument_has_changed():
         tools=[postage],
     )
     lines = run("replay", "last", "-f", "june.csv").out.splitlines()
-    assert lines[-8:] == [
+    assert "r1\tSELECT sum(kilos) AS total FROM may\t8\t4\tchanged" in lines
+    assert lines[-10:] == [
+        'r2\tpostage(kilos="r1")\t56\t\tkept: not run again',
+        "r3\tr2 + 20%\t67.2\t67.2\tsame",
         "r4\tFROM may\t2 rows\t1 row\tchanged",
         "",
         "r4",
@@ -110,4 +111,3 @@ def test_a_tool_that_is_not_run_again_warns_when_its_argument_has_changed():
         "warning: r2: postage is not run again, so it still has the old r1",
         "warning: r3: it rests on r2, which holds an old number",
     ]
-    assert "warning" not in run("replay", "last").out

@@ -10,7 +10,7 @@ import pytest
 
 from llmcalc import Chat, LlmcalcError, Reply, Settings, events, paths, sessions
 from tests.support.scripted import Scripted, calculate, call, calls
-from tests.support.server import Say, Server
+from tests.support.server import Server
 from tests.ui.piped import run
 
 FIXTURE = Path(__file__).parent / "fixtures" / "session-v1.jsonl"
@@ -120,12 +120,20 @@ def test_a_torn_last_line_loses_only_itself(cut):
 
 
 def test_kill_9_loses_only_the_step_in_flight():
-    turns = [Say(calls=(("calculate", {"expressions": ["x = 6*7"]}),)), Say("It", ending="stall")]
-    with Server(*turns) as server:
-        command = [sys.executable, "-m", "llmcalc", "ask", "-t", *server.arguments(), "6 by 7"]
-        with subprocess.Popen(command) as process:
-            assert server.stalled.wait(60)
-            process.kill()
+    program = """
+import time
+from llmcalc import Chat, Settings
+from tests.support.scripted import Scripted, calculate
+def stall(entries):
+    print("asking", flush=True)
+    time.sleep(600)
+Chat(Scripted(calculate("x = 6*7"), stall), settings=Settings()).ask("6 by 7")
+"""
+    command, repository = [sys.executable, "-c", program], Path(__file__).parents[1]
+    with subprocess.Popen(command, cwd=repository, stdout=subprocess.PIPE, text=True) as process:
+        said = process.stdout.readline()
+        process.kill()
+    assert said == "asking\n"
     assert opened(resume="last").ask("x + 1").text == "43"
 
 

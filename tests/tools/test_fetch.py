@@ -92,20 +92,18 @@ def test_a_long_page_comes_in_parts_and_only_those_read_are_sources(site):
     assert site.requests == ["/long"]
 
 
-@pytest.mark.parametrize(
-    ("path", "body", "content_type"),
-    [
-        ("/fees?year=all", "item,fee\na,0.10\nb,0.25\n", "text/csv"),
-        ("/fees.csv", "item,fee\na,0.10\nb,0.25\n", "text/plain"),
-        ("/fees", '[{"fee": 0.10}, {"fee": 0.25}]', "application/json"),
-    ],
-)
-def test_data_becomes_a_table(site, path, body, content_type):
-    url = site.page(path, body, content_type)
-    total = call("query", sql="SELECT sum(fee) FROM fees")
-    answer, results = ask(f"Add up {url}", call("fetch", url=url), total, answer="It is 0.35.")
-    assert results[0].text == "Loaded for `query`: fees"
-    assert results[1].table.rows == (("0.35",),)
+def test_data_becomes_a_table(site):
+    urls = [
+        site.page("/typed?year=all", "item,fee\na,0.10\nb,0.25\n", "text/csv"),
+        site.page("/named.csv", "item,fee\na,0.10\nb,0.25\n", "text/plain"),
+        site.page("/nested", '[{"fee": 0.10}, {"fee": 0.25}]', "application/json"),
+    ]
+    names = ["typed", "named", "nested"]
+    fetches = [call("fetch", url=url) for url in urls]
+    totals = [call("query", sql=f"SELECT sum(fee) FROM {name}") for name in names]
+    answer, results = ask(f"Add up {' '.join(urls)}", *fetches, *totals, answer="It is 0.35.")
+    assert [result.text for result in results[:3]] == [f"Loaded for `query`: {n}" for n in names]
+    assert [result.table.rows for result in results[3:]] == [(("0.35",),)] * 3
     assert answer.status == "ok"
 
 

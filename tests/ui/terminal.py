@@ -1,6 +1,8 @@
 """The real command in a pseudo-terminal, seen through a terminal emulator."""
 
 import os
+import re
+import signal
 import sys
 import time
 from contextlib import suppress
@@ -9,7 +11,18 @@ import pexpect
 import pyte
 
 
-class _Screen(pyte.HistoryScreen):
+class _Screen(pyte.Screen):
+    """pyte's own HistoryScreen is many times slower: it intercepts every attribute."""
+
+    def __init__(self, columns, rows):
+        super().__init__(columns, rows)
+        self.scrolled_off = []
+
+    def index(self):
+        if self.cursor.y == self.lines - 1:
+            self.scrolled_off.append(self.buffer[0])
+        super().index()
+
     def select_graphic_rendition(self, *attributes, **_):
         """pyte has no faint text, so it is kept as `blink`."""
         if not {38, 48} & set(attributes):
@@ -27,6 +40,8 @@ class Terminal:
             env={**inherited, **size, "TERM": "xterm-256color", **dict(env)},
             dimensions=(rows, columns),
             encoding="utf-8",
+            # A test run in the background would pass on its own deafness to Ctrl-C.
+            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         )
         self.child.delaybeforesend = None
         self.screen = _Screen(columns, rows)
@@ -44,17 +59,25 @@ class Terminal:
     @property
     def lines(self):
         """The cells of each line, with those that have scrolled off."""
-        rows = [*self.screen.history.top, *map(self.screen.buffer.get, range(self.screen.lines))]
         columns = range(self.screen.columns)
-        return [[row[x] for x in columns] if row else [] for row in rows]
+        return [[row[x] for x in columns] if row else [] for row in self._rows]
 
     @property
     def text(self):
-        lines = ("".join(cell.data for cell in line).rstrip() for line in self.lines)
-        return "\n".join(lines).rstrip()
+        lines = ([row[x].data for x in range(max(row, default=-1) + 1)] for row in self._rows)
+        return "\n".join("".join(line).rstrip() for line in lines).rstrip()
 
     def press(self, keys):
         self.child.send(keys)
+
+    def interrupt(self):
+        """Press Ctrl-C once the spinner has turned, and so the program is truly waiting.
+
+        Python sees no signal that comes in the instant before a blocking call, until that returns.
+        """
+        start = len(self.raw)
+        self.wait_until(lambda: len(set(re.findall("[⠁-⣿]", self.raw[start:]))) >= 3)
+        self.press("\x03")
 
     def enter(self, line):
         """Send a line, wait for the next prompt, and return what came between."""
@@ -82,8 +105,13 @@ class Terminal:
         return self.child.wait()
 
     @property
+    def _rows(self):
+        shown = (self.screen.buffer[y] for y in range(self.screen.lines))
+        return [*self.screen.scrolled_off, *shown]
+
+    @property
     def _cursor_line(self):
-        return len(self.screen.history.top) + self.screen.cursor.y
+        return len(self.screen.scrolled_off) + self.screen.cursor.y
 
     def _at_empty_prompt(self):
         row = self.screen.buffer[self.screen.cursor.y]

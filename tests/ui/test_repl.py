@@ -34,7 +34,7 @@ def test_a_working_day(home):
             terminal.press("tell a story\r")
             terminal.wait_for("Once upon a time")
             terminal.wait_for("draft, not yet checked")
-            terminal.press("\x03")
+            terminal.interrupt()
             terminal.wait_for("Interrupted.")
             assert "Once upon a time" not in terminal.text
 
@@ -98,7 +98,7 @@ def test_a_panel_appears_when_its_call_starts_and_ctrl_c_exits_with_130():
         terminal.wait_for("hours: 8")
         terminal.wait_for("[/]yawn")
         terminal.wait_for("running")
-        terminal.press("\x03")
+        terminal.interrupt()
         assert terminal.exit_code() == 130
         assert "Traceback" not in terminal.text
         assert re.match(r"\[/]yawn\n╭─ nap .*\n│ hours: 8 .*\n│ error: interrupted", terminal.text)
