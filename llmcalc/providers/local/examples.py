@@ -20,6 +20,8 @@ _CALCULATING = (
     ("What is 4817 times 362, minus 95?", "`4817 * 362 - 95` = 1743659"),
     ("Now take the square root of that, to 2 decimals.", "`round(sqrt(ans), 2)` = 1320.48"),
     ("How many pounds is 7.5 kg?", "`7.5 kg to pounds` = 16.5347 lb"),
+    ("Convert 90 feet to meters.", "`90 feet to meters` = 27.432 m"),
+    ("What's 68 degrees Fahrenheit in Celsius?", "`68 fahrenheit to celsius` = 20 °C"),
     (
         "How many days are there from 9 May 2031 to 4 June 2031?",
         "`4 June 2031 - 9 May 2031` = 26 days",
@@ -31,11 +33,16 @@ _CALCULATING = (
         "What will $3,000 grow to in 6 years at 4% compound interest?",
         "`3000 * (1 + 4%)^6` = 3795.9571",
     ),
+    ("How much simple interest is 5 years at 3% on $800?", "`800 * 3% * 5` = 120"),
     ("A price went from 80 to 92. What's the percent change?", "`(92 - 80) / 80 * 100` = 15"),
     ("What's 18% of $245?", "`245 * 18%` = 44.1"),
+    ("36 out of 48 is what percent?", "`36 / 48 * 100` = 75"),
+    ("A $64 jacket is 15% off. What do I pay?", "`64 * (1 - 15%)` = 54.4"),
+    ("Dinner is $92 plus 10% service, shared by 4. How much each?", "`92 * (1 + 10%) / 4` = 25.3"),
+    ("A fare is $54 with 8% VAT included. What was it before VAT?", "`54 / (1 + 8%)` = 50"),
     (
-        "A $64 jacket is 15% off. What do I pay?",
-        "The discount is 64 * 15% = 9.6 dollars.\nYou pay 64 - 9.6 = 54.4 dollars.\nAnswer: 54.4",
+        "5 pens cost $12.50. What would 8 pens cost?",
+        "One pen costs 12.50 / 5 = 2.5 dollars.\n8 pens cost 8 * 2.5 = 20 dollars.",
     ),
     (
         "Omar has 14 marbles. Lena has three times as many as Omar, and Raj has 5 fewer than "

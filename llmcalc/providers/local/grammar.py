@@ -13,7 +13,9 @@ from typing import Any
 from llmcalc.providers.local.numbers import Numbers
 from llmcalc.transcript import ToolSpec
 
-# No rule lets one number run into the next, which would spell a third.
+# No rule lets one number run into the next, which would spell a third. An operand may also be a
+# short number of the model's own, such as 16 or 2.54, which tracing shows as assumed: refused that,
+# the model would write some other number in its place.
 _RULES = r"""
 prose ::= words? (number words)*
 words ::= letter* [^0-9`=*+/\\<.,] | letter* [.,] [ \n]
@@ -21,15 +23,17 @@ letter ::= [^0-9`=*+/\\<] | "/" [a-z]
 closing ::= prose (number | [.,])? "."?
 tail ::= [.,%]? "\n" | [.,%]? " " [a-zA-Z] | "%." [ \n]
 
-arithmetic ::= operand (operator operand)+
-operand ::= "("* "-"? "$"? number "%"? (" " [a-z]+){0,3} ("/" [a-z]+)? ")"*
+operand ::= number | [1-9] [0-9] | [0-9] "." [0-9]{1,5}
+arithmetic ::= before number after (operator before operand after)+
+before ::= "("* "-"? "$"?
+after ::= "%"? (" " [a-z]+){0,3} ("/" [a-z]+)? ")"*
 operator ::= " "? [-+*/×÷^] " "? | " x "
 
-expression ::= symbols? ((number | name) symbols)* (number | name)?
+expression ::= symbols? ((operand | name) symbols)* (operand | name)?
 symbols ::= [^0-9`=\n"]* [^0-9`=\n".,]
 sql ::= ("SELECT " | "WITH ") [^`\n]+
 
-string ::= "\"" [^"\\`\n]* "\""
+string ::= "\"" text "\""
 numeric ::= "-"? number
 anything ::= string | numeric | "true" | "false" | "null"
 """
@@ -76,8 +80,13 @@ class Grammar:
     def code_only(self) -> str:
         return self._with_root("code")
 
-    def _with_root(self, root: str) -> str:
-        return f"root ::= {root}\n{self._rules}"
+    def code_quoting(self, words: Sequence[str]) -> str:
+        """Code in which quoted text is made of `words` alone, so that none can be misspelled."""
+        word = f"({_one_of(words)})"
+        return self._with_root("code", text=f'{word} (" " {word})*')
+
+    def _with_root(self, root: str, text: str = r'[^"\\`\n]*') -> str:
+        return f"root ::= {root}\ntext ::= {text}\n{self._rules}"
 
 
 def parameters(function: ToolSpec) -> tuple[list[str], list[str]]:

@@ -1,7 +1,7 @@
 """The numbers that the model may write, and what each one stands for.
 
-A small model drops digits and does sums in its head. It can do neither when the only numbers it
-can write are the user's, the tools' results and a few constants.
+A small model drops digits and does sums in its head. It has little room for either when the
+numbers it can write are the user's, the tools' results and a few constants.
 """
 
 import json

@@ -1,6 +1,7 @@
 """One step of an answer: the model writes until it asks for a result, or has finished."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
@@ -18,6 +19,7 @@ _TAUGHT_BY_EXAMPLE = ("remember", "plot")
 _TOO_HARD = ("extract",)
 _STEP_TOKENS = 160
 _MOST_ERRORS = 3
+_WORD = r"\w+(?:[-.:/@]+\w+)*"
 
 
 class Solver:
@@ -65,7 +67,9 @@ class Solver:
 
     def _next_words(self) -> str | None:
         turn, grammar = self._turn, self._grammar
-        if turn.working:
+        if words := self._words_to_keep_to():
+            wrote = self._write(grammar.code_quoting(words), "\n")
+        elif turn.working:
             wrote = self._write(grammar.after_result())
             if wrote and self._is_guess(wrote):
                 wrote = self._write(grammar.another_request())
@@ -96,6 +100,17 @@ class Solver:
             both = [self._engine.render([*so_far, {"role": "user", "content": q}]) for q in "ab"]
             prefixes.append(os.path.commonprefix(both))  # noqa: RUF071 (these are not paths)
         return prefixes
+
+    def _words_to_keep_to(self) -> list[str]:
+        """The question's words, if a call just failed that quoted a word which is not one."""
+        if not self._turn.working or not self._turn.working[-1].results[0].is_error:
+            return []
+        request = requested(worksheet.wrote_in(self._turn.working[-1].reply) or "")
+        if not any(request.startswith(f"{function.name}(") for function in self._functions):
+            return []
+        quoted = re.findall(_WORD, " ".join(re.findall(r'"([^"]*)"', request)))
+        words = re.findall(_WORD, self._turn.question)
+        return sorted(set(words)) if set(quoted) - set(words) else []
 
     def _is_guess(self, wrote: str) -> bool:
         """Whether it follows a calculation with an answer that is not one of its results."""

@@ -1,6 +1,7 @@
 """The answer that the user reads. The program writes each result, so none can be miscopied."""
 
 import re
+from collections.abc import Iterator
 
 from llmcalc.providers.local.calls import requested
 from llmcalc.providers.local.numbers import NUMBER, Numbers, shown
@@ -30,7 +31,7 @@ def statement(turn: Turn, closing: str, numbers: Numbers) -> str:
     if turn.corrected:
         working = "\n".join(_equation(requested(_wrote(step)), step, numbers) for step in steps)
     else:
-        working = "".join(_equation(_wrote(step), step, numbers) for step in steps)
+        working = "".join(_equation(wrote, step, numbers) for wrote, step in _sentences(turn))
         working = working.strip() + closing.partition("\n")[0]
     if verdict and not last_number(verdict):
         return f"{working}\n{verdict}"
@@ -55,6 +56,16 @@ def named_result(turn: Turn, closing: str) -> Value | None:
 def last_number(text: str) -> str | None:
     found = re.findall(NUMBER, text)
     return found[-1].replace(",", "") if found else None
+
+
+def _sentences(turn: Turn) -> Iterator[tuple[str, Step]]:
+    """What led to each result. A sentence whose calculation failed is left out, to its end."""
+    failed = False
+    for step in turn.working:
+        wrote = "\n" + _wrote(step).split("\n", 1)[-1].lstrip("., ") if failed else _wrote(step)
+        failed = step.results[0].is_error
+        if not failed:
+            yield wrote, step
 
 
 def _wrote(step: Step) -> str:

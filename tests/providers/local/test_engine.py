@@ -66,7 +66,7 @@ def test_a_call_fits_its_schema_and_holds_only_known_numbers(engine):
         assert re.match(r'`price\("[sl]", -?(48|7\.5)(\)` =$|, tags=\[)', text), text
 
 
-def test_no_grammar_lets_the_model_make_up_a_number(engine):
+def test_no_grammar_lets_the_model_make_up_a_long_number(engine):
     grammars = Grammar(known("48", "7.5", "3"), [], calculator=True, sql=False)
     numbers = set()
     for grammar in (
@@ -83,7 +83,17 @@ def test_no_grammar_lets_the_model_make_up_a_number(engine):
             numbers |= set(
                 re.findall(r"(?<![a-z\d])\d+(?:[.,]\d+)*(?=[^\d.]|\.\D)", text, re.ASCII)
             )
-    assert numbers and numbers <= {"48", "7.5", "3"}
+    assert numbers and all(re.fullmatch(r"\d\d?|\d\.\d{1,5}", number) for number in numbers)
+
+
+def test_quoted_text_can_be_kept_to_given_words(engine):
+    stock = ToolSpec(
+        "stock", "", {"properties": {"item": {"type": "string"}}, "required": ["item"]}
+    )
+    grammar = Grammar(known("3"), [stock], calculator=False, sql=False).code_quoting(["ab", "cd"])
+    for prompt in "abc":
+        text = engine.complete(prompt, limit=20, grammar=grammar).text
+        assert re.fullmatch(r'`stock\("(ab|cd)( ab| cd)*("\)` =|"\)?`? ?| [ac]?)?', text), text
 
 
 @pytest.mark.parametrize("during", ["on_text", "on_reading"])

@@ -130,6 +130,11 @@ def test_an_answer_in_words_is_kept(ask):
     assert answer.text == "6 * 7 = 42\nAnswer: Yes"
 
 
+def test_nothing_is_left_of_a_sentence_whose_calculation_failed(ask):
+    script = "Each is `6 chairs / 3` =", " chairs.\nEach is 6 / 3 =", "."
+    assert ask("Share 6 chairs among 3.", *script).text == "Each is 6 / 3 = 2."
+
+
 def test_it_sees_an_error_and_tries_again(ask, engine):
     answer = ask("Root of 49?", "`rooot(49)` =", "\n`sqrt(49)` =", "")
     assert "`rooot(49)` = error: " in engine.prompts[1]
@@ -179,6 +184,16 @@ def test_it_calls_the_users_functions(ask, engine):
         ("double", {"amount": "r1"}),
     ]
     assert "\nAnswer: 246.913578" in answer.text and answer.status == "ok"
+
+
+def test_after_a_misspelled_argument_it_may_quote_only_the_users_words(ask, engine):
+    def stock(item: str) -> int:
+        return {"easel": 712}[item]
+
+    script = '`stock("easter")` =', '`stock("easel")` =', ""
+    answer = ask("Count easel stock", *script, chat=Chat("local", tools=[stock]))
+    assert answer.text == 'stock("easel") = 712'
+    assert 'text ::= ("Count" | "easel" | "stock")' in engine.grammars[1]
 
 
 def test_a_functions_words_are_passed_on(ask):
