@@ -174,7 +174,8 @@ def _is_sum(suspect: _Suspect, run: _Run) -> bool:
 
 
 def _is_large(suspect: _Suspect) -> bool:
-    return any(abs(amount) > _SMALL or amount % 1 for amount in suspect.amounts if amount)
+    amounts = (Fraction(amount) for amount in suspect.amounts if amount)
+    return any(abs(amount) > _SMALL or amount.denominator > 1 for amount in amounts)
 
 
 def _judge_last_row(

@@ -98,9 +98,10 @@ def describe_table(workspace: Workspace, table: TableInfo) -> tuple[str, list[Va
 
 
 def estimated_tokens(text: str) -> int:
-    """On the high side: some models spend a token on every digit and sign."""
+    """On the high side: some models spend a token on every digit and sign, and two on 語."""
     letters = sum(character.isascii() and character.isalpha() for character in text)
-    return letters // 3 + len(text) - letters - text.count(" ") // 2
+    wide = sum(character >= "\u0800" for character in text)
+    return letters // 3 + len(text) + wide - letters - text.count(" ") // 2
 
 
 def _fitted(table: TableInfo, summary: Summary, sharing: bool, budget: int) -> _Description:
