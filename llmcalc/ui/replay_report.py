@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
-from llmcalc.plain import printable
 from llmcalc.replay import Comparison
 from llmcalc.transcript import Table, ToolResult
+from llmcalc.ui.display import Display
 from llmcalc.ui.tables import print_table
 from llmcalc.ui.working import count
 
@@ -27,7 +27,7 @@ def _print_turn(question: str, results: list[Comparison]) -> None:
             _print_side_by_side(old, new)
     for result in results:
         for warning in result.warnings:
-            print(printable(f"warning: {result.name}: {warning}"))
+            Display().text(f"warning: {result.name}: {warning}")
 
 
 def _row(result: Comparison) -> tuple[str, ...]:

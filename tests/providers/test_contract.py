@@ -132,6 +132,7 @@ def test_ctrl_c_closes_a_stalled_stream_and_the_next_request_works(server, conne
 
     def press():
         if server.stalled.wait(60):
+            server.closing.wait(0.05)  # Python misses a signal in the instant before it blocks
             os.kill(os.getpid(), signal.SIGINT)
 
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
