@@ -129,10 +129,9 @@ def _is_float(value: Value) -> bool:
 
 def _sources_of(mention: Mention, origin: str, lineage: Lineage) -> Iterator[Source]:
     text = brief(mention.text)
-    # The 21 of a date, or the 45 of 5:45 pm, may be computed with, but is no figure by itself.
+    # The 21 of a date may be computed with, but is no figure by itself.
     is_day = isinstance(mention.value, str) and not re.search("[…:]", mention.value)
-    is_time = ":" in str(mention.value) and mention.text.rstrip(".").endswith(("m", "M"))
-    sense: Sense = "operand" if is_time or (is_day and mention.form == "single") else ""
+    sense: Sense = "operand" if is_day and mention.form == "single" else ""
     is_given = origin in ("user", "memory", "today")  # a table has every day of the month
     for part in mention.parts if is_given or not sense else ():
         yield Source(part.value, origin, text, lineage, sense)

@@ -33,7 +33,7 @@ _A_LEVEL = re.compile(
     r"(?<!comes )(?<!came )(?<!amounts )(?<!amounted )\b(?:to|from) (?:about |around |roughly )?\Z"
 )
 _COMPARED = re.compile(r" ?\S* (?:below|under|less|fewer|lower|short|in debt|overdrawn)\b")
-_CLAIM = re.compile(r"(?:[=≈:]|\b(?:is|are|was|be)) ?\Z")
+_CLAIM = re.compile(r"(?:[=≈:]|(?<![Tt]here )\b(?:is|are|was|be)) ?\Z")
 # A dash, star or slash is also punctuation, so it needs a number or a variable on its other side.
 _OPERATOR_BEFORE = re.compile(
     r"""(?: [\w)%]\ ?[+×÷^·]\ ? | \w\ [*/]\  | (?:[\d)%]|\b[a-z])(?:[*/]|\ [-−–x*/]\ )

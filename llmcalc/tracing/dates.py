@@ -93,6 +93,11 @@ def implied_by(day: str) -> list[Reading]:
     return [Reading(Decimal(day[:4]))] if re.fullmatch(r"\d{4}-\d\d", day) else []
 
 
+def is_time_of_day(text: str) -> bool:
+    """Whether it is a time with am or pm, and so no ratio or duration."""
+    return bool((match := _TIME.fullmatch(text)) and match[4])
+
+
 def wrong_weekday(text: str, mention: Mention, iso_date: str) -> str:
     """Why the weekday written with a date is wrong; empty if it is right or there is none."""
     named = _WEEKDAY_BEFORE.search(text, max(0, mention.start - 20), mention.start)

@@ -2,21 +2,24 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import pairwise
 
 from llmcalc.tracing.context import sentence_around
 from llmcalc.tracing.mention import Mention
-from llmcalc.tracing.numbers import Number, last_place, parse, shifted
+from llmcalc.tracing.numbers import EXACT, Number, last_place, parse, shifted, size
 from llmcalc.tracing.numerals import CURRENCY
 from llmcalc.tracing.sources import Source
 
 _DIGITS = 60
 _WIDEST_GAP = 40  # characters between two figures of one equation
 _MOST_OPERANDS = 200
+_SHORT_DECIMAL = re.compile(r"\d{1,30}(?:\.\d{1,30})?")
+_MAKES_A_RATIO = re.compile("[/%]")
+_TIMES_100 = re.compile(r"\*[ (]*100(?![\d%])|(?<![\d.])100[ )]*\*")
 
 # The text between figures is first respelled in the calculator's signs.
 _SIGNS = {"*": r"[×·⋅∗]|\b(?:x|X|times|multiplied by)\b|\\\*", "+": r"\bplus\b"}
@@ -72,7 +75,11 @@ class Equation:
         for literally in (False, True):
             terms = [_term(*pair, literally) for pair in zip(self.operands, values, strict=True)]
             spellings["".join(map(str.__add__, self.joints, [*terms, ""]))] = None
-        return [outcome for spelling in spellings if (outcome := _evaluate(spelling))]
+        outcomes = [outcome for spelling in spellings if (outcome := _evaluate(spelling))]
+        spelled = next(iter(spellings))  # 45/60 is not 0.75%, nor is 12% - 6% 0.06%
+        if _MAKES_A_RATIO.search(spelled) and not _TIMES_100.search(spelled):
+            return [_as_ratio(outcome) for outcome in outcomes]
+        return outcomes
 
 
 def equations_in(text: str, mentions: Sequence[Mention]) -> Iterator[Equation]:
@@ -166,12 +173,35 @@ def _term(mention: Mention, value: Number | str, literally: bool) -> str:
 
 
 def _evaluate(expression: str) -> Source | None:
+    number, is_exact = _sum_or_product(expression), True
+    if number is None:
+        number, is_exact = _calculated(expression)
+    if number is None:
+        return None
+    certified = last_place(number) if isinstance(number, Decimal) and not is_exact else None
+    return Source(number, "equation", "", certified=certified)
+
+
+def _as_ratio(outcome: Source) -> Source:
+    is_small = not isinstance(outcome.value, str) and size(outcome.value) < 1
+    return replace(outcome, sense="ratio") if is_small else outcome
+
+
+def _sum_or_product(expression: str) -> Number | None:
+    """The commonest equations, without the cost of parsing them."""
+    for sign, operation in (("+", EXACT.add), ("*", EXACT.multiply)):
+        terms = [term.strip() for term in expression.split(sign)]
+        if all(map(_SHORT_DECIMAL.fullmatch, terms)):
+            return reduce(operation, map(Decimal, terms))
+    return None
+
+
+def _calculated(expression: str) -> tuple[Number | None, bool]:
+    """The calculator's value, and whether it is exact."""
     from llmcalc.calc import CalcError, Calculator
 
     try:
         result = Calculator(digits=_DIGITS).evaluate(expression)
     except CalcError:
-        return None
-    number = parse(str(result.value))
-    certified = last_place(number) if isinstance(number, Decimal) and not result.exact else None
-    return None if number is None else Source(number, "equation", "", certified=certified)
+        return None, False
+    return parse(str(result.value)), result.exact

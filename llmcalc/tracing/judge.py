@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from llmcalc.answer import Figure, Verdict
 from llmcalc.tracing.context import is_claim, is_convention, is_operand
-from llmcalc.tracing.dates import wrong_weekday
+from llmcalc.tracing.dates import is_time_of_day, wrong_weekday
 from llmcalc.tracing.equations import Equation, equations_in
 from llmcalc.tracing.figures import plain_figures_in
 from llmcalc.tracing.markup import Plain
@@ -139,7 +139,7 @@ class _Judge:
         if is_laundered(outcome.value, lineage):
             return
         self._trace_operands(equation, lineage)
-        proved = Source(outcome.value, "equation", right.text, lineage, "", outcome.certified)
+        proved = replace(outcome, text=right.text, lineage=lineage)
         self.proved.results.add(proved)
         self.sources[right.start] = self.sources[right.start] or proved
 
@@ -216,4 +216,6 @@ def _joined(mention: Mention, parts: Sequence[Source | None]) -> Source | None:
     found = [part for part in parts if part]
     if not found or len(found) < len(parts):
         return None
+    if is_time_of_day(mention.text) and all(is_time_of_day(part.text) for part in found):
+        return None  # 5:45 pm gives a 5 and a 45, but not 5:45 am
     return Source(mention.value, found[0].origin, mention.text, lineage_of(mention.text, found))

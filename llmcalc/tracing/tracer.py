@@ -196,7 +196,7 @@ class Tracer:
 def _is_a_constant(literal: str, source: Source) -> bool:
     """The 1 of "1 + r" is not from some result that came to 1, unless that would hide a guess."""
     is_given = source.origin in ("user", "memory")
-    return value_of(literal) in EXEMPT and not is_given and not source.lineage.assumptions
+    return value_of(literal) in (0, 1) and not is_given and not source.lineage.assumptions
 
 
 def _as_percentage(literal: str, expression: str) -> str | None:

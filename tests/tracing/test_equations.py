@@ -81,6 +81,12 @@ def test_what_cannot_be_read_with_confidence_is_left_alone(talk, text):
     assert not talk("2, 3, 5, 7, 15 and a third").untraced(text)
 
 
+def test_a_percentage_off_by_a_hundred_is_false(talk):
+    talk("45, 60, 12%, 6% and 9000")
+    assert talk.untraced("45/60 = 0.75%, and 12% - 6% = 0.06%") == ["0.75%", "0.06%"]
+    assert not talk.untraced("45/60 = 75%; 12% - 6% = 6%; 45/9000 × 100 = 0.5%; 6% / 60 = 0.1%")
+
+
 def test_operands_may_be_shown_rounded(talk):
     talk("8888/14, times 1200", "8888/14", "r1*1200")
     assert not talk.untraced("634.86 × 1,200 = 761,828.57")

@@ -43,6 +43,10 @@ def test_a_percentage_is_named_as_it_was_typed(talk):
     assert "Did you mean 8.25% where you typed 8.52%?" in talk("At 8.25%?", "80*8.52%").result.text
 
 
+def test_a_retyped_100_is_a_result_and_no_constant(talk):
+    assert talk("200 GB at 4 a minute, twice", "200/4*2", "100*1.4").last("140").source == "r2"
+
+
 def test_coincidences_lend_an_operand_no_source(talk):
     cells = (Value("r7.day[1]", "2025-03-19", "2025-03-19"), Value("r7.n[1]", "1", "1"))
     talk("?").receive(ToolResult("", values=cells))

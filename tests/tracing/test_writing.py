@@ -88,7 +88,7 @@ CASES = {
     "times and months": (
         "From 9:15am to 5:45pm, in March 2025",
         [],
-        ["9:15 AM–17:45", "Mar '25", "03/2025"],
+        ["9:15 AM–17:45", "from 9 to 5", "Mar '25", "03/2025"],
         ["5:45 AM", "9:45 AM", "Mar '24", "04/2025"],
     ),
     "algebra and chains": (
