@@ -135,7 +135,8 @@ class _Body:
             if any(self.headers[len(row) :]):
                 self._short.append(number)
                 last_figure = max(self._headings.figures, default=0)
-                self._lacks_figures |= 1 < len(row) <= last_figure
+                if len(row) <= last_figure and not self._lacks_figures:
+                    self._lacks_figures = any(map(is_figure, tidy(row)))
             row = row + [""] * (self.width - len(row))
         if self.unused:
             self.unused = {place for place in self.unused if not row[place].strip()}

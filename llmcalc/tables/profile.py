@@ -7,6 +7,7 @@ the other.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 
 from llmcalc.tables.connection import Connection, one_row
 from llmcalc.tables.dates import date_format
@@ -64,6 +65,7 @@ def is_missing(text: str) -> bool:
     return bool(_MISSING.fullmatch(text))
 
 
+@lru_cache(maxsize=4096)  # the search for a table asks about the same cells many times
 def is_figure(text: str) -> bool:
     """Whether `text` looks like a number or a date."""
     number = read_number(text)
