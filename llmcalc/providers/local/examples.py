@@ -75,6 +75,14 @@ _QUERYING = (
         "`SELECT count(*) FROM trips WHERE driver = 'Ana' AND km > 20` = 37",
     ),
     (
+        "What is the average fare of a Bo trip?",
+        "`SELECT avg(fare) FROM trips WHERE driver = 'Bo'` = 31.5",
+    ),
+    (
+        "How much are the 6 highest fares together?",
+        "`SELECT sum(fare) FROM (SELECT fare FROM trips ORDER BY fare DESC LIMIT 6)` = 702",
+    ),
+    (
         "Top 2 drivers by fare",
         "`SELECT driver, sum(fare) AS total FROM trips GROUP BY driver ORDER BY total DESC "
         "LIMIT 2` = r3(driver, total): Ana, 910; Bo, 875",
