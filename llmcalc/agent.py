@@ -11,7 +11,6 @@ from llmcalc.history import History
 from llmcalc.providers.base import Provider
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
-from llmcalc.tracing import correction
 from llmcalc.transcript import Note, Reply, Step, ToolCall, ToolResult
 
 _INTERRUPTED = ToolResult("interrupted by the user", is_error=True)
@@ -122,6 +121,8 @@ class Agent:
 def _complaint(answer: Answer) -> Note | None:
     """What to tell the model, where one more try may mend its answer."""
     if answer.status == "untraced":
+        from llmcalc.tracing import correction
+
         return Note("correction", correction(answer.figures))
     if not answer.text:
         return Note("notice", "Your reply was empty. Answer the user's question.")

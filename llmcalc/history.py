@@ -2,11 +2,14 @@
 
 from dataclasses import replace
 from decimal import Decimal
+from typing import TYPE_CHECKING
 
 from llmcalc.records import Record, Undone, is_standing, not_undone
 from llmcalc.sessions import Session
-from llmcalc.tracing import Tracer
 from llmcalc.transcript import Entry, Note, Step, Usage
+
+if TYPE_CHECKING:
+    from llmcalc.tracing import Tracer
 
 
 class History:
@@ -17,10 +20,22 @@ class History:
         self.entries: list[Entry] = []
         self.context: list[Entry] = []  # what the model is sent
         self.context_tokens = 0  # its size when last sent; 0 if unknown
-        self.tracer = Tracer()
         self.usage = Usage()
         self.spent_usd = Decimal(0)  # counts the requests whose price is known
         self.session: Session | None = None
+        self._tracer: Tracer | None = None
+
+    @property
+    def tracer(self) -> "Tracer":
+        """Made when first needed, so that the prompt appears without waiting for it."""
+        if self._tracer is None:
+            from llmcalc.tracing import Tracer
+
+            tracer = Tracer()
+            for entry in self.entries:
+                tracer.observe(entry)
+            self._tracer = tracer
+        return self._tracer
 
     def append(self, record: Record) -> None:
         self.records.append(record)
@@ -32,14 +47,15 @@ class History:
         if isinstance(record, Entry):
             self._take(record)
         elif isinstance(record, Undone):  # what the turn cost stays spent
-            self.entries, self.context, self.context_tokens, self.tracer = [], [], 0, Tracer()
+            self.entries, self.context, self.context_tokens, self._tracer = [], [], 0, None
             for kept in not_undone(self.records):
                 if isinstance(kept, Entry):
                     self._take(kept)
 
     def _take(self, entry: Entry) -> None:
         self.entries.append(entry)
-        self.tracer.observe(entry)
+        if self._tracer:
+            self._tracer.observe(entry)
         if isinstance(entry, Note) and entry.topic == "summary":
             cut = max(len(self.context) - entry.keeps, 0)
             standing = filter(is_standing, self.context[:cut])

@@ -33,8 +33,8 @@ _WEEKDAY_AFTER = re.compile(
     rf"(?:,? (?:which )?(?:is|was|will be|(?:falls|fell|lands|will fall) on)(?: on)?(?: a)? "
     rf"| \((?:a )?|, a ){_DAY_NAME}"
 )
-_DATES = [
-    re.compile(f"{_START}{pattern}{_END}", re.ASCII)
+_DATES = [  # slow to compile, so that is left until a text may hold one
+    f"{_START}{pattern}{_END}"
     for pattern in (
         r"(?P<year>\d{4})([-/])(?P<month>1[0-2]|0?[1-9])\2(?P<day>[12]\d|3[01]|0?[1-9])",
         rf"{_DAY}(?:\.|er|º)? (?:de )?{_OTHER_MONTH}(?: de)? {_YEAR}",
@@ -58,9 +58,9 @@ _TIME = re.compile(
     r"(?: ?([apAP])(?:[mM]\b|\.[mM]\.))?(?!\d|[.,:]\d)",
     re.ASCII,
 )
-_MAY_HOLD_DATE = re.compile(
-    r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d|0\d/\d{4}"
-    rf"|\b(?:{'|'.join(sorted({name[:3] for name in (*_MONTHS, *locales.MONTHS)}))})"
+_MAY_HOLD_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d|0\d/\d{4}")
+_MAY_NAME_MONTH = re.compile(
+    rf"\b(?:{'|'.join(sorted({name[:3] for name in (*_MONTHS, *locales.MONTHS)}))})"
 )
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 
@@ -69,9 +69,11 @@ def dates_in(text: str) -> Iterator[Mention]:
     """Dates, then times. Where two overlap, the one that comes first is the better reading."""
     if not text.isascii():
         yield from map(_date, _EAST_ASIAN_DATE.finditer(text))
-    if _MAY_HOLD_DATE.search(text.lower()):
+    names_month = _MAY_NAME_MONTH.search(text.lower())
+    if names_month or _MAY_HOLD_DATE.search(text):
         for pattern in _DATES:
-            yield from map(_date, pattern.finditer(text))
+            if names_month or not (_MONTH in pattern or _OTHER_MONTH in pattern):
+                yield from map(_date, re.finditer(pattern, text, re.ASCII))
         for match in _NUMERIC_DATE.finditer(text):
             first, second, year = int(match[1]), int(match[3]), match[4]
             orders = ((first, second), (second, first))

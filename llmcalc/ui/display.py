@@ -10,7 +10,6 @@ from typing import Any
 from llmcalc import events
 from llmcalc.answer import Answer
 from llmcalc.plain import printable
-from llmcalc.tracing import figures_in, summary
 from llmcalc.transcript import Reply
 from llmcalc.ui.keyboard import ask_yes_or_no
 from llmcalc.ui.screen import DOT, Screen, Tone, is_terminal
@@ -112,6 +111,8 @@ class Display:
         if reply.searches:
             self.screen.panel("web search", [Line(text=query) for query in reply.searches])
         if reply.calls and reply.text.strip():
+            from llmcalc.tracing import figures_in
+
             label = "unchecked: " if figures_in(reply.text) else ""
             self.screen.note(label + reply.text.strip())
 
@@ -139,6 +140,8 @@ class Display:
     def _sign_off(self, answer: Answer) -> None:
         if _is_direct(answer) and not answer.assumptions:
             return  # the calculator's own figures need no tick
+        from llmcalc.tracing import summary
+
         usage = usage_text(answer.usage) if answer.usage.requests else ""
         if parts := [part for part in (*summary(answer.figures).split(DOT), usage) if part]:
             self.screen.facts(parts)

@@ -55,5 +55,6 @@ def _greet(dialogue: Dialogue) -> None:
 
 def _warm_up(chat: Chat) -> None:
     """Import what the first answer will need, while the user types."""
+    import_module("llmcalc.tracing")
     import_module("llmcalc.ui.live_screen")
     warm_up(chat.provider)

@@ -8,7 +8,6 @@ from decimal import Decimal
 
 from llmcalc.answer import Answer
 from llmcalc.plain import printable
-from llmcalc.tracing import mark
 from llmcalc.transcript import Table, ToolCall, ToolResult, Usage, Value
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
@@ -61,6 +60,8 @@ def table_caption(table: Table) -> str:
 
 def marked(answer: Answer) -> str:
     """An answer's text with its warnings, which must survive a pipe or a clipboard."""
+    from llmcalc.tracing import mark
+
     text = mark(answer.text, answer.figures)
     return f"{text} [incomplete]" if answer.status == "incomplete" else text
 
