@@ -37,6 +37,7 @@ class _Suspect:
     label: str  # empty if it has none
     is_bare: bool  # it has amounts, and none of the words or dates that other rows have
     has_gap: bool
+    words: int  # how many of its cells hold text
     amounts: tuple[Amount, ...]
 
     @property
@@ -70,15 +71,16 @@ def find_totals(db: Connection, table: str, rows: int) -> Totals:
     def suspects_where(test: str) -> list[_Suspect]:
         found = db.execute(f"""
             WITH seen AS MATERIALIZED (
-                SELECT rowid, {label}, {bare}, {gaps} > 0, {", ".join(numeric)} FROM {table}
+                SELECT rowid, {label}, {bare}, {gaps} > 0, list_count({labels}),
+                    {", ".join(numeric)} FROM {table}
                 WHERE {test} OR rowid = {rows - 1}
             )
             FROM seen WHERE #2 NOT NULL OR #3 OR #1 = {rows - 1}
             ORDER BY #2 IS NULL, #1 < {rows - 1}, #1 LIMIT {_MOST_LABELLED}
         """).fetchall()
         return [
-            _Suspect(row, label or "", is_bare and any(amounts), has_gap, tuple(amounts))
-            for row, label, is_bare, has_gap, *amounts in sorted(found)
+            _Suspect(row, label or "", is_bare and any(amounts), has_gap, words, tuple(amounts))
+            for row, label, is_bare, has_gap, words, *amounts in sorted(found)
         ]
 
     # Searching every label of a big table is slow, so look first where totals would show: near
@@ -145,6 +147,13 @@ def _judge_marked(suspects: list[_Suspect], runs: list[_Run]) -> Totals:
     if totals:
         text = f"set aside {counted(len(totals), 'total row')}, equal to the sum of other rows"
         found.remarks.append(Remark(text, _labels(totals)))
+        agreeing, filled = _agreement(totals[-1], everything)
+        if totals[-1].words > 1 and 0 < agreeing < filled:
+            text = (
+                "the total row also holds text, and numbers that are no sums; if they belong to a "
+                "second table beside the first, that table has lost a row, so save each by itself"
+            )
+            found.remarks.append(Remark(text, warning=True))
         after = suspects.index(totals[-1]) + 1
         below = sum(run.rows for run in runs[after:] if any(run.sums))
         if 0 < below <= _MOST_BELOW and _adds_up(totals[-1], sum(runs[1:after], runs[0])):

@@ -29,6 +29,7 @@ def test_only_real_totals_are_set_aside(reader, text, total):
     ("text", "rows", "warning"),
     [
         (BANK + ",Closing balance,113", 4, "Closing balance"),
+        ("a,x,,b,y\nink,10,,Oslo,5\npen,25,,Rome,7\nTotal,35,,Riga,11", 2, "second table beside"),
         (BANK + "2024-01-04,Balance brought forward,100\n2024-01-05,d,1", 5, "a balance"),
         (BANK + "\n,Loppusaldo,113", 4, "no date"),
         ("k,x\na,10\nb,25\nc,7\nAll items,42", 4, "may be their total"),
