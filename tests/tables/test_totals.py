@@ -29,7 +29,6 @@ def test_only_real_totals_are_set_aside(reader, text, total):
     ("text", "rows", "warning"),
     [
         (BANK + ",Closing balance,113", 4, "Closing balance"),
-        ("a,x,,b,y\nink,10,,Oslo,5\npen,25,,Rome,7\nTotal,35,,Riga,11", 2, "second table beside"),
         (BANK + "2024-01-04,Balance brought forward,100\n2024-01-05,d,1", 5, "a balance"),
         (BANK + "\n,Loppusaldo,113", 4, "no date"),
         ("k,x\na,10\nb,25\nc,7\nAll items,42", 4, "may be their total"),
@@ -54,3 +53,9 @@ def test_labels_given_once_for_a_group_come_with_sql_that_fills_them_in(reader):
     filled = reader.warnings("SELECT area FROM t").split(": ")[-1]
     assert reader.cells(f"SELECT {filled} FROM t") == ["N", "N", "S", "S"]
     assert not reader.warnings("SELECT sum(x) FROM t")
+
+
+def test_a_total_that_takes_a_row_from_a_table_beside_it_is_a_warning(reader):
+    reader.load("a,x,,b,y\nink,10,,Oslo,5\npen,25,,Rome,7\nTotal,35,,Riga,11")
+    assert reader.cells("SELECT sum(x) FROM t") == ["35"]
+    assert "second table beside" in reader.warnings()
