@@ -40,10 +40,8 @@ _CALCULATING = (
     ("A $64 jacket is 15% off. What do I pay?", "`64 * (1 - 15%)` = 54.4"),
     ("Dinner is $92 plus 10% service, shared by 4. How much each?", "`92 * (1 + 10%) / 4` = 25.3"),
     ("A fare is $54 with 8% VAT included. What was it before VAT?", "`54 / (1 + 8%)` = 50"),
-    (
-        "5 pens cost $12.50. What would 8 pens cost?",
-        "One pen costs 12.50 / 5 = 2.5 dollars.\n8 pens cost 8 * 2.5 = 20 dollars.",
-    ),
+    ("After a 6% raise, I earn $3,180. What did I earn before?", "`3180 / (1 + 6%)` = 3000"),
+    ("5 pens cost $12.50. What would 8 pens cost?", "`8 * (12.50 / 5)` = 20"),
     (
         "Omar has 14 marbles. Lena has three times as many as Omar, and Raj has 5 fewer than "
         "Lena. How many marbles do they have altogether?",
@@ -65,9 +63,8 @@ _CALCULATING = (
 
 _QUERYING = (
     (
-        "Table trips: city VARCHAR ('Bergen', 'Oslo'), driver VARCHAR, day DATE, km BIGINT, "
-        "fare DECIMAL\n"
-        "What do the fares in Oslo come to?",
+        "Table trips: city VARCHAR, driver VARCHAR, day DATE, km BIGINT, fare DECIMAL\n"
+        "What do the fares in oslo come to? (city = 'Oslo')",
         "`SELECT sum(fare) FROM trips WHERE city = 'Oslo'` = 8120.5",
     ),
     (
@@ -75,11 +72,11 @@ _QUERYING = (
         "`SELECT count(*) FROM trips WHERE driver = 'Ana' AND km > 20` = 37",
     ),
     (
-        "What is the average fare of a Bo trip?",
+        "What is the average fare of a Bo trip? (driver = 'Bo')",
         "`SELECT avg(fare) FROM trips WHERE driver = 'Bo'` = 31.5",
     ),
     (
-        "How much are the 6 highest fares together?",
+        "What is the sum of the 6 highest fares?",
         "`SELECT sum(fare) FROM (SELECT fare FROM trips ORDER BY fare DESC LIMIT 6)` = 702",
     ),
     (
@@ -88,6 +85,10 @@ _QUERYING = (
         "LIMIT 2` = r3(driver, total): Ana, 910; Bo, 875",
     ),
     ("Chart that.", '`plot("bar", "r3.total", x="r3.driver")` = drawn'),
+    (
+        "Which driver drove the most in total?",
+        "`SELECT driver FROM trips GROUP BY driver ORDER BY sum(km) DESC LIMIT 1` = Ana",
+    ),
     (
         "Which city has the lowest average distance?",
         "`SELECT city FROM trips GROUP BY city ORDER BY avg(distance) LIMIT 1` = "

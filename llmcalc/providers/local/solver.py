@@ -10,6 +10,7 @@ from llmcalc.providers.local import examples, prompt_cache, worksheet
 from llmcalc.providers.local.calls import asks_for_result, requested, tool_call
 from llmcalc.providers.local.engine import Engine, Message
 from llmcalc.providers.local.grammar import Grammar
+from llmcalc.providers.local.numbers import NUMBER
 from llmcalc.providers.local.statement import last_number, named_result, statement, verdict_in
 from llmcalc.settings import Settings
 from llmcalc.transcript import Entry, Reply, ToolSpec, Usage
@@ -19,6 +20,7 @@ _TAUGHT_BY_EXAMPLE = ("remember", "plot")
 _TOO_HARD = ("extract",)
 _STEP_TOKENS = 160
 _MOST_ERRORS = 3
+_SHORT_WORDS = 22
 _WORD = r"\w+(?:[-.:/@]+\w+)*"
 
 
@@ -73,6 +75,8 @@ class Solver:
             wrote = self._write(grammar.after_result())
             if wrote and self._is_guess(wrote):
                 wrote = self._write(grammar.another_request())
+        elif self._is_short_sum():
+            wrote = self._write(grammar.code_only())
         else:
             # Given numbers to work on, it could pass one of them off as the answer.
             may_quote = not (self._numbers.in_question or turn.corrected)
@@ -100,6 +104,11 @@ class Solver:
             both = [self._engine.render([*so_far, {"role": "user", "content": q}]) for q in "ab"]
             prefixes.append(os.path.commonprefix(both))  # noqa: RUF071 (these are not paths)
         return prefixes
+
+    def _is_short_sum(self) -> bool:
+        """One formula suits a short question with numbers; a story goes better in sentences."""
+        question = self._turn.question
+        return len(question.split()) <= _SHORT_WORDS and len(re.findall(NUMBER, question)) > 1
 
     def _words_to_keep_to(self) -> list[str]:
         """The question's words, if a call just failed that quoted a word which is not one."""

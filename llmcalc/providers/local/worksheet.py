@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from llmcalc.providers.local import categories
 from llmcalc.providers.local.engine import Message
 from llmcalc.providers.local.numbers import Numbers, shown
 from llmcalc.transcript import Entry, Note, Reply, Step, Table, ToolCall, ToolResult, User, Value
@@ -57,10 +58,14 @@ def turns_of(entries: Sequence[Entry]) -> list[Turn]:
 def messages_of(turns: Sequence[Turn], instructions: str) -> list[Message]:
     """Up to the last question. What has been written in answer to it goes after the template."""
     messages = []
+    tables: list[str] = []
     for turn in turns:
         # The date is left out: the calculator knows `today`.
-        lines = [note.brief or note.text for note in turn.notes if note.topic != "date"]
-        lines.append(f"{turn.question} {instructions}".strip())
+        notes = [note for note in turn.notes if note.topic != "date"]
+        tables += [note.brief for note in notes]
+        lines = [categories.without_lists(note.brief) or note.text for note in notes]
+        named = categories.named_in(turn.question, tables)
+        lines.append(f"{turn.question}{named} {instructions}".strip())
         messages.append({"role": "user", "content": "\n".join(lines)})
         messages.append({"role": "assistant", "content": turn.written})
     return messages[:-1]

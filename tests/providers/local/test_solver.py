@@ -241,3 +241,19 @@ def test_it_says_once_that_it_is_small(ask):
     ask("bye", "Bye!", chat=chat)
     [notice] = [event for event in events if isinstance(event, Notice)]
     assert "small" in notice.text and "-m" in notice.text
+
+
+def test_a_short_question_gets_one_formula_and_a_story_may_get_sentences(ask, engine):
+    ask("What is 6 times 7?", "`6 * 7` =", "")
+    ask("Ana has 6 boxes, " + "and so on, " * 8 + "with 7 in each. How many?", "6 * 7 =", "")
+    assert engine.grammars[0].startswith("root ::= code\n")
+    assert engine.grammars[2].startswith("root ::= request")
+
+
+def test_it_is_told_the_categories_that_the_question_names(ask, engine, tmp_path):
+    (tmp_path / "shop.csv").write_text("item,amount\n" + "pen,3\nink,4\npad,5\ncap,6\n" * 3)
+    with Chat("local", files=["shop.csv"]) as chat:
+        ask("Total for Pens?", "`SELECT sum(amount) FROM shop WHERE item = 'pen'` =", "", chat=chat)
+    assert engine.prompts[0].endswith(
+        "item VARCHAR, amount BIGINT\nTotal for Pens? (item = 'pen')<assistant>"
+    )

@@ -1,0 +1,37 @@
+"""Shows the model a column's values only where the question names them.
+
+Given the whole list, a small model filters on values that nobody asked about.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+_VALUE = r"'(?:[^']|'')*'"
+_LISTED = re.compile(rf"(?P<column>\w+) (?P<type>[A-Z]+) \((?P<values>{_VALUE}(?:, {_VALUE})*)\)")
+_LONGEST_CODE = 2  # such as 'F' or 'UK', which a question would spell out
+_FEW = 3  # such as 'paid' and 'open', where a question may ask for "unpaid"
+
+
+def without_lists(tables: str) -> str:
+    """A description of tables, keeping only the values that a question is unlikely to quote."""
+    return _LISTED.sub(lambda m: f"{m['column']} {m['type']}" if _withheld(m) else m[0], tables)
+
+
+def named_in(question: str, tables: Iterable[str]) -> str:
+    """The withheld values that `question` names, each with its column."""
+    named = dict.fromkeys(_named(question, "\n".join(tables)))
+    return f" ({', '.join(named)})" if named else ""
+
+
+def _named(question: str, tables: str) -> Iterator[str]:
+    for listed in _LISTED.finditer(tables):
+        for value in _withheld(listed):
+            word = re.escape(value[1:-1].replace("''", "'").removesuffix("s"))
+            if re.search(rf"(?<!\w){word}(?:e?s|ern)?(?!\w)", question, re.IGNORECASE):
+                yield f"{listed['column']} = {value}"
+
+
+def _withheld(listed: re.Match[str]) -> list[str]:
+    values = re.findall(_VALUE, listed["values"])
+    has_codes = any(len(value[1:-1]) <= _LONGEST_CODE for value in values)
+    return [] if has_codes or len(values) <= _FEW else values

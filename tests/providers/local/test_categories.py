@@ -1,0 +1,28 @@
+import pytest
+
+from llmcalc.providers.local.categories import named_in, without_lists
+
+TABLE = (
+    "Table t: shop VARCHAR ('North', 'St John''s', 'Desks', 'West'), "
+    "sex VARCHAR ('F', 'M', 'X', 'n/a'), state VARCHAR ('open', 'paid'), amount DECIMAL"
+)
+
+
+def test_only_codes_and_very_short_lists_stay_in_the_description():
+    assert without_lists(TABLE) == (
+        "Table t: shop VARCHAR, sex VARCHAR ('F', 'M', 'X', 'n/a'), "
+        "state VARCHAR ('open', 'paid'), amount DECIMAL"
+    )
+
+
+@pytest.mark.parametrize(
+    ("question", "named"),
+    [
+        ("Total in the northern shop?", " (shop = 'North')"),
+        ("st john's against WEST", " (shop = 'St John''s', shop = 'West')"),
+        ("What did a desk bring in?", " (shop = 'Desks')"),
+        ("The lowest amount in Northampton that was paid?", ""),
+    ],
+)
+def test_a_value_is_given_with_the_question_that_names_it(question, named):
+    assert named_in(question, [TABLE, TABLE]) == named
