@@ -116,6 +116,19 @@ class Numbers:
         return self._derived.get(spelling, spelling)
 
 
+def left_out(question: str, working: str) -> list[str]:
+    """The amounts in a question that the working does not use in any spelling."""
+    used = Numbers().add_text(working)
+    missing = []
+    for match in _QUANTITY.finditer(question.lower()):
+        spellings = Numbers().add_text(match[0])
+        for amount, is_percent in _quantities(match[0]):
+            spellings |= _changes_by(amount).keys() if is_percent else set()
+        if "1" not in spellings and not spellings & used:
+            missing.append(match[0])
+    return missing
+
+
 def shown(value: Value) -> str:
     """A result as the model sees it: short, since every digit is a token to read and copy."""
     spelling = _rounded(value)

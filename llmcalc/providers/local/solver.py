@@ -5,12 +5,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from llmcalc.events import Emit
+from llmcalc.events import Emit, Notice
 from llmcalc.providers.local import examples, prompt_cache, worksheet
 from llmcalc.providers.local.calls import asks_for_result, requested, tool_call
 from llmcalc.providers.local.engine import Engine, Message
 from llmcalc.providers.local.grammar import Grammar
-from llmcalc.providers.local.numbers import NUMBER
+from llmcalc.providers.local.numbers import NUMBER, left_out
 from llmcalc.providers.local.statement import last_number, named_result, statement, verdict_in
 from llmcalc.settings import Settings
 from llmcalc.transcript import Entry, Reply, ToolSpec, Usage
@@ -60,10 +60,10 @@ class Solver:
         wrote = self._next_words()
         if wrote is None:
             return self._failure()
-        if not asks_for_result(wrote):
-            return self._conclusion(wrote)
-        if self._is_repeat(wrote):
-            return self._conclusion("")
+        if not asks_for_result(wrote) or self._is_repeat(wrote):
+            if unused := self._unused():
+                emit(Notice(f"The working leaves out {', '.join(unused)}. Check that it should."))
+            return self._conclusion("" if asks_for_result(wrote) else wrote)
         call = tool_call(requested(wrote), self._functions, self._numbers)
         return Reply("", (call,), "tool_calls", self._usage, opaque=worksheet.keep(wrote))
 
@@ -104,6 +104,14 @@ class Solver:
             both = [self._engine.render([*so_far, {"role": "user", "content": q}]) for q in "ab"]
             prefixes.append(os.path.commonprefix(both))  # noqa: RUF071 (these are not paths)
         return prefixes
+
+    def _unused(self) -> list[str]:
+        """The question's amounts that no calculation has used: it often stops a step early."""
+        steps = [step for step in self._turn.working if not step.results[0].is_error]
+        if not steps or steps[-1].reply.calls[0].name != "calculate":
+            return []
+        requests = [requested(worksheet.wrote_in(step.reply) or "") for step in steps]
+        return left_out(self._turn.question, "; ".join(requests))
 
     def _is_short_sum(self) -> bool:
         """One formula suits a short question with numbers; a story goes better in sentences."""

@@ -257,3 +257,11 @@ def test_it_is_told_the_categories_that_the_question_names(ask, engine, tmp_path
     assert engine.prompts[0].endswith(
         "item VARCHAR, amount BIGINT\nTotal for Pens? (item = 'pen')<assistant>"
     )
+
+
+def test_a_number_that_stays_unused_is_pointed_out(ask):
+    events = []
+    chat = Chat("local", on_event=events.append)
+    answer = ask("In 2031, what is 15% off 80?", "`80 * 0.85` =", "", chat=chat)
+    assert expressions(answer) == ["80 * (1 - 0.15)"]
+    assert Notice("The working leaves out 2031. Check that it should.") in events
