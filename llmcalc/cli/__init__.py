@@ -39,6 +39,8 @@ def _run(argv: list[str]) -> int:
 
     # Imports make many objects and almost no garbage, so collect seldom, and not at exit.
     gc.set_threshold(200_000)
+    # Pydantic would search every installed package for plugins.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
     from llmcalc.cli.app import run
 
     try:
