@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from secrets import token_hex
 
+from llmcalc.calc import unit_names
 from llmcalc.providers.local.grammar import parameters
 from llmcalc.providers.local.numbers import NUMBER, Numbers
 from llmcalc.transcript import ToolCall, ToolSpec
@@ -16,6 +17,8 @@ _OPERATOR = r"(?: ?[-+*/×÷^] ?| x | times )"
 _ARITHMETIC = re.compile(
     rf"(?:{_AMOUNT}(?:\)* of |{_LABEL}\)*{_OPERATOR}))+{_AMOUNT}{_LABEL}\)*(?= =$)"
 )
+_PART_OF_A_NUMBER = {"hundred", "thousand", "million", "billion", "trillion", "dozen"}
+_PART_OF_A_NUMBER |= {"percent", "squared", "cubed"}
 _ARGUMENT = re.compile(r'(?:(\w+)=)?((?:"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,"\[{]|,(?! ))+)(?:, |$)')
 
 
@@ -24,17 +27,27 @@ def asks_for_result(wrote: str) -> bool:
 
 
 def requested(wrote: str) -> str:
-    """The code or the arithmetic before the final "=", without the words among its operands."""
+    """The code or the arithmetic before the final "=", without the labels among its operands."""
     if code := _CODE.search(wrote):
         return code[1].strip()
     found = _ARITHMETIC.search(wrote)
     text = found[0] if found else wrote.splitlines()[-1].removesuffix(" =")
     text = re.sub(r" (?:x|times|of) (?=[-($\d])", " * ", text)
-    text = re.sub(r"(?:[ /][a-z]+\b)+|\$", "", text)
+    kept = _PART_OF_A_NUMBER | _mixed_units(text)
+    text = re.sub(r"[ /]([a-z]+)\b|\$", lambda word: word[0] * (word[1] in kept), text)
     text = re.sub(r"\* ?100%$", "* 100", text)  # the way to say "as a percentage"
     while text.startswith("(") and text.count("(") > text.count(")"):
         text = text[1:]
     return text.strip()
+
+
+def _mixed_units(text: str) -> set[str]:
+    """The units in a sum such as "5 km + 300 meters", which would be wrong without them."""
+    if re.search("[*/×÷^]", text):
+        return set()
+    units = {word: unit_names.find(word) for word in re.findall(r"\d ([a-z]+)", text)}
+    known = {word: unit for word, unit in units.items() if unit}
+    return set(known) if len(set(map(str, known.values()))) > 1 else set()
 
 
 def tool_call(request: str, functions: Sequence[ToolSpec], numbers: Numbers) -> ToolCall:

@@ -8,6 +8,10 @@ from collections.abc import Iterable, Iterator
 
 _VALUE = r"'(?:[^']|'')*'"
 _LISTED = re.compile(rf"(?P<column>\w+) (?P<type>[A-Z]+) \((?P<values>{_VALUE}(?:, {_VALUE})*)\)")
+_EXCLUDING = re.compile(
+    r"(?i)(?:\b(?:not|non|no|outside|except|excluding|without|besides|other than|apart from)|n't)"
+    r"\W+(?:\w+\W+){0,3}$"
+)
 _LONGEST_CODE = 2  # such as 'F' or 'UK', which a question would spell out
 _FEW = 3  # such as 'paid' and 'open', where a question may ask for "unpaid"
 
@@ -27,8 +31,9 @@ def _named(question: str, tables: str) -> Iterator[str]:
     for listed in _LISTED.finditer(tables):
         for value in _withheld(listed):
             word = re.escape(value[1:-1].replace("''", "'").removesuffix("s"))
-            if re.search(rf"(?<!\w){word}(?:e?s|ern)?(?!\w)", question, re.IGNORECASE):
-                yield f"{listed['column']} = {value}"
+            if found := re.search(rf"(?<!\w){word}(?:e?s|ern)?(?!\w)", question, re.IGNORECASE):
+                excluded = _EXCLUDING.search(question, 0, found.start())
+                yield f"{listed['column']} {'<>' if excluded else '='} {value}"
 
 
 def _withheld(listed: re.Match[str]) -> list[str]:

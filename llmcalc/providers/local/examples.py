@@ -26,6 +26,7 @@ _CALCULATING = (
         "How many days are there from 9 May 2031 to 4 June 2031?",
         "`4 June 2031 - 9 May 2031` = 26 days",
     ),
+    ("How long from April 2, 2031 until May 20, 2031?", "`May 20, 2031 - April 2, 2031` = 48 days"),
     ("What's the date in 45 days?", "`today + 45 days` = 2031-04-02"),
     ("Plot x^2 from 0 to 5", '`plot("line", "x^2", start="0", stop="5")` = drawn'),
     ("Remember that my rent is 950.", '`remember("My rent is 950")` = Saved.'),
@@ -74,6 +75,10 @@ _QUERYING = (
     (
         "What is the average fare of a Bo trip? (driver = 'Bo')",
         "`SELECT avg(fare) FROM trips WHERE driver = 'Bo'` = 31.5",
+    ),
+    (
+        "Total km in June 2031?",
+        "`SELECT sum(km) FROM trips WHERE year(day) = 2031 AND month(day) = 6` = 4410",
     ),
     (
         "What is the sum of the 6 highest fares?",

@@ -88,7 +88,7 @@ class Numbers:
         for spelling, value in self._results.items():
             if value.unit:  # the name stands for the unit too
                 pattern = rf"(?<![\w.]){re.escape(f'{spelling} {value.unit}')}(?!\w)"
-                written = re.sub(pattern, spelling, written)
+                written = re.sub(pattern, _name_of(value), written)
         return re.sub(NUMBER, lambda number: self._named(number[0]), written)
 
     def for_function(self, spelling: str) -> str:
@@ -100,8 +100,9 @@ class Numbers:
         return sign + _plain(Decimal(digits))
 
     def _named(self, spelling: str) -> str:
-        if value := self._results.get(spelling):
-            return f"abs({value.name})" if str(value.number).startswith("-") else value.name
+        value = self._results.get(spelling)
+        if value and not (value.unit and spelling in self._given):  # a bare 12 is not 12 hours
+            return _name_of(value)
         return self._explained(spelling)
 
     def _marked(self, spelling: str) -> str:
@@ -137,6 +138,11 @@ def shown(value: Value) -> str:
     return f"{spelling} {value.unit}" if value.unit and spelling != value.name else spelling
 
 
+def _name_of(value: Value) -> str:
+    """For a result's digits. The model writes the sign itself."""
+    return f"abs({value.name})" if str(value.number).startswith("-") else value.name
+
+
 def _rounded(value: Value) -> str | None:
     if value.number is None or not re.fullmatch(r"-?[\d.]+(/\d+|[eE][-+]?\d+)?", value.number):
         return value.number
@@ -144,7 +150,9 @@ def _rounded(value: Value) -> str | None:
     if abs(number.adjusted()) >= _LONGEST_SHOWN:
         return value.name
     places = max(_PLACES, _PLACES - 1 - number.adjusted())
-    return _plain(Decimal(f"{number:.{places}f}"))
+    rounded = f"{number:.{places}f}"
+    # 11.99999 keeps its zeros, or every later 12 would stand for it.
+    return _plain(number) if Decimal(rounded) == number else rounded
 
 
 def _decimal(number: str) -> Decimal:

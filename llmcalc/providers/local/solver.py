@@ -53,6 +53,9 @@ class Solver:
         if turn.corrected and turn.steps and not turn.steps[-1].results:
             closing = worksheet.wrote_in(turn.steps[-1].reply) or ""
             return replace(self._conclusion(closing), opaque=worksheet.keep(""))
+        if turn.working and turn.working[-1].reply.calls[0].name == "remember":
+            outcome = turn.working[-1].results[0].text  # saved or not, there is no more to do
+            return Reply(outcome, usage=self._usage, opaque=worksheet.keep(""))
         if len(self._errors) >= _MOST_ERRORS:
             return self._failure()
 
@@ -75,6 +78,9 @@ class Solver:
             wrote = self._write(grammar.after_result())
             if wrote and self._is_guess(wrote):
                 wrote = self._write(grammar.another_request())
+        elif remember := self._asked_to_remember():  # or it only says that it will
+            only = Grammar(self._numbers, remember, calculator=False, sql=False)
+            wrote = self._write(only.code_only())
         elif self._is_short_sum():
             wrote = self._write(grammar.code_only())
         else:
@@ -112,6 +118,10 @@ class Solver:
             return []
         requests = [requested(worksheet.wrote_in(step.reply) or "") for step in steps]
         return left_out(self._turn.question, "; ".join(requests))
+
+    def _asked_to_remember(self) -> list[ToolSpec]:
+        asked = re.match(r"(?i)(please,? )?remember\b[^?]*$", self._turn.question)
+        return [tool for tool in self._functions if asked and tool.name == "remember"]
 
     def _is_short_sum(self) -> bool:
         """One formula suits a short question with numbers; a story goes better in sentences."""

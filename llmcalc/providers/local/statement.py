@@ -32,7 +32,8 @@ def statement(turn: Turn, closing: str, numbers: Numbers) -> str:
         working = "\n".join(_equation(requested(_wrote(step)), step, numbers) for step in steps)
     else:
         working = "".join(_equation(wrote, step, numbers) for wrote, step in _sentences(turn))
-        working = working.strip() + closing.partition("\n")[0]
+        ending = closing.partition("\n")[0]  # a number here could pass for the answer
+        working = working.strip() + ("." if last_number(ending) else ending)
     if verdict and not last_number(verdict):
         return f"{working}\n{verdict}"
     if len(steps) == 1 and not verdict_in(closing):
@@ -50,6 +51,8 @@ def named_result(turn: Turn, closing: str) -> Value | None:
     answer = last_number(verdict_in(closing))
     values = [value for step in turn.working for value in step.results[0].values]
     matching = [value for value in values if answer and last_number(shown(value)) == answer]
+    is_negative = bool(re.search(r"-\$?[\d,.]+\D*$", verdict_in(closing)))
+    matching.sort(key=lambda value: str(value.number).startswith("-") == is_negative)
     return next((value for value in reversed(matching) if value.number), None)
 
 
@@ -86,7 +89,7 @@ def _result(result: ToolResult) -> str:
 
 def _table(table: Table) -> str:
     if is_empty(table):
-        return "No rows match."
+        return "No rows match, or the value is empty." if table.row_count else "No rows match."
     rows = [[" ".join((cell or "").split()) for cell in row] for row in table.rows]
     if table.row_count == len(table.columns) == 1:
         return rows[0][0]

@@ -1,6 +1,7 @@
 """The conversation as the model sees it: each answer is one text, with results written into it."""
 
 import json
+import re
 import textwrap
 from collections.abc import Sequence
 from contextlib import suppress
@@ -18,6 +19,10 @@ _VALUES_KNOWN = 50
 _TEXT_SHOWN = 1200
 _ERROR_SHOWN = 200
 _TURNS_WITH_NUMBERS = 8
+_FOLLOWS_UP = re.compile(
+    r"(?i)^\W*(?:and|but|now|only|just|then|no|for|in|(?:what|how) about)\b|^\W*\w+\W*$"
+    r"|\b(?:that|th[eo]se|them|their|they|its?|same|instead|again|also|ans|r\d+|chart|plot)\b"
+)
 
 
 @dataclass
@@ -30,6 +35,11 @@ class Turn:
     @property
     def working(self) -> list[Step]:
         return [step for step in self.steps if step.results]
+
+    @property
+    def is_query(self) -> bool:
+        calls = (call for step in self.steps if step.reply.model for call in step.reply.calls)
+        return any(call.name == "query" for call in calls)
 
     @property
     def written(self) -> str:
@@ -59,15 +69,20 @@ def messages_of(turns: Sequence[Turn], instructions: str) -> list[Message]:
     """Up to the last question. What has been written in answer to it goes after the template."""
     messages = []
     tables: list[str] = []
-    for turn in turns:
+    lines: list[str] = []
+    topic = max(n for n, turn in enumerate(turns) if not (n and _FOLLOWS_UP.search(turn.question)))
+    for number, turn in enumerate(turns):
         # The date is left out: the calculator knows `today`.
         notes = [note for note in turn.notes if note.topic != "date"]
         tables += [note.brief for note in notes]
-        lines = [categories.without_lists(note.brief) or note.text for note in notes]
+        lines += [categories.without_lists(note.brief) or note.text for note in notes]
+        if number < topic and turn.is_query:
+            continue  # shown an old query, it copies the filters into one that should have none
         named = categories.named_in(turn.question, tables)
         lines.append(f"{turn.question}{named} {instructions}".strip())
         messages.append({"role": "user", "content": "\n".join(lines)})
         messages.append({"role": "assistant", "content": turn.written})
+        lines = []
     return messages[:-1]
 
 

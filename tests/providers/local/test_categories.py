@@ -21,6 +21,7 @@ def test_only_codes_and_very_short_lists_stay_in_the_description():
         ("Total in the northern shop?", " (shop = 'North')"),
         ("st john's against WEST", " (shop = 'St John''s', shop = 'West')"),
         ("What did a desk bring in?", " (shop = 'Desks')"),
+        ("Total outside the West", " (shop <> 'West')"),
         ("The lowest amount in Northampton that was paid?", ""),
     ],
 )

@@ -215,14 +215,15 @@ def test_it_queries_and_plots_a_loaded_table(ask, engine, tmp_path):
     assert "Table shop: item VARCHAR" in engine.prompts[0]
     assert rows.text == "| item | amount |\n| --- | --- |\n| pen | 3 |\n| ink | 4 |"
     assert chart.steps[0].results[0].chart.y == (3, 4)
-    assert (total.text, none.text, half.text) == ("7", "No rows match.", "7 / 2 = 3.5")
+    assert (total.text, half.text) == ("7", "7 / 2 = 3.5")
+    assert none.text == "No rows match, or the value is empty."
     assert {answer.status for answer in (rows, chart, total, none, half)} == {"ok"}
 
 
 def test_instructions_and_remembered_numbers_reach_it(ask, engine):
     settings = Settings(save=False, instructions="Add 19% tax.")
     chat = Chat("local", confirm=lambda question: True)
-    assert ask("Remember my rate: 85", '`remember("rate 85")` =', "", chat=chat).text == "Saved."
+    assert ask("Remember my rate: 85", '`remember("rate 85")` =', chat=chat).text == "Saved."
     ask("My rate?", "It is 85.", chat=Chat("local", settings=settings))
     assert "rate 85\nMy rate? Add 19% tax.<assistant>" in engine.prompts[-1]
     assert '"85"' in engine.grammars[-1] and '"19"' in engine.grammars[-1]
@@ -265,3 +266,51 @@ def test_a_number_that_stays_unused_is_pointed_out(ask):
     answer = ask("In 2031, what is 15% off 80?", "`80 * 0.85` =", "", chat=chat)
     assert expressions(answer) == ["80 * (1 - 0.15)"]
     assert Notice("The working leaves out 2031. Check that it should.") in events
+
+
+@pytest.mark.parametrize(
+    ("wrote", "result"),
+    [
+        ("5 km + 300 meters =", "5.3 km"),
+        ("5 apples + 300 pears =", "305"),
+        ("5 million - 300 thousand =", "4,700,000"),
+        ("300 * 5 percent =", "15"),
+    ],
+)
+def test_words_that_change_a_number_are_kept(ask, wrote, result):
+    assert ask("5 and 300?", wrote, "").text == f"{wrote} {result}"
+
+
+def test_a_constant_is_not_taken_for_a_result_that_looks_like_it(ask):
+    chat = Chat("local")
+    ask("How long is a wait of 720 minutes?", "`720 minutes to hours` =", "", chat=chat)
+    assert ask("720 a month for a year?", "`720 * 12` =", "", chat=chat).text == "720 * 12 = 8640"
+
+
+@pytest.mark.parametrize("final", ["30", "-30"])
+def test_the_answer_keeps_its_sign(ask, final):
+    answer = ask("80 and 50?", "80 - 50 =", "\n50 - 80 =", f"\nAnswer: {final}")
+    assert answer.text.endswith(f"Answer: {final}")
+
+
+def test_no_other_number_follows_the_last_result(ask):
+    assert ask("80 and 50?", "50 + 80 =", ", so you owe 80.").text == "50 + 80 = 130."
+
+
+@pytest.mark.parametrize(("agreed", "said"), [(True, "Saved."), (False, "Not saved")])
+def test_asked_to_remember_it_must_call_the_tool(ask, engine, agreed, said):
+    chat = Chat("local", confirm=lambda question: agreed)
+    answer = ask("Remember that my rate is 85", '`remember("My rate is 85")` =', chat=chat)
+    assert answer.status == "ok" and answer.text.startswith(said)
+    assert engine.grammars[0].startswith("root ::= code\n")
+
+
+def test_an_old_query_is_shown_only_to_a_question_that_refers_back(ask, engine, tmp_path):
+    (tmp_path / "shop.csv").write_text("item,amount\npen,3\nink,4\n")
+    pens = "`SELECT sum(amount) FROM shop WHERE item = 'pen'` ="
+    with Chat("local", files=["shop.csv"]) as chat:
+        ask("Total for pens?", pens, "", chat=chat)
+        ask("And for ink?", pens.replace("pen", "ink"), "", chat=chat)
+        assert pens in engine.prompts[-1]
+        ask("What is the whole amount?", "`SELECT sum(amount) FROM shop` =", "", chat=chat)
+    assert "WHERE item" not in engine.prompts[-1] and "Table shop" in engine.prompts[-1]
