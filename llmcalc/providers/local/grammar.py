@@ -80,6 +80,12 @@ class Grammar:
     def code_only(self) -> str:
         return self._with_root("code")
 
+    def time_between(self, dates: Sequence[str]) -> str:
+        """One date minus the other, each whole. Left free, it subtracts their days or years."""
+        first, second = dates
+        orders = _one_of([f"{second} - {first}", f"{first} - {second}"])
+        return f'root ::= "`" ({orders}) (" to " ("weeks" | "months" | "years"))? "` ="'
+
     def code_quoting(self, words: Sequence[str]) -> str:
         """Code in which quoted text is made of `words` alone, so that none can be misspelled."""
         word = f"({_one_of(words)})"

@@ -33,6 +33,9 @@ _QUANTITY = re.compile(
     rf"(?P<amount>{NUMBER}|{_WORD})(?P<rest>(?:k\b|[ -](?:and )?{_WORD})*)"
     r"(?P<percent> ?%| per ?cent)?"
 )
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+_DATE = re.compile(rf"(?i)\b(?:(?:{_MONTH} {_DAY},?|{_DAY} {_MONTH}) \d{{4}}|\d{{4}}-\d\d-\d\d)\b")
 
 
 class Numbers:
@@ -115,6 +118,15 @@ class Numbers:
         if spelling in self._given or spelling in self._results:
             return spelling
         return self._derived.get(spelling, spelling)
+
+
+def dates_spanned(question: str) -> list[str]:
+    """The two dates of a question that asks for the time between them; otherwise none."""
+    dates = _DATE.findall(question)
+    asks = re.search(r"(?i)^\W*(how many )?(days|weeks|months|years)\b|\bhow long\b", question)
+    return (
+        dates if asks and len(dates) == 2 and not re.search(r"\d", _DATE.sub("", question)) else []
+    )
 
 
 def left_out(question: str, working: str) -> list[str]:

@@ -10,7 +10,7 @@ from llmcalc.providers.local import examples, prompt_cache, worksheet
 from llmcalc.providers.local.calls import asks_for_result, requested, tool_call
 from llmcalc.providers.local.engine import Engine, Message
 from llmcalc.providers.local.grammar import Grammar
-from llmcalc.providers.local.numbers import NUMBER, left_out
+from llmcalc.providers.local.numbers import NUMBER, dates_spanned, left_out
 from llmcalc.providers.local.statement import last_number, named_result, statement, verdict_in
 from llmcalc.settings import Settings
 from llmcalc.transcript import Entry, Reply, ToolSpec, Usage
@@ -43,6 +43,7 @@ class Solver:
         names = {tool.name for tool in tools}
         has_tables = any(note.topic == "tables" for turn in self._turns for note in turn.notes)
         calculator, sql = "calculate" in names, "query" in names and has_tables
+        self._only_calculates = calculator and not sql
         self._functions = [t for t in tools if t.name not in _WRITTEN_AS_THEMSELVES + _TOO_HARD]
         own = [tool for tool in self._functions if tool.name not in _TAUGHT_BY_EXAMPLE]
         self._lessons = examples.lessons(own, calculator=calculator, sql=sql)
@@ -81,6 +82,8 @@ class Solver:
         elif remember := self._asked_to_remember():  # or it only says that it will
             only = Grammar(self._numbers, remember, calculator=False, sql=False)
             wrote = self._write(only.code_only())
+        elif self._only_calculates and (dates := dates_spanned(turn.question)):
+            wrote = self._write(grammar.time_between(dates))
         elif self._is_short_sum():
             wrote = self._write(grammar.code_only())
         else:

@@ -314,3 +314,10 @@ def test_an_old_query_is_shown_only_to_a_question_that_refers_back(ask, engine, 
         assert pens in engine.prompts[-1]
         ask("What is the whole amount?", "`SELECT sum(amount) FROM shop` =", "", chat=chat)
     assert "WHERE item" not in engine.prompts[-1] and "Table shop" in engine.prompts[-1]
+
+
+def test_the_time_between_two_dates_is_taken_from_the_whole_dates(ask, engine):
+    span = "February 2, 2026 - 14 October 2025"
+    answer = ask("Days between 14 October 2025 and February 2, 2026?", f"`{span}` =", "")
+    assert answer.text == f"{span} = 111 days"
+    assert engine.grammars[0].startswith(f'root ::= "`" ("{span}" | ')
