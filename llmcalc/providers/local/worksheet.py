@@ -39,7 +39,7 @@ class Turn:
     @property
     def is_query(self) -> bool:
         calls = (call for step in self.steps if step.reply.model for call in step.reply.calls)
-        return any(call.name == "query" for call in calls)
+        return any(call.name in ("query", "plot") for call in calls)
 
     @property
     def written(self) -> str:
@@ -67,16 +67,19 @@ def turns_of(entries: Sequence[Entry]) -> list[Turn]:
 
 def messages_of(turns: Sequence[Turn], instructions: str) -> list[Message]:
     """Up to the last question. What has been written in answer to it goes after the template."""
+    topic = max(n for n, turn in enumerate(turns) if not (n and _FOLLOWS_UP.search(turn.question)))
     messages = []
     tables: list[str] = []
+    tables_shown = 0
     lines: list[str] = []
-    topic = max(n for n, turn in enumerate(turns) if not (n and _FOLLOWS_UP.search(turn.question)))
     for number, turn in enumerate(turns):
+        tables += [note.brief for note in turn.notes if note.brief]
         # The date is left out: the calculator knows `today`.
-        notes = [note for note in turn.notes if note.topic != "date"]
-        tables += [note.brief for note in notes]
-        lines += [categories.without_lists(note.brief) or note.text for note in notes]
-        if number < topic and turn.is_query:
+        lines += [note.text for note in turn.notes if not note.brief and note.topic != "date"]
+        if number >= topic:  # far from the question, a table loses out to the examples' table
+            lines += map(categories.without_lists, tables[tables_shown:])
+            tables_shown = len(tables)
+        elif turn.is_query:
             continue  # shown an old query, it copies the filters into one that should have none
         named = categories.named_in(turn.question, tables)
         lines.append(f"{turn.question}{named} {instructions}".strip())
