@@ -12,6 +12,10 @@ _EXCLUDING = re.compile(
     r"(?i)(?:\b(?:not|non|no|outside|except|excluding|without|besides|other than|apart from)|n't)"
     r"\W+(?:\w+\W+){0,3}$"
 )
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june"),
+    *("july", "august", "september", "october", "november", "december"),
+)
 _LONGEST_CODE = 2  # such as 'F' or 'UK', which a question would spell out
 _FEW = 3  # such as 'paid' and 'open', where a question may ask for "unpaid"
 
@@ -22,8 +26,9 @@ def without_lists(tables: str) -> str:
 
 
 def named_in(question: str, tables: Iterable[str]) -> str:
-    """The withheld values that `question` names, each with its column."""
-    named = dict.fromkeys(_named(question, "\n".join(tables)))
+    """The withheld values and the month that `question` names, each with its column."""
+    described = "\n".join(dict.fromkeys(tables))
+    named = dict.fromkeys([*_named(question, described), *_month(question, described)])
     return f" ({', '.join(named)})" if named else ""
 
 
@@ -34,6 +39,17 @@ def _named(question: str, tables: str) -> Iterator[str]:
             if found := re.search(rf"(?<!\w){word}(?:e?s|ern)?(?!\w)", question, re.IGNORECASE):
                 excluded = _EXCLUDING.search(question, 0, found.start())
                 yield f"{listed['column']} {'<>' if excluded else '='} {value}"
+
+
+def _month(question: str, tables: str) -> list[str]:
+    """Left alone, the model takes "in March 2025" for the first of March."""
+    columns = re.findall(r"(\w+) (?:DATE|TIMESTAMP)\b", tables)
+    names = "|".join(_MONTHS)
+    found = re.findall(rf"\b(?:in|for|during) ({names}),? (\d{{4}})\b", question.lower())
+    if len(columns) != 1 or len(found) != 1:
+        return []
+    [column], [(month, year)] = columns, found
+    return [f"year({column}) = {year} AND month({column}) = {_MONTHS.index(month) + 1}"]
 
 
 def _withheld(listed: re.Match[str]) -> list[str]:

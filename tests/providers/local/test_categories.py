@@ -27,3 +27,10 @@ def test_only_codes_and_very_short_lists_stay_in_the_description():
 )
 def test_a_value_is_given_with_the_question_that_names_it(question, named):
     assert named_in(question, [TABLE, TABLE]) == named
+
+
+def test_a_month_is_spelled_out_where_one_column_holds_dates():
+    question = "Total in March 2025?"
+    assert named_in(question, ["Table t: day DATE"]) == " (year(day) = 2025 AND month(day) = 3)"
+    assert named_in(question, ["Table t: ordered DATE, shipped DATE"]) == ""
+    assert named_in("Total since March 2025?", ["Table t: day DATE"]) == ""

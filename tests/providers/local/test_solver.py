@@ -314,7 +314,7 @@ def test_an_old_query_is_shown_only_to_a_question_that_refers_back(ask, engine, 
         assert pens in engine.prompts[-1]
         ask("What is the whole amount?", "`SELECT sum(amount) FROM shop` =", "", chat=chat)
     assert "WHERE item" not in engine.prompts[-1]
-    assert engine.prompts[-1].endswith("amount BIGINT\nWhat is the whole amount?<assistant>")
+    assert engine.prompts[-2].endswith("amount BIGINT\nWhat is the whole amount?<assistant>")
 
 
 def test_the_time_between_two_dates_is_taken_from_the_whole_dates(ask, engine):
