@@ -33,13 +33,7 @@ def command(
         raise LlmcalcError("this command needs the mcp extra: pip install 'llmcalc[mcp]'")
     from llmcalc.mcp_server import serve
 
-    options = {
-        "encoding": encoding,
-        "separator": separator,
-        "header_row": header_row,
-        "decimal_mark": decimal_mark,
-        "date_order": date_order,
-    }
+    options = reading.as_settings(encoding, separator, header_row, decimal_mark, date_order)
     serve(load_settings(options, config), files or [], _report)
 
 

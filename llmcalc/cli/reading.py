@@ -49,3 +49,19 @@ DateOrder = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+
+
+def as_settings(
+    encoding: Encoding,
+    separator: Separator,
+    header_row: HeaderRow,
+    decimal_mark: DecimalMark,
+    date_order: DateOrder,
+) -> dict[str, str | int | None]:
+    return {
+        "encoding": encoding,
+        "separator": separator,
+        "header_row": header_row,
+        "decimal_mark": decimal_mark,
+        "date_order": date_order,
+    }

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from llmcalc import sessions
-from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator
+from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator, as_settings
 from llmcalc.config import load_settings
 from llmcalc.events import Event, Notice
 from llmcalc.plain import printable
@@ -33,13 +33,7 @@ def command(
     date_order: DateOrder = None,
 ) -> None:
     """Run a saved chat's working again, with no model."""
-    options = {
-        "encoding": encoding,
-        "separator": separator,
-        "header_row": header_row,
-        "decimal_mark": decimal_mark,
-        "date_order": date_order,
-    }
+    options = as_settings(encoding, separator, header_row, decimal_mark, date_order)
     saved = sessions.read(sessions.find(session))
     if saved.warning:
         _note(Notice(saved.warning))

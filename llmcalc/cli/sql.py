@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator
+from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator, as_settings
 from llmcalc.config import load_settings
 from llmcalc.errors import UsageError
 from llmcalc.plain import printable
@@ -41,13 +41,7 @@ def command(
         raise UsageError("--output needs a query whose result it can write")
     if query is None and not files:
         raise UsageError('name a file, as in: llmcalc sql -f sales.csv "SELECT * FROM sales"')
-    options = {
-        "encoding": encoding,
-        "separator": separator,
-        "header_row": header_row,
-        "decimal_mark": decimal_mark,
-        "date_order": date_order,
-    }
+    options = as_settings(encoding, separator, header_row, decimal_mark, date_order)
     with closing(Database(load_settings(options, config))) as database:
         loaded = [database.load(source) for source in dict.fromkeys(files or ())]
         if query is None:

@@ -79,7 +79,6 @@ class Engine:
         *,
         limit: int,
         grammar: str = "",
-        temperature: float = 0,
         on_text: Callable[[str], None] = lambda _: None,
         on_reading: Callable[[int, int], None] = lambda done, total: None,
     ) -> Completion:
@@ -87,7 +86,7 @@ class Engine:
             "prompt": prompt,
             "n_predict": limit,
             "grammar": grammar,
-            "temperature": temperature,
+            "temperature": 0,
             "seed": 0,
             "stream": True,
             "return_progress": True,

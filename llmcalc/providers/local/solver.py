@@ -52,7 +52,7 @@ class Solver:
     def reply(self, emit: Emit) -> Reply:
         turn = self._turn
         if turn.corrected and turn.steps and not turn.steps[-1].results:
-            closing = worksheet.wrote_in(turn.steps[-1].reply) or ""
+            closing = worksheet.own_words(turn.steps[-1])
             return replace(self._conclusion(closing), opaque=worksheet.keep(""))
         if turn.working and turn.working[-1].reply.calls[0].name == "remember":
             outcome = turn.working[-1].results[0].text  # saved or not, there is no more to do
@@ -116,10 +116,10 @@ class Solver:
 
     def _unused(self) -> list[str]:
         """The question's amounts that no calculation has used: it often stops a step early."""
-        steps = [step for step in self._turn.working if not step.results[0].is_error]
+        steps = self._turn.succeeded
         if not steps or steps[-1].reply.calls[0].name != "calculate":
             return []
-        requests = [requested(worksheet.wrote_in(step.reply) or "") for step in steps]
+        requests = [requested(worksheet.own_words(step)) for step in steps]
         return left_out(self._turn.question, "; ".join(requests))
 
     def _asked_to_remember(self) -> list[ToolSpec]:
@@ -135,7 +135,7 @@ class Solver:
         """The question's words, if a call just failed that quoted a word which is not one."""
         if not self._turn.working or not self._turn.working[-1].results[0].is_error:
             return []
-        request = requested(worksheet.wrote_in(self._turn.working[-1].reply) or "")
+        request = requested(worksheet.own_words(self._turn.working[-1]))
         if not any(request.startswith(f"{function.name}(") for function in self._functions):
             return []
         quoted = re.findall(_WORD, " ".join(re.findall(r'"([^"]*)"', request)))
@@ -150,7 +150,7 @@ class Solver:
         return calculated and named_result(self._turn, wrote) is None
 
     def _is_repeat(self, wrote: str) -> bool:
-        earlier = (worksheet.wrote_in(step.reply) or "" for step in self._turn.working)
+        earlier = (worksheet.own_words(step) for step in self._turn.working)
         return wrote.rpartition("\n")[2] in (text.rpartition("\n")[2] for text in earlier)
 
     def _conclusion(self, closing: str) -> Reply:

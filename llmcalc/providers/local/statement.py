@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from llmcalc.providers.local.calls import requested
 from llmcalc.providers.local.numbers import NUMBER, Numbers, shown
-from llmcalc.providers.local.worksheet import Turn, is_empty, single_value, wrote_in
+from llmcalc.providers.local.worksheet import Turn, is_empty, own_words, single_value
 from llmcalc.transcript import Step, Table, ToolResult, Value
 
 _LONG_NUMBER = re.compile(r"^((?:≈ )?-?)([1-9]\d{4,})(?=(?:\.\d+)?(?:$| ))")
@@ -17,7 +17,7 @@ def statement(turn: Turn, closing: str, numbers: Numbers) -> str:
 
     Once a figure has been questioned, the model's words are left out: only they can be at fault.
     """
-    steps = [step for step in turn.working if not step.results[0].is_error]
+    steps = turn.succeeded
     last = steps[-1].results[0]
     if last.table:
         return _table(last.table)
@@ -29,7 +29,7 @@ def statement(turn: Turn, closing: str, numbers: Numbers) -> str:
         return verdict or _shortened(last.text)
 
     if turn.corrected:
-        working = "\n".join(_equation(requested(_wrote(step)), step, numbers) for step in steps)
+        working = "\n".join(_equation(requested(own_words(step)), step, numbers) for step in steps)
     else:
         working = "".join(_equation(wrote, step, numbers) for wrote, step in _sentences(turn))
         ending = closing.partition("\n")[0]  # a number here could pass for the answer
@@ -65,14 +65,12 @@ def _sentences(turn: Turn) -> Iterator[tuple[str, Step]]:
     """What led to each result. A sentence whose calculation failed is left out, to its end."""
     failed = False
     for step in turn.working:
-        wrote = "\n" + _wrote(step).split("\n", 1)[-1].lstrip("., ") if failed else _wrote(step)
+        wrote = own_words(step)
+        if failed:
+            wrote = "\n" + wrote.split("\n", 1)[-1].lstrip("., ")
         failed = step.results[0].is_error
         if not failed:
             yield wrote, step
-
-
-def _wrote(step: Step) -> str:
-    return wrote_in(step.reply) or ""
 
 
 def _equation(wrote: str, step: Step, numbers: Numbers) -> str:

@@ -37,6 +37,10 @@ class Turn:
         return [step for step in self.steps if step.results]
 
     @property
+    def succeeded(self) -> list[Step]:
+        return [step for step in self.working if not step.results[0].is_error]
+
+    @property
     def is_query(self) -> bool:
         calls = (call for step in self.steps if step.reply.model for call in step.reply.calls)
         return any(call.name in ("query", "plot") for call in calls)
@@ -110,6 +114,10 @@ def keep(wrote: str) -> tuple[dict[str, Any], ...]:
 
 def wrote_in(reply: Reply) -> str | None:
     return next((block["wrote"] for block in reply.opaque if block.get("type") == _KIND), None)
+
+
+def own_words(step: Step) -> str:
+    return wrote_in(step.reply) or ""
 
 
 def single_value(result: ToolResult) -> Value | None:
