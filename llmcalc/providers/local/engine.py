@@ -52,8 +52,9 @@ class Engine:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=self._log,
-            # Threads that spin while they wait collapse under any competing load.
-            env={"OMP_WAIT_POLICY": "PASSIVE", **os.environ},
+            # Threads that spin for long collapse under any competing load. Those that sleep at
+            # once lose a fifth of their speed to being woken.
+            env={"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "3000", **os.environ},
             start_new_session=True,  # Ctrl-C is not meant for it
             creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
         )
