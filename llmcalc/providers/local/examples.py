@@ -1,7 +1,8 @@
 """The worked examples that teach the model to write a worksheet.
 
 Every token here is read once and then slows each later token a little, so each example has to
-teach something that no other does.
+teach something that no other does. A phrase that two examples share gets copied into answers where
+it does not belong.
 """
 
 from collections.abc import Sequence
@@ -20,29 +21,63 @@ _CALCULATING = (
     ("What is 4817 times 362, minus 95?", "`4817 * 362 - 95` = 1743659"),
     ("Now take the square root of that, to 2 decimals.", "`round(sqrt(ans), 2)` = 1320.48"),
     ("How many pounds is 7.5 kg?", "`7.5 kg to pounds` = 16.5347 lb"),
-    ("Convert 90 feet to meters.", "`90 feet to meters` = 27.432 m"),
     ("What's 68 degrees Fahrenheit in Celsius?", "`68 fahrenheit to celsius` = 20 °C"),
     (
         "How many days are there from 9 May 2031 to 4 June 2031?",
         "`4 June 2031 - 9 May 2031` = 26 days",
     ),
-    ("How long from April 2, 2031 until May 20, 2031?", "`May 20, 2031 - April 2, 2031` = 48 days"),
     ("What's the date in 45 days?", "`today + 45 days` = 2031-04-02"),
     ("Plot x^2 from 0 to 5", '`plot("line", "x^2", start="0", stop="5")` = drawn'),
     ("Remember that my rent is 950.", '`remember("My rent is 950")` = Saved.'),
     (
         "What will $3,000 grow to in 6 years at 4% compound interest?",
-        "`3000 * (1 + 4%)^6` = 3795.9571",
+        "balance after 6 years = principal * (1 + rate)^years\n`3000 * (1 + 4%)^6` = 3795.9571",
     ),
-    ("How much simple interest is 5 years at 3% on $800?", "`800 * 3% * 5` = 120"),
-    ("A price went from 80 to 92. What's the percent change?", "`(92 - 80) / 80 * 100` = 15"),
-    ("What's 18% of $245?", "`245 * 18%` = 44.1"),
-    ("36 out of 48 is what percent?", "`36 / 48 * 100` = 75"),
-    ("A $64 jacket is 15% off. What do I pay?", "`64 * (1 - 15%)` = 54.4"),
-    ("Dinner is $92 plus 10% service, shared by 4. How much each?", "`92 * (1 + 10%) / 4` = 25.3"),
-    ("A fare is $54 with 8% VAT included. What was it before VAT?", "`54 / (1 + 8%)` = 50"),
-    ("After a 6% raise, I earn $3,180. What did I earn before?", "`3180 / (1 + 6%)` = 3000"),
-    ("5 pens cost $12.50. What would 8 pens cost?", "`8 * (12.50 / 5)` = 20"),
+    (
+        "How much simple interest is 5 years at 3% on $800?",
+        "interest = principal * rate * years\n`800 * 3% * 5` = 120",
+    ),
+    (
+        "A price went from 80 to 92. What's the percent change?",
+        "percent change = (new - old) / old * 100\n`(92 - 80) / 80 * 100` = 15",
+    ),
+    (
+        "What's 18 percent of 245?",
+        "part = percent * whole\n`18% * 245` = 44.1",
+    ),
+    (
+        "36 out of 48 is what percent?",
+        "percentage = part / whole * 100\n`36 / 48 * 100` = 75",
+    ),
+    (
+        "A $64 jacket is 15% off. What do I pay?",
+        "discounted price = price * (1 - discount)\n`64 * (1 - 15%)` = 54.4",
+    ),
+    (
+        "With duty at 7%, how much will a $30 hat cost me?",
+        "price with duty = price * (1 + duty)\n`30 * (1 + 7%)` = 32.1",
+    ),
+    (
+        "Dinner is $92 plus 10% service, shared by 4. How much each?",
+        "each share = bill * (1 + service) / people\n`92 * (1 + 10%) / 4` = 25.3",
+    ),
+    (
+        "A fare is $54 including 8% VAT. What is the net fare?",
+        "price before VAT = total / (1 + VAT)\n`54 / (1 + 8%)` = 50",
+    ),
+    (
+        "An agent takes 2% on a $7,500 sale. How much is the fee?",
+        "fee = percent * sale\n`2% * 7500` = 150",
+    ),
+    (
+        "After a 6% raise, I earn $3,180. What did I earn before?",
+        "original pay = new pay / (1 + raise)\n`3180 / (1 + 6%)` = 3000",
+    ),
+    (
+        "5 pens cost $12.50. What would 8 pens cost?",
+        "cost of one pen = cost / pens\n`12.50 / 5` = 2.5\n"
+        "cost of 8 pens = pens * cost of one pen\n`8 * 2.5` = 20",
+    ),
     (
         "Omar has 14 marbles. Lena has three times as many as Omar, and Raj has 5 fewer than "
         "Lena. How many marbles do they have altogether?",
@@ -102,25 +137,26 @@ _QUERYING = (
     ),
 )
 
+# Their function is one that no question is likely to need, or the model would call it for yours.
 _CALLING = (
-    ("You can call these functions:\nstock(item): How many are in stock.", "OK."),
-    ("How many bolts are there?", '`stock("bolts")` = 712'),
+    ("You can call these functions:\nvotes(name): The votes for a candidate.", "OK."),
+    ("How many votes did Lee get?", '`votes("Lee")` = 712'),
     (
-        "What is the total of red pins and nails?",
-        '`stock("red pins")` = 58\n`stock("nails")` = 340\n`58 + 340` = 398\nAnswer: 398',
+        "What is the total for Ana Ruiz and Bo?",
+        '`votes("Ana Ruiz")` = 58\n`votes("Bo")` = 340\n`58 + 340` = 398\nAnswer: 398',
     ),
 )
 
 _CALLING_WITHOUT_CALCULATOR = (
     (
         "You can call these functions:\nplus(a, b): a + b\nminus(a, b): a - b\n"
-        "times(a, b): a * b\nstock(item): How many are in stock.",
+        "times(a, b): a * b\nvotes(name): The votes for a candidate.",
         "OK.",
     ),
-    ("How many bolts are there?", '`stock("bolts")` = 712'),
+    ("How many votes did Lee get?", '`votes("Lee")` = 712'),
     (
-        "What is the total of red pins and nails?",
-        '`stock("red pins")` = 58\n`stock("nails")` = 340\n`plus(58, 340)` = 398\nAnswer: 398',
+        "What is the total for Ana Ruiz and Bo?",
+        '`votes("Ana Ruiz")` = 58\n`votes("Bo")` = 340\n`plus(58, 340)` = 398\nAnswer: 398',
     ),
     (
         "What is 4817 times 362, minus 95?",

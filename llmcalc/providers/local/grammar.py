@@ -4,6 +4,9 @@ It writes until it needs a result, which it asks for in one of two ways:
 
     In May she sold 48 / 2 =        plain arithmetic at the end of a sentence
     `5 km to miles` =               anything else for the calculator, SQL, or a call of a tool
+
+It may first name the result and set the formula out in words, as in "tip = rate * bill". It knows
+formulas far better in words than in numbers.
 """
 
 import json
@@ -27,10 +30,14 @@ operand ::= number | [1-9] [0-9] | [0-9] "." [0-9]{1,5}
 arithmetic ::= before number after (operator before operand after)+
 before ::= "("* "-"? "$"?
 after ::= "%"? (" " [a-z]+){0,3} ("/" [a-z]+)? ")"*
-operator ::= " "? [-+*/×÷^] " "? | " x "
+operator ::= " "? [-+*/×÷^] " "? | " x " | " of "
 
 expression ::= symbols? ((operand | name) symbols)* (operand | name)?
 symbols ::= [^0-9`=\n"]* [^0-9`=\n".,]
+named ::= label " = " (in-words ("\n" code | " = " arithmetic " =") | arithmetic " =")
+label ::= [a-z]+ (" " ([a-zA-Z']+ | number "%"?)){0,7}
+in-words ::= "("? term (" "? [-+*/^] " "? ("(" "1 + "? | "(1 - ")? (term | "12" | "100") ")"?){0,6}
+term ::= [a-zA-Z] [a-zA-Z']* (" " [a-zA-Z']+){0,4} ")"?
 sql ::= ("SELECT " | "WITH ") [^`\n]+
 
 string ::= "\"" text "\""
@@ -59,11 +66,12 @@ class Grammar:
         code = [_call(function) for function in functions]
         code += ["expression"] * calculator + ["sql"] * sql
         asking = 'code | arithmetic " ="' if calculator else "code"
+        self.only_calculates = calculator and not sql
         self._rules = (
             f"number ::= {_one_of(sorted(numbers.spellings))}\n"
             f"name ::= {_one_of(sorted({*numbers.names, *_FUNCTION_NAMES}))}\n"
             f'code ::= "`" ({" | ".join(code)}) "` ="\n'
-            f"request ::= prose ({asking})"
+            f"request ::= prose ({asking}){' | named' * self.only_calculates}"
             f"{_RULES}"
         )
 
@@ -80,11 +88,11 @@ class Grammar:
     def code_only(self) -> str:
         return self._with_root("code")
 
-    def time_between(self, dates: Sequence[str]) -> str:
-        """One date minus the other, each whole. Left free, it subtracts their days or years."""
-        first, second = dates
-        orders = _one_of([f"{second} - {first}", f"{first} - {second}"])
-        return f'root ::= "`" ({orders}) (" to " ("weeks" | "months" | "years"))? "` ="'
+    def formula(self) -> str:
+        return self._with_root("named | code" if self.only_calculates else "code")
+
+    def another_formula(self) -> str:
+        return self._with_root('"\\n" named')
 
     def code_quoting(self, words: Sequence[str]) -> str:
         """Code in which quoted text is made of `words` alone, so that none can be misspelled."""
@@ -93,6 +101,10 @@ class Grammar:
 
     def _with_root(self, root: str, text: str = r'[^"\\`\n]*') -> str:
         return f"root ::= {root}\ntext ::= {text}\n{self._rules}"
+
+
+def code_among(calculations: Sequence[str]) -> str:
+    return f'root ::= "`" ({_one_of(calculations)}) "` ="'
 
 
 def parameters(function: ToolSpec) -> tuple[list[str], list[str]]:

@@ -7,7 +7,7 @@ numbers it can write are the user's, the tools' results and a few constants.
 import json
 import re
 from collections.abc import Iterable, Iterator
-from decimal import Decimal
+from decimal import ROUND_HALF_UP, Decimal, localcontext
 
 from llmcalc.transcript import Value
 
@@ -129,6 +129,11 @@ def dates_spanned(question: str) -> list[str]:
     )
 
 
+def has_amount(text: str) -> bool:
+    """Whether it has a number, in digits or in words."""
+    return bool(re.search(r"\d", text) or _QUANTITY.search(text.lower()))
+
+
 def left_out(question: str, working: str) -> list[str]:
     """The amounts in a question that the working does not use in any spelling."""
     used = Numbers().add_text(working)
@@ -162,7 +167,8 @@ def _rounded(value: Value) -> str | None:
     if abs(number.adjusted()) >= _LONGEST_SHOWN:
         return value.name
     places = max(_PLACES, _PLACES - 1 - number.adjusted())
-    rounded = f"{number:.{places}f}"
+    with localcontext(rounding=ROUND_HALF_UP):  # as the calculator and tracing round
+        rounded = f"{number:.{places}f}"
     # 11.99999 keeps its zeros, or every later 12 would stand for it.
     return _plain(number) if Decimal(rounded) == number else rounded
 

@@ -10,8 +10,15 @@ from llmcalc.providers.local import examples, prompt_cache, worksheet
 from llmcalc.providers.local.calls import asks_for_result, requested, tool_call
 from llmcalc.providers.local.engine import Engine, Message
 from llmcalc.providers.local.grammar import Grammar
-from llmcalc.providers.local.numbers import NUMBER, dates_spanned, left_out
-from llmcalc.providers.local.statement import last_number, named_result, statement, verdict_in
+from llmcalc.providers.local.numbers import left_out
+from llmcalc.providers.local.openings import is_short_sum, opening
+from llmcalc.providers.local.statement import (
+    answer_in_words,
+    last_number,
+    named_result,
+    statement,
+    verdict_in,
+)
 from llmcalc.settings import Settings
 from llmcalc.transcript import Entry, Reply, ToolSpec, Usage
 
@@ -20,7 +27,6 @@ _TAUGHT_BY_EXAMPLE = ("remember", "plot")
 _TOO_HARD = ("extract",)
 _STEP_TOKENS = 160
 _MOST_ERRORS = 3
-_SHORT_WORDS = 22
 _WORD = r"\w+(?:[-.:/@]+\w+)*"
 
 
@@ -43,7 +49,6 @@ class Solver:
         names = {tool.name for tool in tools}
         has_tables = any(note.topic == "tables" for turn in self._turns for note in turn.notes)
         calculator, sql = "calculate" in names, "query" in names and has_tables
-        self._only_calculates = calculator and not sql
         self._functions = [t for t in tools if t.name not in _WRITTEN_AS_THEMSELVES + _TOO_HARD]
         own = [tool for tool in self._functions if tool.name not in _TAUGHT_BY_EXAMPLE]
         self._lessons = examples.lessons(own, calculator=calculator, sql=sql)
@@ -75,21 +80,16 @@ class Solver:
         turn, grammar = self._turn, self._grammar
         if words := self._words_to_keep_to():
             wrote = self._write(grammar.code_quoting(words), "\n")
+        elif turn.is_query and self._is_first_error():
+            wrote = self._write(grammar.code_only(), "\n")  # or it gives up at its first error
         elif turn.working:
             wrote = self._write(grammar.after_result())
             if wrote and self._is_guess(wrote):
                 wrote = self._write(grammar.another_request())
-        elif remember := self._asked_to_remember():  # or it only says that it will
-            only = Grammar(self._numbers, remember, calculator=False, sql=False)
-            wrote = self._write(only.code_only())
-        elif self._only_calculates and (dates := dates_spanned(turn.question)):
-            wrote = self._write(grammar.time_between(dates))
-        elif self._is_short_sum():
-            wrote = self._write(grammar.code_only())
+            elif wrote is not None and not (asks_for_result(wrote) or answer_in_words(wrote)):
+                wrote = self._missing_step() or wrote
         else:
-            # Given numbers to work on, it could pass one of them off as the answer.
-            may_quote = not (self._numbers.in_question or turn.corrected)
-            wrote = self._write(grammar.opening(may_quote=may_quote))
+            wrote = self._write(opening(turn, grammar, self._numbers, self._functions))
         if wrote is None:
             wrote = self._write(grammar.code_only(), "\n" if turn.working else "")
         return wrote
@@ -122,14 +122,20 @@ class Solver:
         requests = [requested(worksheet.own_words(step)) for step in steps]
         return left_out(self._turn.question, "; ".join(requests))
 
-    def _asked_to_remember(self) -> list[ToolSpec]:
-        asked = re.match(r"(?i)(please,? )?remember\b[^?]*$", self._turn.question)
-        return [tool for tool in self._functions if asked and tool.name == "remember"]
-
-    def _is_short_sum(self) -> bool:
-        """One formula suits a short question with numbers; a story goes better in sentences."""
-        question = self._turn.question
-        return len(question.split()) <= _SHORT_WORDS and len(re.findall(NUMBER, question)) > 1
+    def _missing_step(self) -> str | None:
+        """One more formula for a short question, if it joins the last result to what is unused."""
+        turn, unused = self._turn, self._unused()
+        if not (unused and self._grammar.only_calculates and is_short_sum(turn.question)):
+            return None
+        last = worksheet.single_value(turn.succeeded[-1].results[0])
+        wrote = self._write(self._grammar.another_formula())
+        if not (last and wrote):
+            return None
+        request = requested(wrote)
+        builds_on_it = re.search(
+            rf"\b{re.escape(last.name)}\b", self._numbers.for_calculator(request)
+        )
+        return wrote if builds_on_it and not left_out(" , ".join(unused), request) else None
 
     def _words_to_keep_to(self) -> list[str]:
         """The question's words, if a call just failed that quoted a word which is not one."""
@@ -141,6 +147,9 @@ class Solver:
         quoted = re.findall(_WORD, " ".join(re.findall(r'"([^"]*)"', request)))
         words = re.findall(_WORD, self._turn.question)
         return sorted(set(words)) if set(quoted) - set(words) else []
+
+    def _is_first_error(self) -> bool:
+        return len(self._errors) == 1 and self._turn.working[-1].results[0].is_error
 
     def _is_guess(self, wrote: str) -> bool:
         """Whether it follows a calculation with an answer that is not one of its results."""

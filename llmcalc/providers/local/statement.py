@@ -9,6 +9,8 @@ from llmcalc.providers.local.worksheet import Turn, is_empty, own_words, single_
 from llmcalc.transcript import Step, Table, ToolResult, Value
 
 _LONG_NUMBER = re.compile(r"^((?:≈ )?-?)([1-9]\d{4,})(?=(?:\.\d+)?(?:$| ))")
+# The formula in words is dropped: it need not be what was then calculated.
+_NAMED = re.compile(r"(?m)^([a-z][^=`\n]*) = (?:[^=`\n]*(?:\n| = ))?")
 _LONGEST_TEXT = 600
 
 
@@ -34,7 +36,7 @@ def statement(turn: Turn, closing: str, numbers: Numbers) -> str:
         working = "".join(_equation(wrote, step, numbers) for wrote, step in _sentences(turn))
         ending = closing.partition("\n")[0]  # a number here could pass for the answer
         working = working.strip() + ("." if last_number(ending) else ending)
-    if verdict and not last_number(verdict):
+    if verdict and answer_in_words(closing):
         return f"{working}\n{verdict}"
     if len(steps) == 1 and not verdict_in(closing):
         return working
@@ -44,6 +46,11 @@ def statement(turn: Turn, closing: str, numbers: Numbers) -> str:
 def verdict_in(closing: str) -> str:
     """Its last line, unless that only finishes the sentence with the last result in it."""
     return "".join(closing.rstrip().split("\n")[1:][-1:]).strip()
+
+
+def answer_in_words(closing: str) -> bool:
+    verdict = verdict_in(closing)
+    return bool(verdict) and not last_number(verdict)
 
 
 def named_result(turn: Turn, closing: str) -> Value | None:
@@ -74,6 +81,7 @@ def _sentences(turn: Turn) -> Iterator[tuple[str, Step]]:
 
 
 def _equation(wrote: str, step: Step, numbers: Numbers) -> str:
+    wrote = _NAMED.sub(lambda line: f"{line[1][0].upper()}{line[1][1:]}: ", wrote)
     left = numbers.for_reader(wrote.removesuffix(" =").replace("`", ""))
     right = _result(step.results[0])
     return f"{left} {right}" if right.startswith("≈") else f"{left} = {right}"

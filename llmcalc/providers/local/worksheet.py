@@ -96,8 +96,10 @@ def messages_of(turns: Sequence[Turn], instructions: str) -> list[Message]:
 def numbers_of(turns: Sequence[Turn], instructions: str) -> Numbers:
     numbers = Numbers()
     numbers.add_text(instructions)
+    # This year's number is for "born in 1990". Elsewhere it would stand in for a refused number.
+    dated = ("date",) if re.search(r"\b(?:19|20)\d\d\b", turns[-1].question) else ()
     for note in (note for turn in turns for note in turn.notes):
-        if note.topic in ("date", "memory", "summary"):
+        if note.topic in (*dated, "memory", "summary"):
             numbers.add_text(note.text)
     for turn in turns[-_TURNS_WITH_NUMBERS:]:
         numbers.add_question(turn.question)

@@ -12,6 +12,7 @@ from llmcalc.providers.local.engine import Completion
 from llmcalc.settings import Settings
 
 RAMBLE = Completion("and so on", cut_off=True)
+LONG = "And so on. " * 8
 
 
 class ScriptedEngine:
@@ -89,7 +90,7 @@ def test_a_rounded_result_is_used_by_name_so_no_digit_is_lost(ask, engine):
     ],
 )
 def test_the_arithmetic_is_read_from_the_end_of_a_sentence(ask, wrote, expression):
-    assert expressions(ask("Take 3, 5, 40, 15% and $1,200.", wrote, "")) == [expression]
+    assert expressions(ask(f"Take 3, 5, 40, 15% and $1,200. {LONG}", wrote, "")) == [expression]
 
 
 def test_a_follow_up_builds_on_an_earlier_result_and_its_unit(ask, engine):
@@ -246,8 +247,8 @@ def test_it_says_once_that_it_is_small(ask):
 
 def test_a_short_question_gets_one_formula_and_a_story_may_get_sentences(ask, engine):
     ask("What is 6 times 7?", "`6 * 7` =", "")
-    ask("Ana has 6 boxes, " + "and so on, " * 8 + "with 7 in each. How many?", "6 * 7 =", "")
-    assert engine.grammars[0].startswith("root ::= code\n")
+    ask(f"Ana has 6 boxes of 7. {LONG} How many?", "6 * 7 =", "")
+    assert engine.grammars[0].startswith("root ::= named | code\n")
     assert engine.grammars[2].startswith("root ::= request")
 
 
@@ -263,7 +264,8 @@ def test_it_is_told_the_categories_that_the_question_names(ask, engine, tmp_path
 def test_a_number_that_stays_unused_is_pointed_out(ask):
     events = []
     chat = Chat("local", on_event=events.append)
-    answer = ask("In 2031, what is 15% off 80?", "`80 * 0.85` =", "", chat=chat)
+    script = "`80 * 0.85` =", "", "\nyear = 2031 + 1 ="
+    answer = ask("In 2031, what is 15% off 80?", *script, chat=chat)
     assert expressions(answer) == ["80 * (1 - 0.15)"]
     assert Notice("The working leaves out 2031. Check that it should.") in events
 
@@ -322,3 +324,48 @@ def test_the_time_between_two_dates_is_taken_from_the_whole_dates(ask, engine):
     answer = ask("Days between 14 October 2025 and February 2, 2026?", f"`{span}` =", "")
     assert answer.text == f"{span} = 111 days"
     assert engine.grammars[0].startswith(f'root ::= "`" ("{span}" | ')
+
+
+@pytest.mark.parametrize(
+    "wrote",
+    [
+        "tip = rate * bill\n`15% * 80` =",
+        "tip = rate * bill = 15% * 80 =",
+        "tip = 15% * 80 =",
+    ],
+)
+def test_a_formula_in_words_is_shown_as_its_name_alone(ask, wrote):
+    answer = ask("A 15% tip on 80?", wrote, "")
+    assert (expressions(answer), answer.text) == (["15% * 80"], "Tip: 15% * 80 = 12")
+
+
+def test_a_short_question_that_stops_early_gets_its_last_step(ask):
+    script = "one tyre = 270 / 3 =", "", "\ncost of 14 = 14 * 90 =", ""
+    answer = ask("3 tyres cost 270. What would 14 cost?", *script)
+    assert answer.text == "One tyre: 270 / 3 = 90\nCost of 14: 14 * 90 = 1260\nAnswer: 1260"
+
+
+@pytest.mark.parametrize("step", ["\nspare = 14 * 2 =", "\ntwo tyres = 2 * 90 =", RAMBLE])
+def test_a_last_step_must_join_the_result_to_the_unused_number(ask, step):
+    answer = ask("3 tyres cost 270. What would 14 cost?", "one tyre = 270 / 3 =", "", step)
+    assert answer.text == "One tyre: 270 / 3 = 90"
+
+
+def test_a_conversion_is_left_to_the_calculators_factors(ask, engine):
+    answer = ask("I drove 207 miles. How far is that in km?", "`207 miles to km` =", "")
+    assert engine.grammars[0] == 'root ::= "`" ("207 miles to km") "` ="'
+    assert answer.text == "207 miles to km = 333.134208 km"
+
+
+def test_its_first_failed_query_is_always_tried_again(ask, engine, tmp_path):
+    (tmp_path / "shop.csv").write_text("item,amount\npen,3\nink,4\n")
+    script = "`SELECT sum(cost) FROM shop` =", "`SELECT sum(amount) FROM shop` =", ""
+    with Chat("local", files=["shop.csv"]) as chat:
+        assert ask("Total cost?", *script, chat=chat).text == "7"
+    assert engine.grammars[1].startswith("root ::= code\n")
+
+
+def test_a_result_that_ends_in_5_is_rounded_as_tracing_expects(ask):
+    script = "`1.23465 * 3 / 3` =", "\n`1.2347 * 2` =", "\nAnswer: 2.4693"
+    answer = ask("Twice 1.23465 times 3 over 3?", *script)
+    assert answer.status == "ok" and "≈1.2347 * 2 = 2.4693" in answer.text
