@@ -32,11 +32,22 @@ def named_in(question: str, tables: Iterable[str]) -> str:
     return f" ({', '.join(named)})" if named else ""
 
 
+def unasked(sql: str, questions: str) -> list[str]:
+    """The words that a query compares a column with, and that no question has."""
+    compared = re.findall(rf"(?i)(?:=|<>|\bI?LIKE|\bIN \() ?({_VALUE})", sql)
+    words = (value for value in compared if re.search(r"[^\W\d]", value))
+    return [value for value in dict.fromkeys(words) if not _find(value, questions)]
+
+
+def _find(value: str, question: str) -> re.Match[str] | None:
+    word = re.escape(value[1:-1].strip("%").replace("''", "'").removesuffix("s"))
+    return re.search(rf"(?<!\w){word}(?:e?s|ern)?(?!\w)", question, re.IGNORECASE)
+
+
 def _named(question: str, tables: str) -> Iterator[str]:
     for listed in _LISTED.finditer(tables):
         for value in _withheld(listed):
-            word = re.escape(value[1:-1].replace("''", "'").removesuffix("s"))
-            if found := re.search(rf"(?<!\w){word}(?:e?s|ern)?(?!\w)", question, re.IGNORECASE):
+            if found := _find(value, question):
                 excluded = _EXCLUDING.search(question, 0, found.start())
                 yield f"{listed['column']} {'<>' if excluded else '='} {value}"
 

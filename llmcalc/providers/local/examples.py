@@ -5,6 +5,7 @@ teach something that no other does. A phrase that two examples share gets copied
 it does not belong.
 """
 
+import re
 from collections.abc import Sequence
 
 from llmcalc.providers.local.engine import Message
@@ -15,6 +16,8 @@ _SYSTEM = (
     "You are llmcalc, a careful math assistant. Write every calculation out, and the calculator "
     "fills in the result after the equals sign."
 )
+
+_COUNT = r"(?:\d{1,3}|two|three|four|five|six|seven|eight|nine|ten|twenty)"
 
 _CALCULATING = (
     ("Hi there!", "Hello! Give me something to work out."),
@@ -116,10 +119,6 @@ _QUERYING = (
         "`SELECT sum(km) FROM trips WHERE year(day) = 2031 AND month(day) = 6` = 4410",
     ),
     (
-        "What is the sum of the 6 highest fares?",
-        "`SELECT sum(fare) FROM (SELECT fare FROM trips ORDER BY fare DESC LIMIT 6)` = 702",
-    ),
-    (
         "Top 2 drivers by fare",
         "`SELECT driver, sum(fare) AS total FROM trips GROUP BY driver ORDER BY total DESC "
         "LIMIT 2` = r3(driver, total): Ana, 910; Bo, 875",
@@ -135,6 +134,21 @@ _QUERYING = (
         "error: no column distance\n"
         "`SELECT city FROM trips GROUP BY city ORDER BY avg(km) LIMIT 1` = Bergen",
     ),
+)
+
+# Shown to every question, this makes it put a subquery with a LIMIT into plain totals.
+_TOTAL_OF_THE_TOP = (
+    (
+        "What is the sum of the 6 highest fares?",
+        "`SELECT sum(fare) FROM (SELECT fare FROM trips ORDER BY fare DESC LIMIT 6)` = 702",
+    ),
+)
+_SOME_OF_THE_TOP = re.compile(
+    rf"(?i)\b(?:top|bottom) {_COUNT}\b|\b{_COUNT} (?:\w+est|best|worst|most|least|top)\b"
+    rf"|\b\w+est {_COUNT}\b"
+)
+_COMBINED = re.compile(
+    r"(?i)(?<!by )\b(?:sum|add|come to|combined|together|average|mean|total (?:\w+ )?of)\b"
 )
 
 # Their function is one that no question is likely to need, or the model would call it for yours.
@@ -181,6 +195,12 @@ def lessons(own: Sequence[ToolSpec], *, calculator: bool, sql: bool) -> list[lis
         offer = "\n".join(["You can call these functions:", *map(_signature, own)])
         parts.append(_messages([*(_CALLING if calculator else ()), (offer, "OK.")]))
     return parts
+
+
+def for_query(question: str) -> list[Message]:
+    """What follows the lessons for this question alone."""
+    asks = _SOME_OF_THE_TOP.search(question) and _COMBINED.search(question)
+    return _messages(_TOTAL_OF_THE_TOP) if asks else []
 
 
 def _signature(function: ToolSpec) -> str:

@@ -10,6 +10,10 @@ from llmcalc.providers.local.worksheet import Turn
 from llmcalc.transcript import ToolSpec
 
 _SHORT_WORDS = 22
+_TYPED_OUT = re.compile(
+    r"(?i)(?:please,? )?(?:calculate|compute|evaluate|work out|how much is|what is|what's):? "
+    r"([-+*/×÷^()\d.,% ]*[\d)%])[ .?]*"
+)
 _SPANS = ("", " to weeks", " to months", " to years")
 
 
@@ -33,7 +37,15 @@ def is_short_sum(question: str) -> bool:
     return len(question.split()) <= _SHORT_WORDS and len(re.findall(NUMBER, question)) > 1
 
 
+def typed_out(question: str) -> str | None:
+    """The arithmetic, if the user wrote all of it. The model would split it up, and run on."""
+    found = _TYPED_OUT.fullmatch(question.strip())
+    return found[1] if found and re.search(r"[\d)] ?[-+*/×÷^]", found[1]) else None
+
+
 def _evident(question: str) -> list[str]:
+    if arithmetic := typed_out(question):
+        return [arithmetic]
     if dates := dates_spanned(question):  # left free, it subtracts their days or years
         first, second = dates
         return [

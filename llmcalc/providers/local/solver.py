@@ -2,16 +2,17 @@
 
 import os
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from llmcalc.events import Emit, Notice
 from llmcalc.providers.local import examples, prompt_cache, worksheet
 from llmcalc.providers.local.calls import asks_for_result, requested, tool_call
+from llmcalc.providers.local.categories import unasked
 from llmcalc.providers.local.engine import Engine, Message
 from llmcalc.providers.local.grammar import Grammar
 from llmcalc.providers.local.numbers import left_out
-from llmcalc.providers.local.openings import is_short_sum, opening
+from llmcalc.providers.local.openings import is_short_sum, opening, typed_out
 from llmcalc.providers.local.statement import (
     answer_in_words,
     last_number,
@@ -52,6 +53,7 @@ class Solver:
         self._functions = [t for t in tools if t.name not in _WRITTEN_AS_THEMSELVES + _TOO_HARD]
         own = [tool for tool in self._functions if tool.name not in _TAUGHT_BY_EXAMPLE]
         self._lessons = examples.lessons(own, calculator=calculator, sql=sql)
+        self._extra_examples = examples.for_query(self._turn.question) if sql else []
         self._grammar = Grammar(self._numbers, self._functions, calculator=calculator, sql=sql)
 
     def reply(self, emit: Emit) -> Reply:
@@ -64,14 +66,16 @@ class Solver:
             return Reply(outcome, usage=self._usage, opaque=worksheet.keep(""))
         if len(self._errors) >= _MOST_ERRORS:
             return self._failure()
+        if turn.working and self._grammar.only_calculates and typed_out(turn.question):
+            return self._conclusion("")
 
         prompt_cache.prepare(self._engine, self._prefixes(), emit)
         wrote = self._next_words()
         if wrote is None:
             return self._failure()
         if not asks_for_result(wrote) or self._is_repeat(wrote):
-            if unused := self._unused():
-                emit(Notice(f"The working leaves out {', '.join(unused)}. Check that it should."))
+            for doubt in self._doubts():
+                emit(Notice(f"{doubt} Check that it should."))
             return self._conclusion("" if asks_for_result(wrote) else wrote)
         call = tool_call(requested(wrote), self._functions, self._numbers)
         return Reply("", (call,), "tool_calls", self._usage, opaque=worksheet.keep(wrote))
@@ -98,7 +102,11 @@ class Solver:
         """What the model writes next, or None if it does not come to an end."""
         lessons = [message for lesson in self._lessons for message in lesson]
         conversation = worksheet.messages_of(self._turns, self._settings.instructions)
-        prompt = self._engine.render(lessons + conversation) + self._turn.written + start
+        prompt = (
+            self._engine.render([*lessons, *self._extra_examples, *conversation])
+            + self._turn.written
+            + start
+        )
         limit = min(_STEP_TOKENS + len(self._turn.question), self._settings.max_output_tokens)
         done = self._engine.complete(prompt, grammar=grammar, limit=limit, on_text=self._on_text)
         self._usage += done.usage
@@ -113,6 +121,16 @@ class Solver:
             both = [self._engine.render([*so_far, {"role": "user", "content": q}]) for q in "ab"]
             prefixes.append(os.path.commonprefix(both))  # noqa: RUF071 (these are not paths)
         return prefixes
+
+    def _doubts(self) -> Iterator[str]:
+        """Signs of a wrong set-up, which tracing cannot see."""
+        if unused := self._unused():
+            yield f"The working leaves out {', '.join(unused)}."
+        if self._turn.succeeded and self._turn.succeeded[-1].reply.calls[0].name == "query":
+            sql = requested(worksheet.own_words(self._turn.succeeded[-1]))
+            asked = " ".join([self._settings.instructions, *(t.question for t in self._turns)])
+            if values := unasked(sql, asked):
+                yield f"The query filters on {', '.join(values)}, which you did not name."
 
     def _unused(self) -> list[str]:
         """The question's amounts that no calculation has used: it often stops a step early."""

@@ -13,6 +13,7 @@ from llmcalc.settings import Settings
 
 RAMBLE = Completion("and so on", cut_off=True)
 LONG = "And so on. " * 8
+INDIRECT = Settings(save=False, direct=False)
 
 
 class ScriptedEngine:
@@ -369,3 +370,38 @@ def test_a_result_that_ends_in_5_is_rounded_as_tracing_expects(ask):
     script = "`1.23465 * 3 / 3` =", "\n`1.2347 * 2` =", "\nAnswer: 2.4693"
     answer = ask("Twice 1.23465 times 3 over 3?", *script)
     assert answer.status == "ok" and "≈1.2347 * 2 = 2.4693" in answer.text
+
+
+def test_arithmetic_that_the_user_typed_out_is_calculated_as_it_stands(ask, engine):
+    typed = "((1840 + 5512) * (9560 - 5718)) + 271821037"
+    answer = ask(
+        f"Please calculate {typed}.", f"`{typed}` =", chat=Chat("local", settings=INDIRECT)
+    )
+    assert engine.grammars == [f'root ::= "`" ("{typed}") "` ="']
+    assert answer.text == f"{typed} = 300,067,421"
+
+
+@pytest.mark.parametrize(
+    ("question", "shown"),
+    [
+        ("What do the 8 largest amounts add up to?", True),
+        ("Average of the top five amounts", True),
+        ("What is the total amount?", False),
+        ("Top 5 items by average amount", False),
+    ],
+)
+def test_a_subquery_is_taught_only_where_one_is_needed(ask, engine, tmp_path, question, shown):
+    (tmp_path / "shop.csv").write_text("item,amount\npen,3\nink,4\n")
+    with Chat("local", files=["shop.csv"]) as chat:
+        ask(question, "`SELECT sum(amount) FROM shop` =", "", chat=chat)
+    assert ("FROM (SELECT" in engine.prompts[0]) == shown
+
+
+def test_a_filter_that_nobody_asked_for_is_pointed_out(ask, tmp_path):
+    (tmp_path / "shop.csv").write_text("item,town,amount\npen,Oslo,3\nink,Bergen,4\n")
+    sql = "SELECT sum(amount) FROM shop WHERE item = 'pen' AND town = 'Oslo'"
+    events = []
+    with Chat("local", files=["shop.csv"], on_event=events.append) as chat:
+        ask("Total for pens?", f"`{sql}` =", "", chat=chat)
+    doubt = "The query filters on 'Oslo', which you did not name. Check that it should."
+    assert Notice(doubt) in events
