@@ -34,7 +34,8 @@ def named_in(question: str, tables: Iterable[str]) -> str:
 
 def unasked(sql: str, questions: str) -> list[str]:
     """The words that a query compares a column with, and that no question has."""
-    compared = re.findall(rf"(?i)(?:=|<>|\bI?LIKE|\bIN \() ?({_VALUE})", sql)
+    lists = re.findall(rf"(?i)(?:=|<>|\bI?LIKE|\bIN ?\() ?((?:{_VALUE},? ?)+)", sql)
+    compared = re.findall(_VALUE, " ".join(lists))
     words = (value for value in compared if re.search(r"[^\W\d]", value))
     return [value for value in dict.fromkeys(words) if not _find(value, questions)]
 

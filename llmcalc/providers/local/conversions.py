@@ -9,19 +9,30 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from llmcalc.calc import CalcError, Calculator, unit_names
-from llmcalc.providers.local.numbers import NUMBER, has_amount
+from llmcalc.providers.local.numbers import NUMBER
 
-_TOKEN = re.compile(rf"(?:(?<![\w-])-)?{NUMBER}|\d+|°?[^\W\d]+(?:'[a-z]+)?|[^\s-]")
+_TOKEN = re.compile(rf"(?:(?<![\w-])-)?{NUMBER}|\d+|°?[^\W\d]+(?:'[a-z]+)?|(?<!\w)-|[^\s-]")
 _BEFORE_TARGET = ("in", "to", "into", "as", "many")
 _POWERS = ("square", "sq", "cubic")
 _MIXED = ({"week", "day", "h", "min", "m", "s"}, {"ft", "in"}, {"stone", "lb", "oz"})
+_MOST_TOKENS = 40
 _LONGEST_NAME = 3  # words, as in "imperial fluid ounce"
-_MORE_TO_DO = re.compile(
-    r"(?i)[%/*+^×÷]|\b(?:half|halves|twice|double|triple|thirds?|quarters?|dozen|times|each|every"
-    r"|per|daily|weekly|monthly|yearly|back|round|both|area|volume|perimeter|circumference"
-    r"|diameter|radius|square|cube|left|until|since|ago|old|age|born|work\w*\b(?! out)|minus"
-    r"|negative|below|by|ris\w+|rose|f[ae]ll\w*|drop\w*|[a-z]+creas\w+|differ\w*|than)\b"
+_PLAIN = """
+    ? . , ! : a an the what what's whats how how's is are was were be would will do does that
+    that's this it it's there i i'm me my you can could please in to into as of at many much far
+    long tall high deep wide heavy fast hot cold big equal equals equivalent exactly convert
+    converted turn express write give tell show find calculate need want know get make
+    makes weigh weighs weighed weight height length distance speed temperature duration size
+    lasts lasted takes took measures holds drove ran walked cycled flew travelled traveled outside
+"""
+# Any other word may change the sum, as in "5 C warmer", "grams of protein" or "gallons (UK)".
+_PLAIN_WORDS = {*_PLAIN.split(), "QUANTITY", "UNIT"}
+# But what is measured may go by any name: "The crate weighs 9 kg", "a 5-mile walk".
+_THING = re.compile(
+    r"^(?:a|an|the|my|our|this) [a-z]+ (?=(?:is at|is|weighs|lasts|takes|measures|holds) QUANTITY)"
+    r"|(?<=\ba QUANTITY )[a-z]+\b"
 )
+_CHANGE = re.compile(r"\b(?:[a-z]+(?:er|ing|crease)|change|difference|rise|drop|fall|gap|swing)\b")
 
 
 class _Mention(NamedTuple):
@@ -33,18 +44,20 @@ class _Mention(NamedTuple):
 
 def conversion_in(question: str) -> str | None:
     """The calculation, such as "5 feet 3 inches to cm", if that is all that the question needs."""
-    tokens = _TOKEN.findall(re.sub(r"(?<![\w.])\.(?=\d)", "0.", question))
+    tokens = _TOKEN.findall(re.sub(r"(?<![\w.])\.(?=\d)", "0.", question.replace("−", "-")))
+    if len(tokens) > _MOST_TOKENS:
+        return None
     mentions = list(_mentions(tokens))
     parts = [mention for mention in mentions if mention.amount]
     targets = {m.unit for m in mentions if not m.amount and _is_target(m, tokens)}
     if not parts or len(targets) != 1 or not _are_one_quantity(parts, tokens):
         return None
     [target] = targets
-    taken = {index for mention in mentions for index in range(mention.start, mention.end)}
-    rest = " ".join(token for index, token in enumerate(tokens) if index not in taken)
-    others = [m for m in mentions if not m.amount and m.unit != target and len(m.unit) > 2]
-    if others or has_amount(rest) or _MORE_TO_DO.search(rest):
+    units = {m.unit for m in mentions if not m.amount}
+    if units != {target} or not _is_plain(tokens, mentions):
         return None
+    if any(unit_names.find(m.unit) == unit_names.find("cal") for m in mentions):
+        return None  # most likely the food calorie, which is 1000 of the calculator's
     calculation = f"{' '.join(f'{part.amount} {part.unit}' for part in parts)} to {target}"
     try:
         Calculator().evaluate(calculation)
@@ -75,11 +88,22 @@ def _unit_end(tokens: list[str], start: int) -> int:
     first = start + (tokens[start : start + 1] in ([power] for power in _POWERS))
     for end in range(min(first + _LONGEST_NAME, len(tokens)), first, -1):
         name = " ".join(tokens[first:end])
-        if name not in ("in", "A") and unit_names.find(name):
+        if name.lower() not in ("in", "a", "turn") and unit_names.find(name):
             divided = tokens[end : end + 1] in (["/"], ["per"])
             divisor_end = _unit_end(tokens, end + 1) if divided else 0
             return divisor_end if divisor_end > end + 1 else end
     return start
+
+
+def _is_plain(tokens: list[str], mentions: list[_Mention]) -> bool:
+    """Whether the words around the units ask for nothing more."""
+    words = [token.lower() for token in tokens]
+    for mention in reversed(mentions):
+        words[mention.start : mention.end] = ["QUANTITY" if mention.amount else "UNIT"]
+    text = re.sub(r"(?: (?:, |and )?QUANTITY)+", " QUANTITY", f" {' '.join(words)}").strip()
+    if re.search(r"QUANTITY of|UNIT of (?!QUANTITY|a QUANTITY)", text) or _CHANGE.search(text):
+        return False
+    return set(_THING.sub("", text).replace("work out", "").split()) <= _PLAIN_WORDS
 
 
 def _is_target(mention: _Mention, tokens: list[str]) -> bool:

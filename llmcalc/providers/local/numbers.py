@@ -13,6 +13,7 @@ from llmcalc.transcript import Value
 
 # A number with its digit groups, or an ISO date; never the digits in a name such as r1.
 NUMBER = r"(?<![\w.])(?:\d{4}-\d\d-\d\d|(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?)"
+YEAR = r"\b(?:19|20)\d\d\b"
 
 _CONSTANTS = (*range(13), 24, 30, 52, 60, 100, 180, 360, 365, 1000, 3600, 0.25, 0.5, 0.75, 1.5)
 _TOO_COMMON_TO_BE_RESULTS = ("0", "1", "2", "100")
@@ -127,11 +128,6 @@ def dates_spanned(question: str) -> list[str]:
     return (
         dates if asks and len(dates) == 2 and not re.search(r"\d", _DATE.sub("", question)) else []
     )
-
-
-def has_amount(text: str) -> bool:
-    """Whether it has a number, in digits or in words."""
-    return bool(re.search(r"\d", text) or _QUANTITY.search(text.lower()))
 
 
 def left_out(question: str, working: str) -> list[str]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from llmcalc.calc import Calculator
 from llmcalc.providers.local.conversions import conversion_in
 from llmcalc.providers.local.grammar import Grammar, code_among
 from llmcalc.providers.local.numbers import NUMBER, Numbers, dates_spanned
@@ -12,7 +13,7 @@ from llmcalc.transcript import ToolSpec
 _SHORT_WORDS = 22
 _TYPED_OUT = re.compile(
     r"(?i)(?:please,? )?(?:calculate|compute|evaluate|work out|how much is|what is|what's):? "
-    r"([-+*/×÷^()\d.,% ]*[\d)%])[ .?]*"
+    r"([-+*/×÷^()\d.,% ]*[\d)%]) ?[.?]?"
 )
 _SPANS = ("", " to weeks", " to months", " to years")
 
@@ -40,7 +41,7 @@ def is_short_sum(question: str) -> bool:
 def typed_out(question: str) -> str | None:
     """The arithmetic, if the user wrote all of it. The model would split it up, and run on."""
     found = _TYPED_OUT.fullmatch(question.strip())
-    return found[1] if found and re.search(r"[\d)] ?[-+*/×÷^]", found[1]) else None
+    return found[1] if found and Calculator().is_calculation(found[1]) else None
 
 
 def _evident(question: str) -> list[str]:

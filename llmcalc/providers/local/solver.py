@@ -11,7 +11,7 @@ from llmcalc.providers.local.calls import asks_for_result, requested, tool_call
 from llmcalc.providers.local.categories import unasked
 from llmcalc.providers.local.engine import Engine, Message
 from llmcalc.providers.local.grammar import Grammar
-from llmcalc.providers.local.numbers import left_out
+from llmcalc.providers.local.numbers import YEAR, left_out
 from llmcalc.providers.local.openings import is_short_sum, opening, typed_out
 from llmcalc.providers.local.statement import (
     answer_in_words,
@@ -28,6 +28,7 @@ _TAUGHT_BY_EXAMPLE = ("remember", "plot")
 _TOO_HARD = ("extract",)
 _STEP_TOKENS = 160
 _MOST_ERRORS = 3
+_CHECK = "Check that it should."
 _WORD = r"\w+(?:[-.:/@]+\w+)*"
 
 
@@ -70,17 +71,17 @@ class Solver:
             return self._conclusion("")
 
         prompt_cache.prepare(self._engine, self._prefixes(), emit)
-        wrote = self._next_words()
+        wrote = self._next_words(emit)
         if wrote is None:
             return self._failure()
         if not asks_for_result(wrote) or self._is_repeat(wrote):
             for doubt in self._doubts():
-                emit(Notice(f"{doubt} Check that it should."))
+                emit(Notice(f"{doubt} {_CHECK}"))
             return self._conclusion("" if asks_for_result(wrote) else wrote)
         call = tool_call(requested(wrote), self._functions, self._numbers)
         return Reply("", (call,), "tool_calls", self._usage, opaque=worksheet.keep(wrote))
 
-    def _next_words(self) -> str | None:
+    def _next_words(self, emit: Emit) -> str | None:
         turn, grammar = self._turn, self._grammar
         if words := self._words_to_keep_to():
             wrote = self._write(grammar.code_quoting(words), "\n")
@@ -91,7 +92,7 @@ class Solver:
             if wrote and self._is_guess(wrote):
                 wrote = self._write(grammar.another_request())
             elif wrote is not None and not (asks_for_result(wrote) or answer_in_words(wrote)):
-                wrote = self._missing_step() or wrote
+                wrote = self._missing_step(emit) or wrote
         else:
             wrote = self._write(opening(turn, grammar, self._numbers, self._functions))
         if wrote is None:
@@ -140,20 +141,26 @@ class Solver:
         requests = [requested(worksheet.own_words(step)) for step in steps]
         return left_out(self._turn.question, "; ".join(requests))
 
-    def _missing_step(self) -> str | None:
+    def _missing_step(self, emit: Emit) -> str | None:
         """One more formula for a short question, if it joins the last result to what is unused."""
-        turn, unused = self._turn, self._unused()
+        turn = self._turn
+        unused = [amount for amount in self._unused() if not re.fullmatch(YEAR, amount)]
         if not (unused and self._grammar.only_calculates and is_short_sum(turn.question)):
             return None
         last = worksheet.single_value(turn.succeeded[-1].results[0])
         wrote = self._write(self._grammar.another_formula())
         if not (last and wrote):
             return None
-        request = requested(wrote)
-        builds_on_it = re.search(
-            rf"\b{re.escape(last.name)}\b", self._numbers.for_calculator(request)
+        amounts, request = ", ".join(unused), requested(wrote)
+        names = re.findall(r"\br\d+", self._numbers.for_calculator(request))
+        if last.name not in names or left_out(amounts, request):
+            return None
+        emit(
+            Notice(
+                f"The model stopped at {last.text}, and was asked to use {amounts} too. {_CHECK}"
+            )
         )
-        return wrote if builds_on_it and not left_out(" , ".join(unused), request) else None
+        return wrote
 
     def _words_to_keep_to(self) -> list[str]:
         """The question's words, if a call just failed that quoted a word which is not one."""
@@ -189,6 +196,8 @@ class Solver:
 
     def _failure(self) -> Reply:
         text = "It could not work this out: rephrase it, or choose a larger model with -m."
-        if self._errors:
+        if self._errors and typed_out(self._turn.question):  # no model would do better
+            text = f"It cannot be calculated: {worksheet.error_of(self._errors[-1])}"
+        elif self._errors:
             text += f" The last error: {worksheet.error_of(self._errors[-1])}"
         return Reply(text, stop="refusal", usage=self._usage, opaque=worksheet.keep(""))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from llmcalc.calc import unit_names
 from llmcalc.providers.local.calls import requested
 from llmcalc.providers.local.numbers import NUMBER, Numbers, shown
 from llmcalc.providers.local.worksheet import Turn, is_empty, own_words, single_value
@@ -81,10 +82,16 @@ def _sentences(turn: Turn) -> Iterator[tuple[str, Step]]:
 
 
 def _equation(wrote: str, step: Step, numbers: Numbers) -> str:
-    wrote = _NAMED.sub(lambda line: f"{line[1][0].upper()}{line[1][1:]}: ", wrote)
+    wrote = _NAMED.sub(lambda line: f"{_capitalized(line[1])}: ", wrote)
     left = numbers.for_reader(wrote.removesuffix(" =").replace("`", ""))
     right = _result(step.results[0])
     return f"{left} {right}" if right.startswith("≈") else f"{left} = {right}"
+
+
+def _capitalized(label: str) -> str:
+    """Unless it begins with a symbol: Mg is not mg."""
+    first = label.split()[0]
+    return label if len(first) <= 3 and unit_names.find(first) else label[0].upper() + label[1:]
 
 
 def _result(result: ToolResult) -> str:

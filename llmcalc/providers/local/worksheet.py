@@ -10,7 +10,7 @@ from typing import Any
 
 from llmcalc.providers.local import categories
 from llmcalc.providers.local.engine import Message
-from llmcalc.providers.local.numbers import Numbers, shown
+from llmcalc.providers.local.numbers import YEAR, Numbers, shown
 from llmcalc.transcript import Entry, Note, Reply, Step, Table, ToolCall, ToolResult, User, Value
 
 _KIND = "worksheet"
@@ -97,7 +97,7 @@ def numbers_of(turns: Sequence[Turn], instructions: str) -> Numbers:
     numbers = Numbers()
     numbers.add_text(instructions)
     # This year's number is for "born in 1990". Elsewhere it would stand in for a refused number.
-    dated = ("date",) if re.search(r"\b(?:19|20)\d\d\b", turns[-1].question) else ()
+    dated = ("date",) if re.search(YEAR, turns[-1].question) else ()
     for note in (note for turn in turns for note in turn.notes):
         if note.topic in (*dated, "memory", "summary"):
             numbers.add_text(note.text)

@@ -1,6 +1,6 @@
 import pytest
 
-from llmcalc.providers.local.categories import named_in, without_lists
+from llmcalc.providers.local.categories import named_in, unasked, without_lists
 
 TABLE = (
     "Table t: shop VARCHAR ('North', 'St John''s', 'Desks', 'West'), "
@@ -34,3 +34,15 @@ def test_a_month_is_spelled_out_where_one_column_holds_dates():
     assert named_in(question, ["Table t: day DATE"]) == " (year(day) = 2025 AND month(day) = 3)"
     assert named_in(question, ["Table t: ordered DATE, shipped DATE"]) == ""
     assert named_in("Total since March 2025?", ["Table t: day DATE"]) == ""
+
+
+@pytest.mark.parametrize(
+    ("condition", "values"),
+    [
+        ("region = 'North' AND day >= '2031-01-01'", []),
+        ("region ILIKE '%north%' AND item <> 'Ink'", ["'Ink'"]),
+        ("region IN('North', 'South')", ["'South'"]),
+    ],
+)
+def test_filters_that_the_question_does_not_name_are_found(condition, values):
+    assert unasked(f"SELECT 1 WHERE {condition}", "Total for the north?") == values

@@ -9,6 +9,7 @@ from llmcalc.chat import Chat
 from llmcalc.events import Notice
 from llmcalc.providers.local import provider
 from llmcalc.providers.local.engine import Completion
+from llmcalc.providers.local.openings import typed_out
 from llmcalc.settings import Settings
 
 RAMBLE = Completion("and so on", cut_off=True)
@@ -265,8 +266,7 @@ def test_it_is_told_the_categories_that_the_question_names(ask, engine, tmp_path
 def test_a_number_that_stays_unused_is_pointed_out(ask):
     events = []
     chat = Chat("local", on_event=events.append)
-    script = "`80 * 0.85` =", "", "\nyear = 2031 + 1 ="
-    answer = ask("In 2031, what is 15% off 80?", *script, chat=chat)
+    answer = ask("In 2031, what is 15% off 80?", "`80 * 0.85` =", "", chat=chat)
     assert expressions(answer) == ["80 * (1 - 0.15)"]
     assert Notice("The working leaves out 2031. Check that it should.") in events
 
@@ -342,7 +342,11 @@ def test_a_formula_in_words_is_shown_as_its_name_alone(ask, wrote):
 
 def test_a_short_question_that_stops_early_gets_its_last_step(ask):
     script = "one tyre = 270 / 3 =", "", "\ncost of 14 = 14 * 90 =", ""
-    answer = ask("3 tyres cost 270. What would 14 cost?", *script)
+    events = []
+    chat = Chat("local", on_event=events.append)
+    answer = ask("3 tyres cost 270. What would 14 cost?", *script, chat=chat)
+    doubt = "The model stopped at 90, and was asked to use 14 too. Check that it should."
+    assert Notice(doubt) in events
     assert answer.text == "One tyre: 270 / 3 = 90\nCost of 14: 14 * 90 = 1260\nAnswer: 1260"
 
 
@@ -405,3 +409,17 @@ def test_a_filter_that_nobody_asked_for_is_pointed_out(ask, tmp_path):
         ask("Total for pens?", f"`{sql}` =", "", chat=chat)
     doubt = "The query filters on 'Oslo', which you did not name. Check that it should."
     assert Notice(doubt) in events
+
+
+@pytest.mark.parametrize("typed", ["1+2+3+...+100", "3 * 0.333...", "1 000 + 2 000", "80"])
+def test_arithmetic_that_needs_interpreting_is_not_taken_as_typed(typed):
+    assert typed_out(f"What is {typed}?") is None
+
+
+def test_the_users_own_impossible_sum_is_not_blamed_on_the_models_size(ask):
+    answer = ask("What is 1/0?", "`1/0` =", chat=Chat("local", settings=INDIRECT))
+    assert "division by zero" in answer.error and "larger model" not in answer.error
+
+
+def test_a_unit_that_begins_a_name_keeps_its_case(ask):
+    assert ask("6 doses of 7?", "mg in all = 6 * 7 =", "").text == "mg in all: 6 * 7 = 42"
