@@ -63,7 +63,7 @@ def test_without_the_extra_one_line_says_how_to_install_it(monkeypatch, capsys):
     assert run(["mcp"]) == 1
     assert capsys.readouterr() == (
         "",
-        "llmcalc: this command needs the mcp extra: pip install 'llmcalc[mcp]'\n",
+        "llmcalc: this command needs an extra: in llmcalc's folder, pip install '.[mcp]'\n",
     )
 
 

@@ -30,7 +30,7 @@ def command(
     if "-" in (files or ()):
         raise UsageError("-f - cannot be used here: standard input carries the MCP messages.")
     if find_spec("mcp") is None:
-        raise LlmcalcError("this command needs the mcp extra: pip install 'llmcalc[mcp]'")
+        raise LlmcalcError("this command needs an extra: in llmcalc's folder, pip install '.[mcp]'")
     from llmcalc.mcp_server import serve
 
     options = reading.as_settings(encoding, separator, header_row, decimal_mark, date_order)
