@@ -152,8 +152,8 @@ class Solver:
         if not (last and wrote):
             return None
         amounts, request = ", ".join(unused), requested(wrote)
-        names = re.findall(r"\br\d+", self._numbers.for_calculator(request))
-        if last.name not in names or left_out(amounts, request):
+        names = set(re.findall(r"[a-z]\w*", self._numbers.for_calculator(request)))
+        if last.name not in names or not names <= self._numbers.names or left_out(amounts, request):
             return None
         emit(
             Notice(

@@ -350,7 +350,10 @@ def test_a_short_question_that_stops_early_gets_its_last_step(ask):
     assert answer.text == "One tyre: 270 / 3 = 90\nCost of 14: 14 * 90 = 1260\nAnswer: 1260"
 
 
-@pytest.mark.parametrize("step", ["\nspare = 14 * 2 =", "\ntwo tyres = 2 * 90 =", RAMBLE])
+@pytest.mark.parametrize(
+    "step",
+    ["\nspare = 14 * 2 =", "\ntwo tyres = 2 * 90 =", "\na = b\n`90 dollars - 14 months` =", RAMBLE],
+)
 def test_a_last_step_must_join_the_result_to_the_unused_number(ask, step):
     answer = ask("3 tyres cost 270. What would 14 cost?", "one tyre = 270 / 3 =", "", step)
     assert answer.text == "One tyre: 270 / 3 = 90"
