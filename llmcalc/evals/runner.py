@@ -16,7 +16,7 @@ from llmcalc.events import Emit, Notice
 from llmcalc.providers import Provider
 from llmcalc.settings import Settings
 from llmcalc.tracing import Tracer, figures_in
-from llmcalc.transcript import Entry, Reply, ToolSpec
+from llmcalc.transcript import Entry, Reply, ToolSpec, User
 
 _MOST_ERRORS_IN_A_ROW = 3
 _TOO_LONG = "the table's rows can't be put in the prompt"
@@ -143,6 +143,8 @@ def _is_miscopied(case: Case, answer: Answer) -> bool:
     if not figure or not any(is_right(case, f.value) for n in numbers for f in figures_in(n)):
         return False
     tracer = Tracer()
+    # Whatever a tool returned counts here, even a result that only repeats an unsourced operand.
+    tracer.observe(User("; ".join(value.text for result in results for value in result.values)))
     for result in results:
         tracer.review(result)
     return all(checked.verdict == "untraced" for checked in tracer.check(figure.text))

@@ -52,6 +52,12 @@ def test_a_miscopy_passes_unflagged_with_tracing_off_and_is_mended_with_it_on(ev
     assert (on.outcome, on.miscopied, on.requests) == ("right", False, 3)
 
 
+def test_a_step_too_many_is_no_miscopy(evaluate):
+    provider = Scripted(calculate("286 + 18"), calculate("r1 - 286"), "Answer: 18")
+    [result] = evaluate(provider, Mode.TOOLS)
+    assert (result.outcome, result.miscopied) == ("wrong", False)
+
+
 def test_the_summary_counts_each_kind_of_failure_apart(evaluate):
     provider = Scripted(
         *(calculate("16*19"), "Answer: 304"),
