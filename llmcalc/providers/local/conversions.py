@@ -32,6 +32,7 @@ _THING = re.compile(
     r"^(?:a|an|the|my|our|this) [a-z]+ (?=(?:is at|is|weighs|lasts|takes|measures|holds) QUANTITY)"
     r"|(?<=\ba QUANTITY )[a-z]+\b"
 )
+# Unless the name makes it a difference: a rise of 2 °C is not 35.6 °F.
 _CHANGE = re.compile(r"\b(?:[a-z]+(?:er|ing|crease)|change|difference|rise|drop|fall|gap|swing)\b")
 
 
@@ -49,16 +50,14 @@ def conversion_in(question: str) -> str | None:
         return None
     mentions = list(_mentions(tokens))
     parts = [mention for mention in mentions if mention.amount]
-    targets = {m.unit for m in mentions if not m.amount and _is_target(m, tokens)}
-    if not parts or len(targets) != 1 or not _are_one_quantity(parts, tokens):
+    bare = [mention for mention in mentions if not mention.amount]
+    if len({m.unit for m in bare}) != 1 or not any(_is_target(m, tokens) for m in bare):
         return None
-    [target] = targets
-    units = {m.unit for m in mentions if not m.amount}
-    if units != {target} or not _is_plain(tokens, mentions):
+    if not (parts and _are_one_quantity(parts, tokens) and _is_plain(tokens, mentions)):
         return None
     if any(unit_names.find(m.unit) == unit_names.find("cal") for m in mentions):
         return None  # most likely the food calorie, which is 1000 of the calculator's
-    calculation = f"{' '.join(f'{part.amount} {part.unit}' for part in parts)} to {target}"
+    calculation = f"{' '.join(f'{part.amount} {part.unit}' for part in parts)} to {bare[0].unit}"
     try:
         Calculator().evaluate(calculation)
     except CalcError:  # such as grams to calories
