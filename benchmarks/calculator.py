@@ -11,7 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 from llmcalc.calc import CalcError, Calculator
-from llmcalc.direct import is_direct
+from llmcalc.chat.direct import is_direct
 
 
 def rows(path: Path) -> list[dict]:

@@ -16,7 +16,7 @@ with atheris.instrument_imports(include=["llmcalc"]):
 
     FUNCTIONS = functions.every()
 
-from llmcalc.calc.unit_names import spellings
+from llmcalc.calc.units.unit_names import spellings
 
 CASES = Path(__file__).parents[1] / "tests" / "calc" / "cases"
 HANG_SECONDS = 3  # of processor time; the calculator itself gives up after one

@@ -7,8 +7,8 @@ import time
 from collections.abc import Callable
 from random import Random
 
+from llmcalc.core.transcript import ResultValue, ToolResult, User
 from llmcalc.tracing import Tracer
-from llmcalc.transcript import ToolResult, User, Value
 
 _PARAGRAPH = (
     "In the {region} region, sales for the period came to **${a:,.2f}**, which is ahead of the "
@@ -28,7 +28,9 @@ def milliseconds(work: Callable[[], object], runs: int = 9) -> float:
 
 
 def result(name: str, numbers: list[str]) -> ToolResult:
-    cells = (Value(f"{name}.amount[{i}]", number, number) for i, number in enumerate(numbers, 1))
+    cells = (
+        ResultValue(f"{name}.amount[{i}]", number, number) for i, number in enumerate(numbers, 1)
+    )
     return ToolResult("", values=tuple(cells))
 
 

@@ -12,11 +12,11 @@ from collections.abc import Iterator
 from decimal import Decimal
 from pathlib import Path
 
-from llmcalc.settings import Settings
-from llmcalc.tools.calculate import calculate_tool
+from llmcalc.config.settings import Settings
+from llmcalc.core.transcript import User
+from llmcalc.tools.builtin.calculate import calculate_tool
 from llmcalc.tools.workspace import Workspace
 from llmcalc.tracing import Tracer
-from llmcalc.transcript import User
 
 # Deliberately not the reader that is being measured.
 _NUMBER = re.compile(r"(?:\d{1,3}(?:,\d{3})+|\d*\.\d+|\d+)(?:\.\d+)?")

@@ -8,34 +8,43 @@ __version__ = "0.1.0"
 TYPE_CHECKING = False  # importing `typing` for this would slow `llmcalc calc`
 if TYPE_CHECKING:
     from llmcalc import events as events
-    from llmcalc.answer import Answer as Answer
-    from llmcalc.answer import Figure as Figure
     from llmcalc.calc import CalcError as CalcError
     from llmcalc.calc import Result as Result
-    from llmcalc.chat import Chat as Chat
-    from llmcalc.config import load_settings as load_settings
-    from llmcalc.errors import LlmcalcError as LlmcalcError
-    from llmcalc.errors import ProviderError as ProviderError
+    from llmcalc.chat.chat import Chat as Chat
+    from llmcalc.config.loading import load_settings as load_settings
+    from llmcalc.config.settings import Settings as Settings
+    from llmcalc.core.answer import Answer as Answer
+    from llmcalc.core.answer import Figure as Figure
+    from llmcalc.core.errors import LlmcalcError as LlmcalcError
+    from llmcalc.core.errors import ProviderError as ProviderError
+    from llmcalc.core.transcript import Note as Note
+    from llmcalc.core.transcript import Reply as Reply
+    from llmcalc.core.transcript import Step as Step
+    from llmcalc.core.transcript import ToolCall as ToolCall
+    from llmcalc.core.transcript import ToolResult as ToolResult
+    from llmcalc.core.transcript import ToolSpec as ToolSpec
+    from llmcalc.core.transcript import Usage as Usage
+    from llmcalc.core.transcript import User as User
     from llmcalc.providers.base import Provider as Provider
-    from llmcalc.settings import Settings as Settings
-    from llmcalc.transcript import Note as Note
-    from llmcalc.transcript import Reply as Reply
-    from llmcalc.transcript import Step as Step
-    from llmcalc.transcript import ToolCall as ToolCall
-    from llmcalc.transcript import ToolResult as ToolResult
-    from llmcalc.transcript import ToolSpec as ToolSpec
-    from llmcalc.transcript import Usage as Usage
-    from llmcalc.transcript import User as User
 
 _HOMES = {
-    "answer": ("Answer", "Figure"),
+    "core.answer": ("Answer", "Figure"),
     "calc": ("CalcError", "Result"),
-    "chat": ("Chat",),
-    "config": ("load_settings",),
-    "errors": ("LlmcalcError", "ProviderError"),
+    "chat.chat": ("Chat",),
+    "config.loading": ("load_settings",),
+    "core.errors": ("LlmcalcError", "ProviderError"),
     "providers.base": ("Provider",),
-    "settings": ("Settings",),
-    "transcript": ("Note", "Reply", "Step", "ToolCall", "ToolResult", "ToolSpec", "Usage", "User"),
+    "config.settings": ("Settings",),
+    "core.transcript": (
+        "Note",
+        "Reply",
+        "Step",
+        "ToolCall",
+        "ToolResult",
+        "ToolSpec",
+        "Usage",
+        "User",
+    ),
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from llmcalc.transcript import Reply, ToolCall, ToolResult
+from llmcalc.core.transcript import Reply, ToolCall, ToolResult
 
 
 @dataclass(frozen=True)

@@ -10,16 +10,16 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from llmcalc import __version__
+from llmcalc.config.settings import Settings
+from llmcalc.core.text import well_formed
+from llmcalc.core.transcript import ToolResult
 from llmcalc.events import Emit, Notice
-from llmcalc.plain import well_formed
-from llmcalc.settings import Settings
-from llmcalc.tools.calculate import calculate_tool
-from llmcalc.tools.extract import extract_tool
-from llmcalc.tools.query import query_tool
-from llmcalc.tools.table_notes import table_note
+from llmcalc.tools.builtin.calculate import calculate_tool
+from llmcalc.tools.builtin.extract import extract_tool
+from llmcalc.tools.builtin.query import query_tool
+from llmcalc.tools.builtin.table_notes import table_note
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
-from llmcalc.transcript import ToolResult
 
 _INSTRUCTIONS = (
     "Use these tools for all arithmetic, however easy. Results are named r1, r2 and so on: "

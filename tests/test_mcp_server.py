@@ -8,8 +8,8 @@ import pytest
 from mcp import Client, StdioServerParameters
 
 from llmcalc.cli.app import run
+from llmcalc.config.settings import Settings
 from llmcalc.mcp_server import build_server
-from llmcalc.settings import Settings
 from llmcalc.tools.workspace import Workspace
 
 

@@ -7,19 +7,19 @@ from datetime import date, time
 from fractions import Fraction
 
 from llmcalc.calc.constants import CONSTANTS, is_result_name
-from llmcalc.calc.dates import iso_text
-from llmcalc.calc.decimals import exact_text, rounded_text
-from llmcalc.calc.display import Display
+from llmcalc.calc.date_arithmetic import iso_text
 from llmcalc.calc.errors import CalcError
-from llmcalc.calc.evaluator import Evaluator, Saved
+from llmcalc.calc.evaluator import Binding, Evaluator
+from llmcalc.calc.formatter import Formatter
 from llmcalc.calc.limits import MAX_NESTING, MAX_SECONDS, MAX_SHOWN_DIGITS, seconds_for
-from llmcalc.calc.parser import parse
-from llmcalc.calc.reals import Real
+from llmcalc.calc.numbers.decimals import exact_text, rounded_text
+from llmcalc.calc.numbers.reals import Real
 from llmcalc.calc.result import Result
-from llmcalc.calc.tree import Statement
+from llmcalc.calc.syntax.parser import parse
+from llmcalc.calc.syntax.tree import Statement
 from llmcalc.calc.values import Cell, Columns, Quantity, Value, as_quantity, from_cell, plain
 from llmcalc.calc.work import OutOfTimeError, Work, note
-from llmcalc.errors import UsageError
+from llmcalc.core.errors import UsageError
 
 _PREVIEW_LENGTH = 200
 _PREVIEW_SECONDS = 0.03
@@ -34,7 +34,7 @@ class Calculator:
         self.digits = digits
         self.today = today  # None: the real day
         self.next_number = 1
-        self._names: dict[str, Saved] = {}
+        self._names: dict[str, Binding] = {}
         self._results: dict[str, Result] = {}
 
     def evaluate(self, text: str) -> Result:
@@ -55,8 +55,8 @@ class Calculator:
             held = from_cell(value)
             exact &= not isinstance(value, float)
         name = f"r{self.next_number}"
-        shown = Display(self.digits, exact=exact).show(held)
-        self._keep(Result(name, name, shown), Saved(name, held, exact=exact))
+        shown = Formatter(self.digits, exact=exact).show(held)
+        self._keep(Result(name, name, shown), Binding(name, held, exact=exact))
         return name
 
     def assign(self, name: str, result_name: str) -> None:
@@ -138,14 +138,14 @@ class Calculator:
             raise statement.ambiguity
         return statement
 
-    def _calculate(self, text: str, seconds: float) -> tuple[Result, Saved]:
+    def _calculate(self, text: str, seconds: float) -> tuple[Result, Binding]:
         name = f"r{self.next_number}"
         with _Reading(text, seconds) as work:
             statement = self._parse(text)
             variable = _variable(statement.variable, name)
             evaluator = Evaluator(text, self._names, self._today())
             value = evaluator.value(statement.tree)
-            shown = Display(self.digits, exact=evaluator.exact).show(value)
+            shown = Formatter(self.digits, exact=evaluator.exact).show(value)
             literals = tuple(map(_literal_text, statement.literals))
         result = Result(
             text.strip(),
@@ -156,9 +156,9 @@ class Calculator:
             literals=literals,
             inputs=tuple(evaluator.inputs),
         )
-        return result, Saved(name, value, exact=evaluator.exact)
+        return result, Binding(name, value, exact=evaluator.exact)
 
-    def _keep(self, result: Result, saved: Saved) -> None:
+    def _keep(self, result: Result, saved: Binding) -> None:
         self._results[result.name] = result
         self._names[result.name] = self._names["ans"] = saved
         if result.variable:

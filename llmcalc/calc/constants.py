@@ -2,7 +2,7 @@
 
 from fractions import Fraction
 
-from llmcalc.calc.reals import HALF, ONE, PI, TWO, E, Number, Real
+from llmcalc.calc.numbers.reals import HALF, ONE, PI, TWO, E, Number, Real
 
 SCALE_WORDS = {
     "dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6,

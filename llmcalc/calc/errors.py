@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from llmcalc.errors import LlmcalcError
+from llmcalc.core.errors import LlmcalcError
 
 _CONTEXT = 40  # characters of a long input shown on each side of the caret
 

@@ -7,12 +7,14 @@ from datetime import date, timedelta
 from fractions import Fraction
 from functools import partial, reduce
 
-from llmcalc.calc import functions, operators, reals, styles, units
+from llmcalc.calc import functions, operators, styles
 from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY
 from llmcalc.calc.errors import CalcError, excerpt
+from llmcalc.calc.numbers import reals
+from llmcalc.calc.numbers.reals import ONE
 from llmcalc.calc.operators import BINARY, COMPARISONS, UNARY, itemwise
-from llmcalc.calc.reals import ONE
-from llmcalc.calc.tree import Node
+from llmcalc.calc.syntax.tree import Node
+from llmcalc.calc.units import quantities
 from llmcalc.calc.values import (
     Columns,
     Percent,
@@ -32,7 +34,7 @@ from llmcalc.calc.work import check_time, note
 _KEEPING_PERCENT = {"min", "max", "sum", "mean", "median"}  # so 80 + max(5%, 9%) is not 80.09
 
 
-class Saved:
+class Binding:
     """An earlier result. If it is not `exact`, it came from a rounded number outside."""
 
     def __init__(self, name: str, value: Value | Columns, *, exact: bool) -> None:
@@ -42,7 +44,7 @@ class Saved:
 
 
 class Evaluator:
-    def __init__(self, source: str, names: Mapping[str, Saved], today: date) -> None:
+    def __init__(self, source: str, names: Mapping[str, Binding], today: date) -> None:
         self.source = source
         self.names = names
         self.today = today
@@ -83,7 +85,7 @@ class Evaluator:
             raise CalcError(f'"{excerpt(name)}" has no value here')
         return CONSTANTS[name.lower()]
 
-    def _saved(self, name: str) -> Saved | None:
+    def _saved(self, name: str) -> Binding | None:
         saved = None if name in self.bound else self.names.get(name)
         if saved is None and (name.lower() == "ans" or name[1:].isdecimal()):
             saved = self.names.get(name.lower())
@@ -232,7 +234,7 @@ class Evaluator:
             return self._whole_column(table, node.label)
         owner = self.value(node.parts[0])
         if node.label == "days" and isinstance(owner, Quantity):  # as in Python
-            return reals.floor(units.convert(owner, units.named("day")))
+            return reals.floor(quantities.convert(owner, quantities.named("day")))
         raise CalcError(f"only a table has columns, and this is {kind_of(owner)}")
 
     def _whole_column(self, table: Columns, name: str | None) -> Value:
@@ -280,12 +282,14 @@ def _starts_from_one(node: Node) -> bool:
 def _attach(unit: Unit, value: Value) -> Value:
     quantity = as_quantity(value)
     if quantity.unit and quantity.unit != unit:
-        raise CalcError(f'this is already in {units.unit_text(quantity.unit)}; convert with "to"')
+        raise CalcError(
+            f'this is already in {quantities.unit_text(quantity.unit)}; convert with "to"'
+        )
     return with_unit(quantity.number, unit)
 
 
 def _is_temperature(value: Value) -> bool:
-    return isinstance(value, Quantity) and units.symbol_of(value.unit) in ("°C", "°F")
+    return isinstance(value, Quantity) and quantities.symbol_of(value.unit) in ("°C", "°F")
 
 
 def _flat(items: list[Value]) -> list[Value]:

@@ -5,10 +5,12 @@ from collections.abc import Callable
 from datetime import date, time
 from fractions import Fraction
 
-from llmcalc.calc import dates, reals, units
+from llmcalc.calc import date_arithmetic
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.limits import MAX_BITS
-from llmcalc.calc.reals import ONE, ZERO, Number
+from llmcalc.calc.numbers import reals
+from llmcalc.calc.numbers.reals import ONE, ZERO, Number
+from llmcalc.calc.units import quantities
 from llmcalc.calc.values import (
     Percent,
     Quantity,
@@ -51,21 +53,25 @@ def add(a: Value, b: Value) -> Value:
         return reals.add(a, b)
     a, b = plain(a), plain(b)
     if isinstance(a, date | time):
-        return dates.shift(a, b, 1)
+        return date_arithmetic.shift(a, b, 1)
     if isinstance(b, date | time):
-        return dates.shift(b, a, 1)
-    return units.add(as_quantity(a), as_quantity(b), ONE)
+        return date_arithmetic.shift(b, a, 1)
+    return quantities.add(as_quantity(a), as_quantity(b), ONE)
 
 
 def subtract(a: Value, b: Value) -> Value:
     a, b = plain(a), plain(b)
     if isinstance(a, date | time):
-        return dates.difference(a, b) if isinstance(b, date | time) else dates.shift(a, b, -1)
-    return units.add(as_quantity(a), as_quantity(b), -ONE)
+        return (
+            date_arithmetic.difference(a, b)
+            if isinstance(b, date | time)
+            else date_arithmetic.shift(a, b, -1)
+        )
+    return quantities.add(as_quantity(a), as_quantity(b), -ONE)
 
 
 def multiply(a: Value, b: Value) -> Value:
-    return units.multiply(as_quantity(a), as_quantity(b))
+    return quantities.multiply(as_quantity(a), as_quantity(b))
 
 
 def divide(a: Value, b: Value) -> Value:
@@ -81,13 +87,13 @@ def negate(value: Value) -> Value:
 def power(base: Value, exponent: Value) -> Value:
     quantity = as_quantity(base)
     if quantity.unit:
-        return units.power(quantity, as_number(exponent))
+        return quantities.power(quantity, as_number(exponent))
     return reals.power(quantity.number, as_number(exponent))
 
 
 def modulo(a: Value, b: Value) -> Value:
     x, y = as_quantity(a), as_quantity(b)
-    dividend, divisor, unit = units.in_common(x, y if y.unit else Quantity(y.number, x.unit))
+    dividend, divisor, unit = quantities.in_common(x, y if y.unit else Quantity(y.number, x.unit))
     return with_unit(reals.modulo(dividend, divisor), unit)
 
 
@@ -105,10 +111,10 @@ def compare(a: Value, b: Value) -> int:
     check_time()
     a, b = plain(a), plain(b)
     if isinstance(a, date | time) and isinstance(b, date | time):
-        return reals.compare(dates.difference(a, b).number, ZERO)
+        return reals.compare(date_arithmetic.difference(a, b).number, ZERO)
     if isinstance(a, date | time) or isinstance(b, date | time):
         raise CalcError(f"cannot compare {kind_of(a)} with {kind_of(b)}")
-    x, y, _ = units.in_common(as_quantity(a), as_quantity(b))
+    x, y, _ = quantities.in_common(as_quantity(a), as_quantity(b))
     return reals.compare(x, y)
 
 

@@ -1,6 +1,6 @@
 """What a calculation gives back."""
 
-from llmcalc.calc.display import Figure, Shown
+from llmcalc.calc.formatter import Shown, ShownNumber
 
 
 class Result:
@@ -30,7 +30,7 @@ class Result:
         self.exact = shown.exact
         self.unit = shown.unit
         self.note = note  # how the input was read, where that is not obvious
-        self.numbers: tuple[Figure, ...] = tuple(shown.figures)
+        self.numbers: tuple[ShownNumber, ...] = tuple(shown.figures)
         self.literals = literals  # each number and date typed, unsigned, spelled like `value`
         self.inputs = inputs  # the earlier results used
 

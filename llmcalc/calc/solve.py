@@ -9,9 +9,9 @@ from fractions import Fraction
 
 from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
-from llmcalc.calc import balls, reals, roots
 from llmcalc.calc.errors import CalcError
-from llmcalc.calc.reals import ONE, Number, Real
+from llmcalc.calc.numbers import balls, reals, roots
+from llmcalc.calc.numbers.reals import ONE, Number, Real
 from llmcalc.calc.values import Value, as_number
 from llmcalc.calc.work import OutOfTimeError, check_time, note
 

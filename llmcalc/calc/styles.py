@@ -2,10 +2,11 @@
 
 from fractions import Fraction
 
-from llmcalc.calc import reals, units
 from llmcalc.calc.errors import CalcError
-from llmcalc.calc.unit_names import CURRENCIES
-from llmcalc.calc.unit_sizes import dimension
+from llmcalc.calc.numbers import reals
+from llmcalc.calc.units import quantities
+from llmcalc.calc.units.unit_names import CURRENCIES
+from llmcalc.calc.units.unit_sizes import dimension
 from llmcalc.calc.values import Quantity, Styled, Unit, Value, as_integer, as_number, as_quantity
 
 BASES = {"hex": "#x", "octal": "#o", "binary": "#b"}
@@ -24,13 +25,13 @@ def styled(style: str, value: Value) -> Value:
 
 def in_unit(unit: Unit, value: Value) -> Value:
     quantity = as_quantity(value)
-    if not quantity.unit and units.symbol_of(unit) in CURRENCIES - {"¢"}:
+    if not quantity.unit and quantities.symbol_of(unit) in CURRENCIES - {"¢"}:
         return Quantity(quantity.number, unit)
     if not quantity.unit and dimension(unit) not in ({}, {"radian": 1}):  # h/day is a pure number
         raise CalcError("this number has no unit to convert from; write one, as in 5 km to mi")
     if len(unit) > 1 and all(dimension((part,)) == dimension(quantity.unit) for part in unit):
         return _in_parts(quantity, [(part,) for part in unit])
-    return units.convert_as_asked(quantity, unit)
+    return quantities.convert_as_asked(quantity, unit)
 
 
 def _in_parts(quantity: Quantity, targets: list[Unit]) -> Styled:
@@ -38,8 +39,8 @@ def _in_parts(quantity: Quantity, targets: list[Unit]) -> Styled:
     rest = Quantity(reals.absolute(quantity.number), quantity.unit)
     parts: list[Value] = []
     for unit in targets:
-        number = units.convert(rest, unit)
+        number = quantities.convert(rest, unit)
         taken = number if unit == targets[-1] else reals.floor(number)
         parts.append(Quantity(taken, unit))
         rest = Quantity(reals.subtract(number, taken), unit)
-    return Styled(units.convert_as_asked(quantity, targets[0]), "parts", parts)
+    return Styled(quantities.convert_as_asked(quantity, targets[0]), "parts", parts)

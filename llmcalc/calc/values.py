@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from llmcalc.calc.errors import CalcError
-from llmcalc.calc.reals import Number, Real
+from llmcalc.calc.numbers.reals import Number, Real
 
 Unit = tuple[tuple[str, Fraction], ...]  # symbols and their powers: (("km", 1), ("h", -1))
 Cell = int | Fraction | Decimal | float | date | str | None

@@ -9,8 +9,8 @@ import typer
 from typer.core import TyperGroup
 
 from llmcalc import __version__
-from llmcalc.errors import LlmcalcError, UsageError
-from llmcalc.plain import printable
+from llmcalc.core.errors import LlmcalcError, UsageError
+from llmcalc.core.text import printable
 
 COMMANDS = ("chat", "ask", "calc", "sql", "sessions", "replay", "eval", "mcp", "config")
 

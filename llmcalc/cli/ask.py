@@ -7,7 +7,7 @@ import typer
 
 from llmcalc.cli.options import Options, open_dialogue, with_options
 from llmcalc.cli.parser import Parser
-from llmcalc.errors import UsageError
+from llmcalc.core.errors import UsageError
 
 __all__ = ["Parser", "command"]
 

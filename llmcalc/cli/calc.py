@@ -7,7 +7,7 @@ import typer
 from llmcalc.calc.limits import MAX_SHOWN_DIGITS
 from llmcalc.cli import quick_calc
 from llmcalc.cli.parser import Parser
-from llmcalc.errors import UsageError
+from llmcalc.core.errors import UsageError
 
 __all__ = ["Parser", "command"]
 

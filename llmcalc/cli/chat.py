@@ -6,7 +6,7 @@ from typing import Any
 import typer
 
 from llmcalc.cli.options import Options, open_dialogue, with_options
-from llmcalc.errors import UsageError
+from llmcalc.core.errors import UsageError
 
 
 @with_options

@@ -7,9 +7,9 @@ from typing import Annotated
 
 import typer
 
-from llmcalc import paths
-from llmcalc.config import load_settings
-from llmcalc.plain import printable
+from llmcalc.config import paths
+from llmcalc.config.loading import load_settings
+from llmcalc.core.text import printable
 
 _URL_SECRETS = re.compile(r'(?<=://)[^/"]*(?=@)|(?<=\?)[^"]*')
 

@@ -9,15 +9,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 from typer import Option
 
-from llmcalc import paths
-from llmcalc.errors import UsageError
+from llmcalc.config import paths
+from llmcalc.core.errors import UsageError
 
 if TYPE_CHECKING:
+    from llmcalc.config.settings import Settings
     from llmcalc.evals.cases import Case
     from llmcalc.evals.results import ResultFile
     from llmcalc.evals.runner import Attempt
     from llmcalc.providers import Provider
-    from llmcalc.settings import Settings
     from llmcalc.ui.display import Display
 
 _SUITE_SIZE = 10
@@ -70,7 +70,7 @@ def command(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object a line.")] = False,
 ) -> None:
     """Compare models on questions whose answers are known."""
-    from llmcalc.config import load_settings
+    from llmcalc.config.loading import load_settings
     from llmcalc.evals.modes import modes_named
     from llmcalc.evals.runner import plan
     from llmcalc.ui.display import Display
@@ -92,7 +92,7 @@ def command(
 def _providers(
     models: list[str], options: dict[str, Any], config: Path | None, display: "Display"
 ) -> list["Provider"]:
-    from llmcalc.config import load_settings, provider_of
+    from llmcalc.config.loading import load_settings, provider_of
     from llmcalc.providers import open_provider
 
     each = [load_settings(options | {"model": model or None}, config) for model in models or [""]]

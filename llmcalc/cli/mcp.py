@@ -8,10 +8,10 @@ from typing import Annotated
 import typer
 
 from llmcalc.cli import reading
-from llmcalc.config import load_settings
-from llmcalc.errors import LlmcalcError, UsageError
+from llmcalc.config.loading import load_settings
+from llmcalc.core.errors import LlmcalcError, UsageError
+from llmcalc.core.text import printable
 from llmcalc.events import Event, Notice
-from llmcalc.plain import printable
 
 
 def command(

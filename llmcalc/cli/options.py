@@ -12,7 +12,7 @@ import typer
 from typer import Option
 
 from llmcalc.cli import reading
-from llmcalc.errors import LlmcalcError, UsageError
+from llmcalc.core.errors import LlmcalcError, UsageError
 
 if TYPE_CHECKING:
     from llmcalc.ui.dialogue import Dialogue
@@ -69,7 +69,7 @@ class Options:
     date_order: reading.DateOrder = None
 
     def as_settings(self) -> dict[str, Any]:
-        from llmcalc.settings import Settings
+        from llmcalc.config.settings import Settings
 
         names = {field.name for field in fields(self)} & Settings.model_fields.keys()
         return {name: getattr(self, name) for name in names} | {
@@ -92,8 +92,8 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def open_dialogue(options: Options, *, interactive: bool = False) -> Iterator["Dialogue"]:
     """Start the chat. With --json, a failure or an interrupt still prints an answer's object."""
-    from llmcalc.chat import Chat
-    from llmcalc.config import load_settings
+    from llmcalc.chat.chat import Chat
+    from llmcalc.config.loading import load_settings
     from llmcalc.ui.dialogue import Dialogue
     from llmcalc.ui.display import Display
 

@@ -75,7 +75,7 @@ def _calculations(lines: Iterable[str]) -> Iterable[str]:
 def _printable(text: str) -> str:
     if text.isprintable():
         return text
-    from llmcalc.plain import printable
+    from llmcalc.core.text import printable
 
     return printable(text)
 

@@ -8,12 +8,12 @@ from typing import Annotated
 
 import typer
 
-from llmcalc import sessions
 from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator, as_settings
-from llmcalc.config import load_settings
+from llmcalc.config.loading import load_settings
+from llmcalc.core.text import printable
 from llmcalc.events import Event, Notice
-from llmcalc.plain import printable
-from llmcalc.replay import replay
+from llmcalc.sessions import store
+from llmcalc.sheet.replay import replay
 from llmcalc.tools.workspace import Workspace
 from llmcalc.ui.replay_report import print_replay
 
@@ -34,7 +34,7 @@ def command(
 ) -> None:
     """Run a saved chat's working again, with no model."""
     options = as_settings(encoding, separator, header_row, decimal_mark, date_order)
-    saved = sessions.read(sessions.find(session))
+    saved = store.read(store.find(session))
     if saved.warning:
         _note(Notice(saved.warning))
     with closing(Workspace(load_settings(options, config), emit=_note)) as workspace:

@@ -7,12 +7,12 @@ from typing import Annotated, Literal
 
 import typer
 
-from llmcalc import sessions
-from llmcalc.errors import LlmcalcError, UsageError
-from llmcalc.markdown import as_markdown
-from llmcalc.plain import printable
-from llmcalc.records import not_undone
-from llmcalc.transcript import User
+from llmcalc.core.errors import LlmcalcError, UsageError
+from llmcalc.core.records import not_undone
+from llmcalc.core.text import printable
+from llmcalc.core.transcript import User
+from llmcalc.sessions import store
+from llmcalc.sessions.markdown import as_markdown
 
 
 def command(
@@ -25,14 +25,14 @@ def command(
     if action == "list":
         if ids:
             raise UsageError(f"list takes no id. To see one chat: llmcalc sessions show {ids[0]}")
-        rows = [_row(path) for path in sessions.saved_paths()]
+        rows = [_row(path) for path in store.saved_paths()]
         typer.echo(printable("\n".join(rows)) or "There are no saved chats.", err=not rows)
         return
     if not ids:
         raise UsageError(f"Say which chat: llmcalc sessions {action} ID")
-    for path in dict.fromkeys([sessions.find(wanted) for wanted in ids]):
+    for path in dict.fromkeys([store.find(wanted) for wanted in ids]):
         if action == "show":
-            print(as_markdown(sessions.read(path).records, path.stem), end="")
+            print(as_markdown(store.read(path).records, path.stem), end="")
         else:
             path.unlink()
             typer.echo(f"Deleted {path.stem}.", err=True)
@@ -41,7 +41,7 @@ def command(
 def _row(path: Path) -> str:
     used = f"{datetime.fromtimestamp(path.stat().st_mtime):%Y-%m-%d %H:%M}"
     try:
-        records = not_undone(sessions.read(path).records)
+        records = not_undone(store.read(path).records)
     except LlmcalcError as error:
         return f"{path.stem}  {used}  {error}"
     questions = [record.text for record in records if isinstance(record, User)]

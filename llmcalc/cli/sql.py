@@ -9,9 +9,9 @@ from typing import Annotated
 import typer
 
 from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator, as_settings
-from llmcalc.config import load_settings
-from llmcalc.errors import UsageError
-from llmcalc.plain import printable
+from llmcalc.config.loading import load_settings
+from llmcalc.core.errors import UsageError
+from llmcalc.core.text import printable
 from llmcalc.tables import Database, Loaded, cell_text
 from llmcalc.tables.model import counted
 from llmcalc.ui.tables import print_table

@@ -9,8 +9,8 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
-from llmcalc.errors import UsageError
-from llmcalc.tracing import figures_in
+from llmcalc.core.errors import UsageError
+from llmcalc.figures.finder import figures_in
 
 _FLOAT_TOLERANCE = Fraction(1, 10**6)
 

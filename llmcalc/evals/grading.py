@@ -6,7 +6,8 @@ from decimal import Decimal
 from fractions import Fraction
 
 from llmcalc.evals.cases import Case
-from llmcalc.tracing import Mention, figures_in
+from llmcalc.figures.finder import figures_in
+from llmcalc.figures.mention import Mention
 
 INSTRUCTION = 'End your reply with a line of the form "Answer: VALUE", with nothing else on it.'
 

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from decimal import Context, Decimal
 from enum import StrEnum
 
-from llmcalc.chat import Chat
-from llmcalc.errors import LlmcalcError, UsageError
+from llmcalc.chat.chat import Chat
+from llmcalc.chat.system_text import system_text
+from llmcalc.config.settings import Settings
+from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.evals.cases import Case
 from llmcalc.evals.grading import INSTRUCTION
 from llmcalc.providers import Provider, context_window
-from llmcalc.settings import Settings
-from llmcalc.system_text import system_text
 
 _WIDE, _CALCULATOR = Context(prec=1000), Context(prec=20)
 _ASSUMED_CONTEXT = 32_000  # tokens, for a model whose window is unknown

@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
-from llmcalc.errors import UsageError
+from llmcalc.core.errors import UsageError
 
 _VERSION = 1
 _OPENING = '{"version": '
@@ -14,7 +14,7 @@ Key = tuple[str, str, str, int]
 
 
 @dataclass(frozen=True)
-class Result:
+class Trial:
     model: str
     mode: str
     suite: str
@@ -56,7 +56,7 @@ class ResultFile:
         """Whether the attempt needs no repeating. One that met a provider's error does."""
         return key in self.results and self.results[key].outcome != "error"
 
-    def append(self, result: Result) -> None:
+    def append(self, result: Trial) -> None:
         with self.path.open("a", encoding="utf-8") as file:
             file.write(json.dumps({"version": _VERSION, **asdict(result)}) + "\n")
         self.results[result.key] = result
@@ -65,7 +65,7 @@ class ResultFile:
         self.path.write_bytes(b"")
         self.results.clear()
 
-    def _read(self) -> list[Result]:
+    def _read(self) -> list[Trial]:
         *lines, torn = self.path.read_bytes().split(b"\n")
         try:
             results = [_result(line) for line in lines if line.strip()]
@@ -81,8 +81,8 @@ class ResultFile:
         return results
 
 
-def _result(line: bytes) -> Result:
+def _result(line: bytes) -> Trial:
     fields = json.loads(line)
     if fields.pop("version") != _VERSION:
         raise ValueError
-    return Result(**fields)
+    return Trial(**fields)

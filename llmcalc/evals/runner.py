@@ -6,17 +6,18 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
 
-from llmcalc.answer import Answer
-from llmcalc.errors import ContextFullError, LlmcalcError
+from llmcalc.config.settings import Settings
+from llmcalc.core.answer import Answer
+from llmcalc.core.errors import ContextFullError, LlmcalcError
+from llmcalc.core.transcript import Entry, Reply, ToolSpec, User
 from llmcalc.evals.cases import Case
 from llmcalc.evals.grading import final_figure, grade, is_right
 from llmcalc.evals.modes import Mode, open_chat, prompt_for
-from llmcalc.evals.results import Key, Result, ResultFile
+from llmcalc.evals.results import Key, ResultFile, Trial
 from llmcalc.events import Emit, Notice
+from llmcalc.figures.finder import figures_in
 from llmcalc.providers import Provider
-from llmcalc.settings import Settings
-from llmcalc.tracing import Tracer, figures_in
-from llmcalc.transcript import Entry, Reply, ToolSpec, User
+from llmcalc.tracing import Tracer
 
 _MOST_ERRORS_IN_A_ROW = 3
 _TOO_LONG = "the table's rows can't be put in the prompt"
@@ -43,7 +44,7 @@ def plan(
 
 def run(
     attempts: Sequence[Attempt], settings: Settings, file: ResultFile, emit: Emit
-) -> Iterator[Result]:
+) -> Iterator[Trial]:
     """Make the attempts that `file` lacks, and write each result there before yielding it."""
     errors_in_a_row: Counter[str] = Counter()
     spent = 0.0
@@ -86,9 +87,9 @@ class _Watched:
             raise
 
 
-def _try(attempt: Attempt, settings: Settings) -> Result:
+def _try(attempt: Attempt, settings: Settings) -> Trial:
     case, mode, provider = attempt.case, attempt.mode, _Watched(attempt.provider)
-    result = Result(
+    result = Trial(
         provider.name,
         mode,
         case.suite,
@@ -121,7 +122,7 @@ def _try(attempt: Attempt, settings: Settings) -> Result:
     )
 
 
-def _with_costs(result: Result, answer: Answer, seconds: float) -> Result:
+def _with_costs(result: Trial, answer: Answer, seconds: float) -> Trial:
     shown = answer.to_dict()
     return replace(
         result,

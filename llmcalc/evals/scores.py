@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from math import sqrt
 
-from llmcalc.evals.results import Result
+from llmcalc.evals.results import Trial
 
 _Z = 1.959964  # 95% of a normal distribution lies within this many deviations
 
@@ -33,8 +33,8 @@ class Score:
     right_but_flagged: int | None
 
 
-def scores(results: Iterable[Result]) -> list[Score]:
-    groups: defaultdict[tuple[str, str, str], list[Result]] = defaultdict(list)
+def scores(results: Iterable[Trial]) -> list[Score]:
+    groups: defaultdict[tuple[str, str, str], list[Trial]] = defaultdict(list)
     for result in results:
         groups[result.model, result.mode, result.suite].append(result)
     return [_score(*group, members) for group, members in groups.items()]
@@ -48,7 +48,7 @@ def wilson_interval(share: float, sample_size: int) -> tuple[float, float]:
     return max(0.0, (centre - reach) / (1 + pull)), min(1.0, (centre + reach) / (1 + pull))
 
 
-def _score(model: str, mode: str, suite: str, results: Sequence[Result]) -> Score:
+def _score(model: str, mode: str, suite: str, results: Sequence[Trial]) -> Score:
     right = [result for result in results if result.outcome == "right"]
     wrong = [result for result in results if result.outcome == "wrong"]
     graded = len(right) + len(wrong)

@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from random import Random
 
-from llmcalc.errors import LlmcalcError, UsageError
+from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.evals import wordings, wordings_heldout
 from llmcalc.evals.cases import Case
 from llmcalc.evals.everyday import everyday

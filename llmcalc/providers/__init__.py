@@ -2,13 +2,13 @@
 
 from contextlib import suppress
 
+from llmcalc.config.settings import Settings
 from llmcalc.events import Confirm, Emit
 from llmcalc.providers.base import Provider
-from llmcalc.providers.connection import load_sdk
-from llmcalc.providers.endpoints import LOCAL, PRESETS, split_model
+from llmcalc.providers.hosted.connection import load_sdk
+from llmcalc.providers.hosted.endpoints import LOCAL, PRESETS, split_model
+from llmcalc.providers.hosted.pricing import context_window
 from llmcalc.providers.model import Model
-from llmcalc.providers.pricing import context_window
-from llmcalc.settings import Settings
 
 __all__ = ["PRESETS", "Provider", "context_window", "open_provider", "warm_up"]
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
-from llmcalc.transcript import Entry, Reply, ToolSpec
+from llmcalc.core.transcript import Entry, Reply, ToolSpec
 
 
 class Provider(Protocol):

@@ -6,20 +6,20 @@ from decimal import Decimal
 from itertools import count
 from time import sleep
 
-from llmcalc.errors import ProviderError
+from llmcalc.config.settings import Settings
+from llmcalc.core.errors import ProviderError
+from llmcalc.core.transcript import Entry, Reply, ToolSpec
 from llmcalc.events import Confirm, Emit, Notice, Requested
 from llmcalc.providers.base import Provider
-from llmcalc.providers.chat_completions import ChatCompletions
-from llmcalc.providers.endpoints import LOCAL, chosen_model, find_endpoint, split_model
-from llmcalc.providers.faults import ANOTHER_MODEL
-from llmcalc.providers.hosted import Hosted
-from llmcalc.providers.messages import Messages
-from llmcalc.providers.prompted import Prompted
-from llmcalc.providers.responses import Responses
-from llmcalc.providers.text_calls import CLOSE
-from llmcalc.providers.tool_calling import ToolCalling
-from llmcalc.settings import Settings
-from llmcalc.transcript import Entry, Reply, ToolSpec
+from llmcalc.providers.hosted.api import Hosted
+from llmcalc.providers.hosted.chat_completions import ChatCompletions
+from llmcalc.providers.hosted.endpoints import LOCAL, chosen_model, find_endpoint, split_model
+from llmcalc.providers.hosted.faults import ANOTHER_MODEL
+from llmcalc.providers.hosted.messages import Messages
+from llmcalc.providers.hosted.responses import Responses
+from llmcalc.providers.modes.prompted import Prompted
+from llmcalc.providers.modes.text_calls import CLOSE
+from llmcalc.providers.modes.tool_calling import ToolCalling
 
 _OWN_APIS: dict[str, type[Hosted]] = {"openai": Responses, "anthropic": Messages}
 _SEARCH_ELSEWHERE = "openai and anthropic do. Pages can still be fetched."

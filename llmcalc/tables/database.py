@@ -19,10 +19,10 @@ from llmcalc.tables.model import (
     TableError,
     TableInfo,
 )
-from llmcalc.tables.process import WorkerProcess
+from llmcalc.tables.worker.process import WorkerProcess
 
 if TYPE_CHECKING:
-    from llmcalc.settings import Settings
+    from llmcalc.config.settings import Settings
 
 Overrides = dict[str, Any] | None
 
@@ -47,7 +47,7 @@ class Database:
         `name` stands in for the file's stem, and `reading` overrides the settings for this file.
         """
         if _is_url(source):
-            from llmcalc.web import download
+            from llmcalc.web.download import download
 
             data = download(source, self.settings).data
             return self._load(io.BytesIO(data), source, name, reading)

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from llmcalc.errors import LlmcalcError
+from llmcalc.core.errors import LlmcalcError
 from llmcalc.tables.cells import Cell, cell_text
 
 # The settings that say how one file is read, each with its value for "work it out".
@@ -127,7 +127,7 @@ class Summary:
 
 
 @dataclass(frozen=True)
-class Lineage:
+class QueryLineage:
     """What a query's results were made from."""
 
     literals: tuple[str, ...] = ()  # the numbers and dates typed in it
@@ -143,7 +143,7 @@ class QueryResult:
     columns: tuple[str, ...]
     rows: list[tuple[Cell, ...]]  # the first of them
     row_count: int  # all of them
-    lineage: Lineage = field(default_factory=Lineage)
+    lineage: QueryLineage = field(default_factory=QueryLineage)
     warnings: tuple[Remark, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:

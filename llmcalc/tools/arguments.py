@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from pydantic import ValidationError
 
 from llmcalc.calc import CalcError, Calculator, Columns
-from llmcalc.errors import LlmcalcError
+from llmcalc.core.errors import LlmcalcError
 from llmcalc.tools.references import resolve
 from llmcalc.tools.signature import Signature
 

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any
 
 from llmcalc.calc import Calculator, Result
-from llmcalc.errors import LlmcalcError
+from llmcalc.core.errors import LlmcalcError
 
 
 def resolve(calculator: Calculator, reference: str) -> tuple[Any, Result]:

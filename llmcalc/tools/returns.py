@@ -15,10 +15,10 @@ from typing import Any, TypeGuard
 from pydantic import BaseModel
 
 from llmcalc.calc import Calculator, Columns
-from llmcalc.errors import LlmcalcError
-from llmcalc.plain import well_formed
+from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.text import well_formed
+from llmcalc.core.transcript import ResultValue, ToolResult
 from llmcalc.tools.arguments import Arguments
-from llmcalc.transcript import ToolResult, Value
 
 Number = int | Fraction | Decimal | float | date
 
@@ -36,7 +36,7 @@ _TYPED = re.compile(
 def result_of(returned: Any, tool: str, arguments: Arguments, calculator: Calculator) -> ToolResult:
     """Every value carries the numbers typed in the call, since the function may just echo them."""
     written = ", ".join(f"{name}={_shown(value)}" for name, value in arguments.written.items())
-    origin = Value(
+    origin = ResultValue(
         tool,
         "",
         exact=arguments.exact,
@@ -61,9 +61,9 @@ def shortened(text: str) -> str:
 class _Report:
     """One line for each part of a return value, labelled with its path."""
 
-    def __init__(self, origin: Value, calculator: Calculator) -> None:
+    def __init__(self, origin: ResultValue, calculator: Calculator) -> None:
         self.lines: list[str] = []
-        self.values: list[Value] = []
+        self.values: list[ResultValue] = []
         self._origin = origin
         self._calculator = calculator
 
@@ -200,7 +200,7 @@ def _column(table: str, key: str) -> str:
 
 
 def _spelled(number: Number) -> str:
-    """As `Value.number` has it: no exponent, and no digit dropped."""
+    """As `ResultValue.number` has it: no exponent, and no digit dropped."""
     if isinstance(number, Fraction | date):
         return str(number)
     return f"{Decimal(repr(number) if isinstance(number, float) else number):f}"

@@ -9,7 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, PydanticUserError, create_mod
 from pydantic.fields import FieldInfo
 from pydantic.json_schema import GenerateJsonSchema, JsonSchemaValue
 
-from llmcalc.errors import UsageError
+from llmcalc.core.errors import UsageError
 
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, coerce_numbers_to_str=True)
 _PARAMETER_SECTION = re.compile(r"^\s*((Args|Arguments|Parameters):?$|[:@]param )", re.MULTILINE)

@@ -7,14 +7,14 @@ from contextlib import nullcontext
 from functools import cached_property
 from typing import Any
 
-from llmcalc.errors import LlmcalcError, UsageError
-from llmcalc.plain import well_formed
+from llmcalc.core.errors import LlmcalcError, UsageError
+from llmcalc.core.text import well_formed
+from llmcalc.core.transcript import ToolResult, ToolSpec
 from llmcalc.tools.arguments import Arguments, check_arguments
 from llmcalc.tools.returns import result_of, shortened
 from llmcalc.tools.signature import Signature, fault_in
 from llmcalc.tools.stray_output import stdout_to_stderr
 from llmcalc.tools.workspace import Workspace
-from llmcalc.transcript import ToolResult, ToolSpec
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what every provider accepts
 

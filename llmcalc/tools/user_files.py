@@ -10,7 +10,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from llmcalc.errors import UsageError
+from llmcalc.core.errors import UsageError
 from llmcalc.tools.stray_output import stdout_to_stderr
 
 

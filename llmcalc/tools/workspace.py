@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from llmcalc.calc import Calculator
+from llmcalc.config.settings import Settings
+from llmcalc.core.transcript import Note
 from llmcalc.events import Confirm, Emit
-from llmcalc.settings import Settings
-from llmcalc.transcript import Note
 
 if TYPE_CHECKING:
     from llmcalc.tables import Database, TableInfo

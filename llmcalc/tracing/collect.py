@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
-from llmcalc.tracing.figures import figures_in
+from llmcalc.core.transcript import ResultValue, Table
+from llmcalc.figures.arithmetic import brief, last_place, negated, parse, size
+from llmcalc.figures.finder import figures_in
+from llmcalc.figures.mention import COUNTS, Mention, Sense
+from llmcalc.figures.words import implied_numbers
 from llmcalc.tracing.matching import Evidence
-from llmcalc.tracing.mention import COUNTS, Mention, Sense
-from llmcalc.tracing.numbers import brief, last_place, negated, parse, size
 from llmcalc.tracing.sources import GIVEN, Lineage, Source
 from llmcalc.tracing.units import CELL, COUNT, kind_of
-from llmcalc.tracing.words import implied_numbers
-from llmcalc.transcript import Table, Value
 
 _FLOAT_DIGITS = 15
 _FROM_OUTSIDE = re.compile(r"[\s(]*(?:select|with|from|pivot)\b|\w+\((?:\w+=|\))", re.IGNORECASE)
@@ -52,7 +52,7 @@ def sources_in_text(text: str, origin: str, lineage: Lineage) -> Iterator[Source
         yield from _sources_of(mention, origin, lineage)
 
 
-def sources_in_values(values: Sequence[Value], lineage: Lineage) -> Iterator[Source]:
+def sources_in_values(values: Sequence[ResultValue], lineage: Lineage) -> Iterator[Source]:
     """Each value's number, then the other figures that its text shows: "Route 66", "1 h 30 min"."""
     sense = _sense_of(lineage)
     numbers = [source for value in values for source in _number_of(value, lineage, sense)]
@@ -77,7 +77,7 @@ def sources_of_rows(table: Table) -> Iterator[Source]:
     yield from (Source(Decimal(n), table.name, text, sense="rank") for n in range(1, shown + 1))
 
 
-def _number_of(value: Value, lineage: Lineage, sense: Sense) -> Iterator[Source]:
+def _number_of(value: ResultValue, lineage: Lineage, sense: Sense) -> Iterator[Source]:
     if value.number is None:
         return
     number = parse(value.number)
@@ -94,7 +94,7 @@ def _number_of(value: Value, lineage: Lineage, sense: Sense) -> Iterator[Source]
     yield Source(number, value.name, brief(value.text), lineage, sense, certified, _unit_of(value))
 
 
-def _unit_of(value: Value) -> str:
+def _unit_of(value: ResultValue) -> str:
     if value.name.endswith((".row_count", ".column_count")):
         return COUNT
     if value.unit:
@@ -122,7 +122,7 @@ def _is_of_percentages(lineage: Lineage) -> bool:
     return bool(_PERCENTAGE.search(expressions)) and "100" not in expressions
 
 
-def _is_float(value: Value) -> bool:
+def _is_float(value: ResultValue) -> bool:
     """Floats come from tables and the user's functions. The calculator drops no good zero."""
     return "≈" not in value.text or bool(_FROM_OUTSIDE.match(value.expression))
 

@@ -2,7 +2,7 @@
 
 import re
 
-from llmcalc.tracing.mention import Mention
+from llmcalc.figures.mention import Mention
 
 _REACH = 120  # characters
 _SENTENCE_END = re.compile(r"[.!?;](?=\s)|\n")

@@ -8,10 +8,10 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import pairwise
 
+from llmcalc.figures.arithmetic import EXACT, Number, last_place, parse, shifted, size
+from llmcalc.figures.mention import Mention
+from llmcalc.figures.numerals import CURRENCY
 from llmcalc.tracing.context import sentence_around
-from llmcalc.tracing.mention import Mention
-from llmcalc.tracing.numbers import EXACT, Number, last_place, parse, shifted, size
-from llmcalc.tracing.numerals import CURRENCY
 from llmcalc.tracing.sources import Source
 
 _DIGITS = 60

@@ -4,15 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from llmcalc.answer import Figure, Verdict
-from llmcalc.tracing.context import is_claim, is_convention, is_operand
-from llmcalc.tracing.dates import is_time_of_day, wrong_weekday
-from llmcalc.tracing.equations import Equation, equations_in
-from llmcalc.tracing.figures import plain_figures_in
-from llmcalc.tracing.markup import Plain
-from llmcalc.tracing.matching import Evidence
-from llmcalc.tracing.mention import Mention
-from llmcalc.tracing.numbers import (
+from llmcalc.core.answer import Figure, Verdict
+from llmcalc.figures.arithmetic import (
     Number,
     approximately,
     brief,
@@ -23,6 +16,13 @@ from llmcalc.tracing.numbers import (
     size,
     spelled,
 )
+from llmcalc.figures.dates import is_time_of_day, wrong_weekday
+from llmcalc.figures.finder import plain_figures_in
+from llmcalc.figures.markup import Plain
+from llmcalc.figures.mention import Mention
+from llmcalc.tracing.context import is_claim, is_convention, is_operand
+from llmcalc.tracing.equations import Equation, equations_in
+from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.operands import is_laundered, lineage_of
 from llmcalc.tracing.sources import Lineage, Source
 

@@ -5,9 +5,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
-from llmcalc.tracing.context import is_hedged, may_differ_in_sign
-from llmcalc.tracing.mention import COUNTS, Mention, Reading
-from llmcalc.tracing.numbers import (
+from llmcalc.figures.arithmetic import (
     EXACT,
     Number,
     last_nonzero_place,
@@ -15,6 +13,8 @@ from llmcalc.tracing.numbers import (
     rounding_to,
     size,
 )
+from llmcalc.figures.mention import COUNTS, Mention, Reading
+from llmcalc.tracing.context import is_hedged, may_differ_in_sign
 from llmcalc.tracing.sources import Source, Sources
 from llmcalc.tracing.units import contradicts
 

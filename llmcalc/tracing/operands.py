@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 
-from llmcalc.tracing.numbers import (
+from llmcalc.figures.arithmetic import (
     EXACT,
     Number,
     last_nonzero_place,

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from llmcalc.answer import Figure
-from llmcalc.tracing.numbers import brief
+from llmcalc.core.answer import Figure
+from llmcalc.figures.arithmetic import brief
 from llmcalc.tracing.operands import value_of
 from llmcalc.tracing.sources import Lineage, Source
 

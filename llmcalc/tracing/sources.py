@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 
-from llmcalc.tracing.dates import implied_by
-from llmcalc.tracing.mention import Reading, Sense
-from llmcalc.tracing.numbers import Number, size
+from llmcalc.figures.arithmetic import Number, size
+from llmcalc.figures.dates import implied_by
+from llmcalc.figures.mention import Reading, Sense
 
 _LONG = 16  # digits; shorter numbers are not abbreviated
 

@@ -6,17 +6,18 @@ from dataclasses import replace
 from decimal import Decimal
 from itertools import groupby
 
-from llmcalc.answer import Figure
+from llmcalc.core.answer import Figure
+from llmcalc.core.transcript import Entry, Note, ResultValue, Step, ToolResult, User
+from llmcalc.figures.arithmetic import parse, shifted, size, spelled
+from llmcalc.figures.finder import figures_in
 from llmcalc.tracing.collect import (
     sources_in_text,
     sources_in_values,
     sources_of_rows,
     sources_of_user,
 )
-from llmcalc.tracing.figures import figures_in
 from llmcalc.tracing.judge import Finding, judge
 from llmcalc.tracing.matching import Evidence
-from llmcalc.tracing.numbers import parse, shifted, size, spelled
 from llmcalc.tracing.operands import (
     EXEMPT,
     is_laundered,
@@ -27,7 +28,6 @@ from llmcalc.tracing.operands import (
 )
 from llmcalc.tracing.report import chain, warnings
 from llmcalc.tracing.sources import GIVEN, Lineage, Source, Sources
-from llmcalc.transcript import Entry, Note, Step, ToolResult, User, Value
 
 _Call = tuple[str, tuple[str, ...], tuple[str, ...]]
 
@@ -42,7 +42,7 @@ class Tracer:
         self._evidence = Evidence()
         self._named: dict[str, Source] = {}  # "r1": that result, be it evidence or not
         self._recent: deque[str] = deque(maxlen=_RECENT)
-        self._reviewed: list[tuple[Value, ...]] = []  # of the step that is running
+        self._reviewed: list[tuple[ResultValue, ...]] = []  # of the step that is running
         self._findings: list[Finding] = []  # of the last answer
 
     def observe(self, entry: Entry) -> None:
@@ -59,7 +59,7 @@ class Tracer:
 
         `by_user` says that the user typed the call, so that its operands are their own.
         """
-        values: list[Value] = []
+        values: list[ResultValue] = []
         lineages: list[Lineage] = []
         hollow: list[str] = []
         for name, group in groupby(result.values, _name_of):
@@ -78,7 +78,7 @@ class Tracer:
         text = "\n".join([result.text, *warnings(lineages, hollow)])
         return replace(result, text=text, values=tuple(values))
 
-    def retyped(self, value: Value) -> dict[str, str]:
+    def retyped(self, value: ResultValue) -> dict[str, str]:
         """The literals of a value that were copied from a result, each with that result's name.
 
         Ask before the value's own step is observed.
@@ -142,7 +142,7 @@ class Tracer:
         ):
             self._recent.appendleft(spelled(source.value.copy_abs()))
 
-    def _shelve(self, name: str, values: list[Value], by_call: dict[_Call, Lineage]) -> bool:
+    def _shelve(self, name: str, values: list[ResultValue], by_call: dict[_Call, Lineage]) -> bool:
         """Keep the values of one calculation or query. False if they were all laundered."""
         whole = merged(list(by_call.values()))
         self._named[name] = Source(
@@ -164,7 +164,7 @@ class Tracer:
             self._remember(sound[0])
         return bool(sound) or not sources
 
-    def _lineage(self, value: Value, by_user: bool) -> Lineage:
+    def _lineage(self, value: ResultValue, by_user: bool) -> Lineage:
         literals = dict.fromkeys(value.literals)
         parents = [self._named[name] for name in value.inputs if name in self._named]
         unsourced, slips = [], {}
@@ -211,13 +211,13 @@ def _in_percent(literal: str) -> str:
     return literal if number is None else f"{spelled(shifted(size(number), 2))}%"
 
 
-def _name_of(value: Value) -> str:
+def _name_of(value: ResultValue) -> str:
     """The result that a value is part of: r2 for r2.total[3]."""
     match = _RESULT_NAME.match(value.name)
     return match[0] if match else value.name
 
 
-def _call_of(value: Value) -> _Call:
+def _call_of(value: ResultValue) -> _Call:
     return value.expression, value.literals, value.inputs
 
 

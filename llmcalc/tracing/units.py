@@ -3,9 +3,9 @@
 import re
 from functools import lru_cache
 
+from llmcalc.figures.mention import Mention
+from llmcalc.figures.numerals import CURRENCY
 from llmcalc.tracing.context import is_operand
-from llmcalc.tracing.mention import Mention
-from llmcalc.tracing.numerals import CURRENCY
 
 COUNT = "a count of rows or columns"
 CELL = "a cell as the file has it"

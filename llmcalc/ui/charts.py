@@ -9,9 +9,9 @@ from rich.cells import cell_len
 from rich.console import Group
 from rich.text import Text
 
-from llmcalc.plain import printable
-from llmcalc.tools.scale import round_marks, spelled
-from llmcalc.transcript import Chart
+from llmcalc.core.text import printable
+from llmcalc.core.transcript import Chart
+from llmcalc.tools.builtin.scale import round_marks, spelled
 from llmcalc.ui.wrap import wrap
 
 _COLOUR = "cyan"

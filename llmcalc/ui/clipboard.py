@@ -7,7 +7,7 @@ import subprocess
 import sys
 from contextlib import suppress
 
-from llmcalc.errors import LlmcalcError
+from llmcalc.core.errors import LlmcalcError
 from llmcalc.ui.screen import is_terminal
 
 

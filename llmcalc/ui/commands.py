@@ -9,12 +9,12 @@ from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from llmcalc import memory
-from llmcalc.answer import Answer
 from llmcalc.calc import CalcError, function_help
-from llmcalc.chat import Chat
-from llmcalc.errors import LlmcalcError
-from llmcalc.transcript import Step, Usage
+from llmcalc.chat.chat import Chat
+from llmcalc.config import memory
+from llmcalc.core.answer import Answer
+from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.transcript import Step, Usage
 from llmcalc.ui import debug
 from llmcalc.ui.display import Display
 from llmcalc.ui.working import count, dollars, marked, table_caption
@@ -167,7 +167,7 @@ def _export(chat: Chat, display: Display, file: str) -> Output:
     if path.exists() and not (confirm and confirm(f"{path} exists. Replace it?")):
         raise LlmcalcError(f"{path} exists, and was left as it is. Choose another name.")
     if is_markdown:
-        from llmcalc.markdown import as_markdown
+        from llmcalc.sessions.markdown import as_markdown
 
         path.write_text(as_markdown(chat.records, chat.session_id), encoding="utf-8")
         return Output(note=f"Wrote the conversation to {path}.")

@@ -7,7 +7,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion, Path
 from prompt_toolkit.document import Document
 
 from llmcalc.calc import function_names
-from llmcalc.chat import Chat
+from llmcalc.chat.chat import Chat
 from llmcalc.providers import PRESETS
 from llmcalc.ui.commands import COMMAND, COMMANDS
 

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Iterator, Sequence
 
-from llmcalc.transcript import Entry, Note, Step, ToolSpec, Usage, User
+from llmcalc.core.transcript import Entry, Note, Step, ToolSpec, Usage, User
 from llmcalc.ui.working import dollars
 
 

@@ -3,9 +3,9 @@
 import traceback
 from collections.abc import Iterable
 
-from llmcalc.chat import Chat
-from llmcalc.errors import LlmcalcError
-from llmcalc.transcript import Entry
+from llmcalc.chat.chat import Chat
+from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.transcript import Entry
 from llmcalc.ui import debug
 from llmcalc.ui.commands import COMMAND, Leave, Output, run_command
 from llmcalc.ui.display import Display

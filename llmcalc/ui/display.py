@@ -8,9 +8,9 @@ from functools import cached_property
 from typing import Any
 
 from llmcalc import events
-from llmcalc.answer import Answer
-from llmcalc.plain import printable
-from llmcalc.transcript import Reply
+from llmcalc.core.answer import Answer
+from llmcalc.core.text import printable
+from llmcalc.core.transcript import Reply
 from llmcalc.ui.keyboard import ask_yes_or_no
 from llmcalc.ui.screen import DOT, Screen, Tone, is_terminal
 from llmcalc.ui.tables import print_table
@@ -111,7 +111,7 @@ class Display:
         if reply.searches:
             self.screen.panel("web search", [Line(text=query) for query in reply.searches])
         if reply.calls and reply.text.strip():
-            from llmcalc.tracing import figures_in
+            from llmcalc.figures.finder import figures_in
 
             label = "unchecked: " if figures_in(reply.text) else ""
             self.screen.note(label + reply.text.strip())

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from llmcalc.evals.results import Result
+from llmcalc.evals.results import Trial
 from llmcalc.evals.scores import Score
 from llmcalc.ui.tables import print_table
 
@@ -11,7 +11,7 @@ _MARKS = {"right": "✓", "wrong": "✗", "error": "E", "skipped": "-"}
 _KEY = "✓ right, ✗ wrong, E provider's error, - skipped, ! flagged as untraced"
 
 
-def progress_line(result: Result, done: int, total: int) -> str:
+def progress_line(result: Trial, done: int, total: int) -> str:
     line = f"[{done}/{total}] {_mark(result)} {result.id}  {result.model} {result.mode}"
     if result.error and not result.got:
         return f"{line}: {result.error}"
@@ -20,7 +20,7 @@ def progress_line(result: Result, done: int, total: int) -> str:
     return line
 
 
-def print_report(results: Sequence[Result], scores: Sequence[Score]) -> None:
+def print_report(results: Sequence[Trial], scores: Sequence[Score]) -> None:
     _print_grid(results)
     for suite in dict.fromkeys(score.suite for score in scores):
         columns = [score for score in scores if score.suite == suite]
@@ -32,7 +32,7 @@ def print_report(results: Sequence[Result], scores: Sequence[Score]) -> None:
         )
 
 
-def _print_grid(results: Sequence[Result]) -> None:
+def _print_grid(results: Sequence[Trial]) -> None:
     """Questions down, models and modes across, and a mark for each repeat."""
     marks: defaultdict[tuple[str, str], list[str]] = defaultdict(list)
     for result in results:
@@ -44,7 +44,7 @@ def _print_grid(results: Sequence[Result]) -> None:
     print(_KEY)
 
 
-def _mark(result: Result) -> str:
+def _mark(result: Trial) -> str:
     return _MARKS[result.outcome] + ("!" if result.status == "untraced" else "")
 
 

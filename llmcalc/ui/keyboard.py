@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from llmcalc.plain import printable
+from llmcalc.core.text import printable
 
 
 def ask_yes_or_no(question: str) -> bool:

@@ -10,9 +10,9 @@ from rich.progress_bar import ProgressBar
 from rich.spinner import Spinner
 from rich.text import Text
 
+from llmcalc.core.text import printable
+from llmcalc.core.transcript import ToolCall, ToolResult
 from llmcalc.events import Progress
-from llmcalc.plain import printable
-from llmcalc.transcript import ToolCall, ToolResult
 from llmcalc.ui.keyboard import echo_off
 from llmcalc.ui.panels import READING_WIDTH, call_panel, lines_panel
 from llmcalc.ui.screen import DOT, Screen, Tone

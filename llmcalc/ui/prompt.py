@@ -15,9 +15,9 @@ from prompt_toolkit.layout.processors import AfterInput, ConditionalProcessor
 from prompt_toolkit.output import create_output
 from prompt_toolkit.styles import Style
 
-from llmcalc import paths
-from llmcalc.chat import Chat
-from llmcalc.plain import printable
+from llmcalc.chat.chat import Chat
+from llmcalc.config import paths
+from llmcalc.core.text import printable
 from llmcalc.ui.completion import ChatCompleter
 from llmcalc.ui.working import count, usage_text
 

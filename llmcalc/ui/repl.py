@@ -9,7 +9,7 @@ from prompt_toolkit import print_formatted_text
 from prompt_toolkit.formatted_text import FormattedText
 
 from llmcalc import __version__
-from llmcalc.chat import Chat
+from llmcalc.chat.chat import Chat
 from llmcalc.providers import warm_up
 from llmcalc.ui.commands import Leave, tables_in_brief
 from llmcalc.ui.dialogue import Dialogue

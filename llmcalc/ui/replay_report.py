@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
-from llmcalc.replay import Comparison
-from llmcalc.transcript import Table, ToolResult
+from llmcalc.core.transcript import Table, ToolResult
+from llmcalc.sheet.replay import Comparison
 from llmcalc.ui.display import Display
 from llmcalc.ui.tables import print_table
 from llmcalc.ui.working import count

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Literal, TextIO
 
+from llmcalc.core.text import printable
+from llmcalc.core.transcript import ToolCall, ToolResult
 from llmcalc.events import Progress
-from llmcalc.plain import printable
-from llmcalc.transcript import ToolCall, ToolResult
 from llmcalc.ui.tables import tabbed_lines
 from llmcalc.ui.working import Line, call_lines, table_caption
 

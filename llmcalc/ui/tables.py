@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from llmcalc.plain import printable
+from llmcalc.core.text import printable
 
 if TYPE_CHECKING:
     from rich.text import Text

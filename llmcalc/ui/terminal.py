@@ -3,7 +3,7 @@
 from rich.console import Console
 from rich.text import Text
 
-from llmcalc.plain import printable
+from llmcalc.core.text import printable
 from llmcalc.ui.panels import READING_WIDTH
 from llmcalc.ui.prose import prose_lines
 from llmcalc.ui.wrap import wrap

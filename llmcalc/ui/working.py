@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 
-from llmcalc.answer import Answer
-from llmcalc.plain import printable
-from llmcalc.transcript import Table, ToolCall, ToolResult, Usage, Value
+from llmcalc.core.answer import Answer
+from llmcalc.core.text import printable
+from llmcalc.core.transcript import ResultValue, Table, ToolCall, ToolResult, Usage
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
 _ADVICE_TO_MODEL = re.compile(r"\. Call \w+ again with arguments that fit .*", re.DOTALL)
@@ -122,7 +122,7 @@ def _calculations(result: ToolResult) -> Iterator[Line]:
             yield Line(text=f"error: {line['message']}", is_error=True)
 
 
-def _value_line(value: Value) -> Line:
+def _value_line(value: ResultValue) -> Line:
     result = value.text if value.text.startswith("≈") else f"= {value.text}"
     assumed = f"assumes {', '.join(value.assumptions)}" if value.assumptions else ""
     remark = "; ".join(filter(None, (value.note, assumed)))

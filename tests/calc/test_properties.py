@@ -11,7 +11,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from llmcalc.calc import CalcError, Calculator, Result, unit_names
+from llmcalc.calc import CalcError, Calculator, Result
+from llmcalc.calc.units import unit_names
 
 EXACT = {
     "+": operator.add,

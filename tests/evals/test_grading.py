@@ -3,7 +3,7 @@ from fractions import Fraction
 
 import pytest
 
-from llmcalc.errors import UsageError
+from llmcalc.core.errors import UsageError
 from llmcalc.evals.cases import Case, read_cases
 from llmcalc.evals.grading import grade
 

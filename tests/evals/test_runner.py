@@ -2,15 +2,15 @@ from fractions import Fraction
 
 import pytest
 
-from llmcalc.errors import ContextFullError, ProviderError, UsageError
+from llmcalc.config.settings import Settings
+from llmcalc.core.errors import ContextFullError, ProviderError, UsageError
+from llmcalc.core.transcript import Reply
 from llmcalc.evals.cases import Case
 from llmcalc.evals.modes import Mode
 from llmcalc.evals.results import ResultFile
 from llmcalc.evals.runner import plan, run
 from llmcalc.evals.scores import scores, wilson_interval
 from llmcalc.evals.suites import generate
-from llmcalc.settings import Settings
-from llmcalc.transcript import Reply
 from tests.support.scripted import Scripted, calculate, call, calls
 
 PRODUCT = Case("sums", "sums-1", "16 * 19", Fraction(304))

@@ -4,7 +4,7 @@ from fractions import Fraction
 import duckdb
 import pytest
 
-from llmcalc.errors import UsageError
+from llmcalc.core.errors import UsageError
 from llmcalc.evals import wordings, wordings_heldout
 from llmcalc.evals.suites import generate
 

@@ -1,7 +1,7 @@
 import pytest
 
+from llmcalc.config.settings import Settings
 from llmcalc.providers import open_provider
-from llmcalc.settings import Settings
 from tests.support.server import KEYS, PROVIDERS, Server
 
 

@@ -1,7 +1,7 @@
 import json
 
+from llmcalc.core.transcript import Step, ToolResult, ToolSpec, User
 from llmcalc.events import Notice
-from llmcalc.transcript import Step, ToolResult, ToolSpec, User
 from tests.support.server import Raw
 from tests.support.wire import sse
 

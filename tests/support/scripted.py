@@ -3,7 +3,7 @@
 import json
 from itertools import count
 
-from llmcalc.transcript import Reply, ToolCall
+from llmcalc.core.transcript import Reply, ToolCall
 
 _ids = count(1)
 

@@ -3,10 +3,10 @@
 import itertools
 from dataclasses import fields, replace
 
-from llmcalc.settings import Settings
+from llmcalc.config.settings import Settings
 from llmcalc.tables import Loaded, cell_text
-from llmcalc.tables.engine import Engine
 from llmcalc.tables.model import Options
+from llmcalc.tables.worker.engine import TableEngine
 
 DEFAULTS = Options(**{field.name: getattr(Settings(), field.name) for field in fields(Options)})
 
@@ -15,7 +15,7 @@ class Reader:
     """Loads each file as the table `t`, in place of the one before."""
 
     def __init__(self, folder):
-        self.engine = Engine(folder, DEFAULTS)
+        self.engine = TableEngine(folder, DEFAULTS)
         self._paths = (folder / f"file{number}" for number in itertools.count())
 
     def load(self, data, max_file_mb=99, **options):

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pytest
 
-from llmcalc.settings import Settings
+from llmcalc.config.settings import Settings
 from llmcalc.tables import Database, TableError
 
 ENDLESS = "SELECT max(hash(range)) FROM range(1000000000000)"
@@ -46,7 +46,7 @@ def test_tables_and_results_outlast_ctrl_c_and_the_memory_limit(monkeypatch):
 @linux
 def test_the_time_limit_stops_a_query_and_even_a_worker_that_hangs(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "secret")
-    monkeypatch.setattr("llmcalc.tables.process._GRACE_SECONDS", 0.3)
+    monkeypatch.setattr("llmcalc.tables.worker.process._GRACE_SECONDS", 0.3)
     with closing(Database(Settings(query_seconds=0.2))) as database:
         database.load_bytes(b"n\n5\n", "t.csv")
         assert b"secret" not in Path(f"/proc/{database._worker.pid}/environ").read_bytes()
@@ -64,7 +64,7 @@ def test_a_busy_worker_and_its_files_go_when_a_script_is_killed(tmp_path):
     (tmp_path / "duckdb.py").write_text("raise SystemExit('the current folder was imported')")
     script = f"""if True:
         import os, threading
-        from llmcalc.settings import Settings
+        from llmcalc.config.settings import Settings
         from llmcalc.tables import Database
         database = Database(Settings())
         database.load_bytes(b"n\\n5", "t.csv")

@@ -9,8 +9,8 @@ import numpy as np
 import pytest
 from pydantic import BaseModel
 
-from llmcalc.chat import Chat
-from llmcalc.settings import Settings
+from llmcalc.chat.chat import Chat
+from llmcalc.config.settings import Settings
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 from tests.support.scripted import Scripted, calculate, call, calls

@@ -11,8 +11,8 @@ from typing import Annotated, Literal
 import pytest
 from pydantic import BaseModel, Field
 
-from llmcalc.errors import UsageError
-from llmcalc.settings import Settings
+from llmcalc.config.settings import Settings
+from llmcalc.core.errors import UsageError
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 

@@ -4,9 +4,9 @@ from textwrap import dedent
 
 import pytest
 
-from llmcalc.chat import Chat
-from llmcalc.errors import UsageError
-from llmcalc.settings import Settings
+from llmcalc.chat.chat import Chat
+from llmcalc.config.settings import Settings
+from llmcalc.core.errors import UsageError
 from llmcalc.tools.user_files import load_functions
 from tests.support.scripted import Scripted, call, calls
 

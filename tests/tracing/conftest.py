@@ -1,10 +1,10 @@
 import pytest
 
-from llmcalc.settings import Settings
-from llmcalc.tools.calculate import calculate_tool
+from llmcalc.config.settings import Settings
+from llmcalc.core.transcript import Reply, Step, ToolCall, User
+from llmcalc.tools.builtin.calculate import calculate_tool
 from llmcalc.tools.workspace import Workspace
 from llmcalc.tracing import Tracer
-from llmcalc.transcript import Reply, Step, ToolCall, User
 
 
 class Talk:

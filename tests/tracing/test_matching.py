@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from llmcalc.core.transcript import Citation, Note, Reply, ResultValue, Step, ToolResult
 from llmcalc.tracing import Tracer
-from llmcalc.transcript import Citation, Note, Reply, Step, ToolResult, Value
 
 
 def returned(number, text=None, exact=True):
-    return ToolResult("", values=(Value("r1", text or number, number, exact),))
+    return ToolResult("", values=(ResultValue("r1", text or number, number, exact),))
 
 
 @pytest.mark.parametrize(
@@ -52,7 +52,7 @@ def test_a_percentage_is_not_off_by_a_hundred(talk):
 
 
 def test_a_float_may_be_padded(talk):
-    mean = Value("r1.mean[1]", "≈ 2.5", "2.5", exact=False, expression="SELECT avg(x) FROM t")
+    mean = ResultValue("r1.mean[1]", "≈ 2.5", "2.5", exact=False, expression="SELECT avg(x) FROM t")
     assert not talk("?").receive(ToolResult("", values=(mean,))).untraced("$2.50")
     assert talk("?").receive(returned("141.4", "≈ 141.4", exact=False)).untraced("141.40")
 
@@ -75,14 +75,14 @@ def test_the_users_numbers_in_words(talk):
 
 def test_today_gives_its_year_but_not_its_day_as_a_number(talk):
     day = str(date(2026, 12, 25))
-    talk.observe(Note("date", "Today is 2026-12-25, 99.", values=(Value("today", day, day),)))
+    talk.observe(Note("date", "Today is 2026-12-25, 99.", values=(ResultValue("today", day, day),)))
     assert talk("When?").last("December 25, 2026").source == "today"
     assert talk.untraced("2026, 12, 25, 99") == ["12", "25", "99"]
 
 
 def test_memory_pages_and_citations(talk):
-    talk.observe(Note("memory", "", values=(Value("memory", "my rate is 85 an hour"),)))
-    page = Value("https://example.org/7", "It has 1.7 million people and 41.3 parks.")
+    talk.observe(Note("memory", "", values=(ResultValue("memory", "my rate is 85 an hour"),)))
+    page = ResultValue("https://example.org/7", "It has 1.7 million people and 41.3 parks.")
     talk("?").receive(ToolResult("", values=(page,)))
     cited = Citation("https://example.com/", "Top 50", "It rose 3.2%.")
     talk.observe(Step(Reply("It is 77.", citations=(cited,))))
@@ -91,7 +91,7 @@ def test_memory_pages_and_citations(talk):
 
 
 def test_a_text_cell_gives_its_figures(talk):
-    talk("Who?").receive(ToolResult("", values=(Value("r1.name[1]", "Customer 17"),)))
+    talk("Who?").receive(ToolResult("", values=(ResultValue("r1.name[1]", "Customer 17"),)))
     assert talk.untraced("Customer 17, not Customer 71") == ["71"]
 
 

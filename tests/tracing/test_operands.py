@@ -1,7 +1,7 @@
 import pytest
 
+from llmcalc.core.transcript import ResultValue, ToolResult
 from llmcalc.tracing import correction, mark, summary
-from llmcalc.transcript import ToolResult, Value
 
 
 def test_an_assumption_is_named_and_inherited_across_turns(talk):
@@ -48,7 +48,7 @@ def test_a_retyped_100_is_a_result_and_no_constant(talk):
 
 
 def test_coincidences_lend_an_operand_no_source(talk):
-    cells = (Value("r7.day[1]", "2025-03-19", "2025-03-19"), Value("r7.n[1]", "1", "1"))
+    cells = (ResultValue("r7.day[1]", "2025-03-19", "2025-03-19"), ResultValue("r7.n[1]", "1", "1"))
     talk("?").receive(ToolResult("", values=cells))
     assert talk("And 16?", "(16 + 1) * 19").last("323").assumptions == ("19",)
     assert "r7" not in talk.tracer.why("323")
@@ -102,9 +102,15 @@ def test_nor_can_an_exempt_number_or_a_date(talk, number):
 @pytest.mark.parametrize(
     "value",
     [
-        Value("r1.x[1]", "360", "360", expression="SELECT 360 AS x FROM t", literals=("360",)),
-        Value("r1.x[1]", "360 units", expression="SELECT '360 units' AS x", literals=("360",)),
-        Value("r1.x[1]", "100", "100", expression="SELECT 100 AS x FROM t", literals=("100",)),
+        ResultValue(
+            "r1.x[1]", "360", "360", expression="SELECT 360 AS x FROM t", literals=("360",)
+        ),
+        ResultValue(
+            "r1.x[1]", "360 units", expression="SELECT '360 units' AS x", literals=("360",)
+        ),
+        ResultValue(
+            "r1.x[1]", "100", "100", expression="SELECT 100 AS x FROM t", literals=("100",)
+        ),
     ],
 )
 def test_nor_can_a_query(talk, value):
@@ -114,7 +120,9 @@ def test_nor_can_a_query(talk, value):
 def test_a_result_may_happen_to_equal_an_operand(talk):
     assert talk("3600 seconds in minutes?", "3600/60").last("60").verdict == "assumed"
     assert talk("Half of 4?", "4/2").last("2").verdict == "traced"
-    count = Value("r9", "1", "1", expression="SELECT count(*) FROM t WHERE n > 1", literals=("1",))
+    count = ResultValue(
+        "r9", "1", "1", expression="SELECT count(*) FROM t WHERE n > 1", literals=("1",)
+    )
     assert talk("How many?").receive(ToolResult("", values=(count,))).last("1").source == "r9"
 
 
@@ -125,14 +133,14 @@ def test_an_assumption_may_be_quoted_only_beside_its_result(talk):
 
 
 def test_what_the_user_types_in_a_call_is_theirs(talk):
-    value = Value("r1", "360", "360", expression="SELECT 360", literals=("360",))
+    value = ResultValue("r1", "360", "360", expression="SELECT 360", literals=("360",))
     talk("Run a query").tracer.review(ToolResult("", values=(value,)), by_user=True)
     assert talk.last("360").verdict == "traced"
 
 
 def test_retyped_results_are_told_from_the_users_numbers(talk):
     talk("16 times 19?", "16*19", "19-17")
-    value = Value("r3", "9728", "9728", literals=("304", "16", "2", "77"))
+    value = ResultValue("r3", "9728", "9728", literals=("304", "16", "2", "77"))
     assert talk.tracer.retyped(value) == {"304": "r1"}
 
 

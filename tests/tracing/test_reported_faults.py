@@ -3,7 +3,7 @@
 import pytest
 
 from llmcalc import Chat
-from llmcalc.settings import Settings
+from llmcalc.config.settings import Settings
 from tests.support.scripted import Scripted, calculate, call, calls
 
 STOCK = "item,amount\ntea,13\nrice,24\nsalt,35\n"

@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from llmcalc.tracing import figures_in, mark, summary
+from llmcalc.figures.finder import figures_in
+from llmcalc.tracing import mark, summary
 
 # A question, what was calculated, answers that are right, and answers with a wrong figure.
 CASES = {

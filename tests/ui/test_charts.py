@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from llmcalc.transcript import Chart
+from llmcalc.core.transcript import Chart
 from llmcalc.ui.charts import render_chart
 
 

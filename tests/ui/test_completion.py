@@ -4,7 +4,7 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
-from llmcalc.chat import Chat
+from llmcalc.chat.chat import Chat
 from llmcalc.ui.completion import ChatCompleter
 from llmcalc.ui.prompt import toolbar
 from tests.support.scripted import Scripted

@@ -2,9 +2,9 @@ from decimal import Decimal
 
 import pytest
 
-from llmcalc.answer import Answer
+from llmcalc.core.answer import Answer
+from llmcalc.core.transcript import Citation, Reply, Step, Usage
 from llmcalc.events import Progress, Replied
-from llmcalc.transcript import Citation, Reply, Step, Usage
 from llmcalc.ui.display import Display
 from llmcalc.ui.live_screen import LiveScreen
 

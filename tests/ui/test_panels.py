@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
-from llmcalc.transcript import Table, ToolCall, ToolResult, Value
+from llmcalc.core.transcript import ResultValue, Table, ToolCall, ToolResult
 from llmcalc.ui.panels import call_panel
 
 
@@ -28,8 +28,8 @@ def test_a_running_call_shows_what_was_asked():
 def test_a_batch_shows_results_and_errors_in_order():
     text = "r1 = 2\nerror: division by zero\n1/0\n  ^\nr2 = 24"
     values = (
-        Value("r1", "2", expression="1+1"),
-        Value("r2", "24", expression="r1*12", assumptions=("12",)),
+        ResultValue("r1", "2", expression="1+1"),
+        ResultValue("r2", "24", expression="r1*12", assumptions=("12",)),
     )
     assert inside(calculation("1+1", "1/0", "r1*12"), ToolResult(text, True, values)) == [
         "r1  1+1 = 2",
@@ -64,6 +64,6 @@ def test_a_whole_table_is_shown_whole_and_a_cut_one_briefly(row_count, shown):
 
 @given(st.integers(1, 10**150), st.integers(1, 10**150), st.integers(16, 200))
 def test_no_digit_is_lost_at_any_width(a, b, width):
-    value = Value("r1", str(a * b), expression=f"{a}*{b}")
+    value = ResultValue("r1", str(a * b), expression=f"{a}*{b}")
     lines = inside(calculation(value.expression), ToolResult("r1 = …", values=(value,)), width)
     assert re.sub(r"\\\n *", "", "\n".join(lines)).split() == ["r1", f"{a}*{b}", "=", str(a * b)]

@@ -3,9 +3,10 @@
 from datetime import date
 from fractions import Fraction
 
-from llmcalc.calc import dates, units
+from llmcalc.calc import date_arithmetic
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.registry import Function, special
+from llmcalc.calc.units import quantities
 from llmcalc.calc.values import Value, as_integer, kind_of
 from llmcalc.calc.work import note
 
@@ -60,7 +61,9 @@ def day_of_month(day: Value) -> Value:
     "days_between(2024-01-01, 2024-03-01)",
 )
 def days_between(start: Value, end: Value) -> Value:
-    return units.convert(dates.difference(_day(end), _day(start)), units.named("day"))
+    return quantities.convert(
+        date_arithmetic.difference(_day(end), _day(start)), quantities.named("day")
+    )
 
 
 @Function(
@@ -73,7 +76,7 @@ def months_between(start: Value, end: Value) -> Fraction:
     if last < first:
         return -months_between(last, first)
     months = (last.year - first.year) * 12 + last.month - first.month
-    return Fraction(months - (dates.add_months(first, Fraction(months)) > last))
+    return Fraction(months - (date_arithmetic.add_months(first, Fraction(months)) > last))
 
 
 @Function(

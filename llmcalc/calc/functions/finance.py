@@ -5,12 +5,11 @@ All but npv and irr rearrange one equation:  pv × growth + pmt × annuity + fv 
 
 from fractions import Fraction
 
-from llmcalc.calc import units
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.lists import items_of
 from llmcalc.calc.functions.powers import logarithm
 from llmcalc.calc.functions.registry import Function
-from llmcalc.calc.reals import (
+from llmcalc.calc.numbers.reals import (
     ONE,
     ZERO,
     Number,
@@ -24,7 +23,8 @@ from llmcalc.calc.reals import (
     sign,
     subtract,
 )
-from llmcalc.calc.unit_names import CURRENCIES
+from llmcalc.calc.units import quantities
+from llmcalc.calc.units.unit_names import CURRENCIES
 from llmcalc.calc.values import Quantity, Unit, Value, as_number, as_quantity, with_unit
 from llmcalc.calc.work import check_time, note
 
@@ -149,11 +149,11 @@ def _discounted(amounts: list[Number], rate: Number) -> Number:
 
 def _amounts(*values: Value) -> tuple[list[Number], Unit]:
     """Sums of money as plain numbers, and the currency that they share."""
-    quantities = [as_quantity(value) for value in values]
-    unit = next((quantity.unit for quantity in quantities if quantity.unit), ())
-    if unit and units.symbol_of(unit) not in CURRENCIES:
+    sums = [as_quantity(value) for value in values]
+    unit = next((quantity.unit for quantity in sums if quantity.unit), ())
+    if unit and quantities.symbol_of(unit) not in CURRENCIES:
         raise CalcError("give each amount as a plain number or a sum of money")
-    return [units.convert(Quantity(q.number, q.unit or unit), unit) for q in quantities], unit
+    return [quantities.convert(Quantity(q.number, q.unit or unit), unit) for q in sums], unit
 
 
 def _rate(value: Value) -> Number:

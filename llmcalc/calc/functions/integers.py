@@ -5,14 +5,15 @@ from collections import Counter
 from fractions import Fraction
 from functools import reduce
 
-from llmcalc.calc import rationals, reals, styles
+from llmcalc.calc import styles
 from llmcalc.calc.constants import CONSTANTS
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.lists import items_of
 from llmcalc.calc.functions.powers import gamma
 from llmcalc.calc.functions.registry import Function
 from llmcalc.calc.limits import MAX_BITS
-from llmcalc.calc.reals import HALF, ONE, TWO, ZERO, real
+from llmcalc.calc.numbers import rationals, reals
+from llmcalc.calc.numbers.reals import HALF, ONE, TWO, ZERO, real
 from llmcalc.calc.values import Styled, Value, as_integer, as_number
 from llmcalc.calc.work import check_time, note
 

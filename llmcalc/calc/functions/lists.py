@@ -5,12 +5,13 @@ from fractions import Fraction
 from functools import cmp_to_key, reduce
 from itertools import groupby
 
-from llmcalc.calc import operators, rationals, reals
+from llmcalc.calc import operators
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.registry import Function
 from llmcalc.calc.limits import MAX_ITEMS
+from llmcalc.calc.numbers import rationals, reals
+from llmcalc.calc.numbers.reals import HALF, ONE, TWO, ZERO, real
 from llmcalc.calc.operators import add, divide, multiply, subtract
-from llmcalc.calc.reals import HALF, ONE, TWO, ZERO, real
 from llmcalc.calc.values import Percent, Value, as_integer, as_number, as_quantity, plain
 from llmcalc.calc.work import check_time, note
 

@@ -4,10 +4,21 @@ from fractions import Fraction
 from math import factorial
 from math import log as float_log
 
-from llmcalc.calc import operators, rationals, reals
+from llmcalc.calc import operators
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.registry import Function
-from llmcalc.calc.reals import HALF, ONE, TWO, ZERO, E, Number, has_unknown, operands_of, real
+from llmcalc.calc.numbers import rationals, reals
+from llmcalc.calc.numbers.reals import (
+    HALF,
+    ONE,
+    TWO,
+    ZERO,
+    E,
+    Number,
+    has_unknown,
+    operands_of,
+    real,
+)
 from llmcalc.calc.values import Value, as_integer, as_number, as_quantity
 from llmcalc.calc.work import note
 

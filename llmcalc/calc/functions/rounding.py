@@ -3,14 +3,15 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from llmcalc.calc import operators, reals
-from llmcalc.calc.decimals import rounded_text
+from llmcalc.calc import operators
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.registry import Function
 from llmcalc.calc.limits import MAX_SHOWN_DIGITS
+from llmcalc.calc.numbers import reals
+from llmcalc.calc.numbers.decimals import rounded_text
+from llmcalc.calc.numbers.rationals import ten_to
+from llmcalc.calc.numbers.reals import HALF, ZERO, Number
 from llmcalc.calc.operators import keeping_unit
-from llmcalc.calc.rationals import ten_to
-from llmcalc.calc.reals import HALF, ZERO, Number
 from llmcalc.calc.values import Percent, Styled, Value, as_integer, as_number, as_quantity
 
 

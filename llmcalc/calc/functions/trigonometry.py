@@ -2,10 +2,21 @@
 
 from fractions import Fraction
 
-from llmcalc.calc import reals, units
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.registry import Function
-from llmcalc.calc.reals import HALF, ONE, PI, TWO, ZERO, Number, has_unknown, operands_of, real
+from llmcalc.calc.numbers import reals
+from llmcalc.calc.numbers.reals import (
+    HALF,
+    ONE,
+    PI,
+    TWO,
+    ZERO,
+    Number,
+    has_unknown,
+    operands_of,
+    real,
+)
+from llmcalc.calc.units import quantities
 from llmcalc.calc.values import Quantity, Value, as_number, as_quantity
 from llmcalc.calc.work import note
 
@@ -110,7 +121,7 @@ def atan(value: Value) -> Number:
 )
 def atan2(rise: Value, run: Value) -> Value:
     note("atan2 takes y first, then x")
-    y, x, _ = units.in_common(as_quantity(rise), as_quantity(run))
+    y, x, _ = quantities.in_common(as_quantity(rise), as_quantity(run))
     if reals.sign(x) == 0:
         if reals.sign(y) == 0:
             raise CalcError("the point (0, 0) has no angle")
@@ -170,7 +181,7 @@ def atanh(value: Value) -> Value:
 def _radians(angle: Value, *, remind: bool = True) -> Number:
     quantity = as_quantity(angle)
     if quantity.unit:
-        return units.convert(quantity, units.named("rad"))
+        return quantities.convert(quantity, quantities.named("rad"))
     if remind and isinstance(quantity.number, Fraction) and quantity.number:
         note("the angle is in radians; for degrees write 30°")
     return quantity.number

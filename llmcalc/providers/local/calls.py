@@ -5,10 +5,10 @@ import re
 from collections.abc import Sequence
 from secrets import token_hex
 
-from llmcalc.calc import unit_names
+from llmcalc.calc.units import unit_names
+from llmcalc.core.transcript import ToolCall, ToolSpec
+from llmcalc.providers.local.allowed_numbers import NUMBER, Numbers
 from llmcalc.providers.local.grammar import parameters
-from llmcalc.providers.local.numbers import NUMBER, Numbers
-from llmcalc.transcript import ToolCall, ToolSpec
 
 _CODE = re.compile(r"`([^`]*)` =$")
 _LABEL = r"(?: [a-z]+){0,3}(?:/[a-z]+)?"  # "3 pages", "$12/hour"

@@ -8,8 +8,9 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
-from llmcalc.calc import CalcError, Calculator, unit_names
-from llmcalc.providers.local.numbers import NUMBER
+from llmcalc.calc import CalcError, Calculator
+from llmcalc.calc.units import unit_names
+from llmcalc.providers.local.allowed_numbers import NUMBER
 
 _TOKEN = re.compile(rf"(?:(?<![\w-])-)?{NUMBER}|\d+|°?[^\W\d]+(?:'[a-z]+)?|(?<!\w)-|[^\s-]")
 _BEFORE_TARGET = ("in", "to", "into", "as", "many")

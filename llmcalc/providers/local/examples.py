@@ -8,9 +8,9 @@ it does not belong.
 import re
 from collections.abc import Sequence
 
-from llmcalc.providers.local.engine import Message
+from llmcalc.core.transcript import ToolSpec
+from llmcalc.providers.local.engine.server import Message
 from llmcalc.providers.local.grammar import parameters
-from llmcalc.transcript import ToolSpec
 
 _SYSTEM = (
     "You are llmcalc, a careful math assistant. Write every calculation out, and the calculator "

@@ -13,8 +13,8 @@ import json
 from collections.abc import Sequence
 from typing import Any
 
-from llmcalc.providers.local.numbers import Numbers
-from llmcalc.transcript import ToolSpec
+from llmcalc.core.transcript import ToolSpec
+from llmcalc.providers.local.allowed_numbers import Numbers
 
 # No rule lets one number run into the next, which would spell a third. An operand may also be a
 # short number of the model's own, such as 16 or 2.54, which tracing shows as assumed: refused that,

@@ -4,11 +4,11 @@ import re
 from collections.abc import Sequence
 
 from llmcalc.calc import Calculator
+from llmcalc.core.transcript import ToolSpec
+from llmcalc.providers.local.allowed_numbers import NUMBER, Numbers, dates_spanned
 from llmcalc.providers.local.conversions import conversion_in
 from llmcalc.providers.local.grammar import Grammar, code_among
-from llmcalc.providers.local.numbers import NUMBER, Numbers, dates_spanned
 from llmcalc.providers.local.worksheet import Turn
-from llmcalc.transcript import ToolSpec
 
 _SHORT_WORDS = 22
 _TYPED_OUT = re.compile(

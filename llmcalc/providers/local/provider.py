@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
 
-from llmcalc import paths
-from llmcalc.errors import ProviderError
+from llmcalc.config import paths
+from llmcalc.config.settings import Settings
+from llmcalc.core.errors import ProviderError
+from llmcalc.core.transcript import Entry, Note, Reply, Step, ToolSpec, Usage
 from llmcalc.events import Confirm, Emit, Notice
-from llmcalc.providers.local.download import DEFAULT_MODEL, model_file
-from llmcalc.providers.local.engine import Engine, Message
+from llmcalc.providers.local.engine.server import LlamaServer, Message
+from llmcalc.providers.local.install.download import DEFAULT_MODEL, model_file
 from llmcalc.providers.local.solver import Solver
-from llmcalc.settings import Settings
-from llmcalc.transcript import Entry, Note, Reply, Step, ToolSpec, Usage
 
 CONTEXT_TOKENS = 4096
 
@@ -22,7 +22,7 @@ _CAUTION = (
 )
 
 # A model takes gigabytes, so all the chats in a process share the one that was used last.
-_engines: dict[tuple[Path, int, int], Engine] = {}
+_engines: dict[tuple[Path, int, int], LlamaServer] = {}
 
 
 class LocalModel:
@@ -58,7 +58,7 @@ class LocalModel:
         usage = Usage(requests=1) + done.usage
         return Reply(done.text, stop="length" if done.cut_off else "end", usage=usage)
 
-    def _engine(self) -> Engine:
+    def _engine(self) -> LlamaServer:
         if not find_spec("xllamacpp"):
             raise ProviderError(
                 "the embedded model's engine (xllamacpp) is not installed, and has no build for "
@@ -71,7 +71,7 @@ class LocalModel:
         if key not in _engines or not _engines[key].running:
             while _engines:
                 _engines.popitem()[1].close()
-            _engines[key] = Engine(
+            _engines[key] = LlamaServer(
                 model, paths.cache_dir() / "prompts", context=context, threads=threads
             )
         return _engines[key]

@@ -5,13 +5,16 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from llmcalc.config.settings import Settings
+from llmcalc.core.transcript import Entry, Reply, ToolSpec, Usage
 from llmcalc.events import Emit, Notice
-from llmcalc.providers.local import examples, prompt_cache, worksheet
+from llmcalc.providers.local import examples, worksheet
+from llmcalc.providers.local.allowed_numbers import YEAR, left_out
 from llmcalc.providers.local.calls import asks_for_result, requested, tool_call
 from llmcalc.providers.local.categories import unasked
-from llmcalc.providers.local.engine import Engine, Message
+from llmcalc.providers.local.engine import prompt_cache
+from llmcalc.providers.local.engine.server import LlamaServer, Message
 from llmcalc.providers.local.grammar import Grammar
-from llmcalc.providers.local.numbers import YEAR, left_out
 from llmcalc.providers.local.openings import is_short_sum, opening, typed_out
 from llmcalc.providers.local.statement import (
     answer_in_words,
@@ -20,8 +23,6 @@ from llmcalc.providers.local.statement import (
     statement,
     verdict_in,
 )
-from llmcalc.settings import Settings
-from llmcalc.transcript import Entry, Reply, ToolSpec, Usage
 
 _WRITTEN_AS_THEMSELVES = ("calculate", "query")
 _TAUGHT_BY_EXAMPLE = ("remember", "plot")
@@ -35,7 +36,7 @@ _WORD = r"\w+(?:[-.:/@]+\w+)*"
 class Solver:
     def __init__(
         self,
-        engine: Engine,
+        engine: LlamaServer,
         settings: Settings,
         entries: Sequence[Entry],
         tools: Sequence[ToolSpec],

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
-from llmcalc.calc import unit_names
+from llmcalc.calc.units import unit_names
+from llmcalc.core.transcript import ResultValue, Step, Table, ToolResult
+from llmcalc.providers.local.allowed_numbers import NUMBER, Numbers, shown
 from llmcalc.providers.local.calls import requested
-from llmcalc.providers.local.numbers import NUMBER, Numbers, shown
 from llmcalc.providers.local.worksheet import Turn, is_empty, own_words, single_value
-from llmcalc.transcript import Step, Table, ToolResult, Value
 
 _LONG_NUMBER = re.compile(r"^((?:≈ )?-?)([1-9]\d{4,})(?=(?:\.\d+)?(?:$| ))")
 # The formula in words is dropped: it need not be what was then calculated.
@@ -54,7 +54,7 @@ def answer_in_words(closing: str) -> bool:
     return bool(verdict) and not last_number(verdict)
 
 
-def named_result(turn: Turn, closing: str) -> Value | None:
+def named_result(turn: Turn, closing: str) -> ResultValue | None:
     """The result of this turn that the model gives as its answer."""
     answer = last_number(verdict_in(closing))
     values = [value for step in turn.working for value in step.results[0].values]

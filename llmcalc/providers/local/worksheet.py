@@ -8,10 +8,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 
+from llmcalc.core.transcript import (
+    Entry,
+    Note,
+    Reply,
+    ResultValue,
+    Step,
+    Table,
+    ToolCall,
+    ToolResult,
+    User,
+)
 from llmcalc.providers.local import categories
-from llmcalc.providers.local.engine import Message
-from llmcalc.providers.local.numbers import YEAR, Numbers, shown
-from llmcalc.transcript import Entry, Note, Reply, Step, Table, ToolCall, ToolResult, User, Value
+from llmcalc.providers.local.allowed_numbers import YEAR, Numbers, shown
+from llmcalc.providers.local.engine.server import Message
 
 _KIND = "worksheet"
 _ROWS_SHOWN = 3
@@ -122,7 +132,7 @@ def own_words(step: Step) -> str:
     return wrote_in(step.reply) or ""
 
 
-def single_value(result: ToolResult) -> Value | None:
+def single_value(result: ToolResult) -> ResultValue | None:
     """The one value that a result is, if it is not a table or a record of several."""
     if table := result.table:
         is_one_cell = table.row_count == len(table.columns) == 1 and not is_empty(table)

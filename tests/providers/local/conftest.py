@@ -1,7 +1,7 @@
 import pytest
 
 from llmcalc.providers.local import provider
-from llmcalc.providers.local.convert import convert
+from llmcalc.providers.local.install.convert import convert
 from tests.providers.local.tiny import write_checkpoint
 
 

@@ -7,13 +7,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from llmcalc.errors import ContextFullError, ProviderError
+from llmcalc.config.settings import Settings
+from llmcalc.core.errors import ContextFullError, ProviderError
+from llmcalc.core.transcript import ToolSpec, User
 from llmcalc.events import Progress
-from llmcalc.providers.local import open_local, prompt_cache
-from llmcalc.providers.local.engine import Engine
+from llmcalc.providers.local import open_local
+from llmcalc.providers.local.engine import prompt_cache
+from llmcalc.providers.local.engine.server import LlamaServer
 from llmcalc.providers.local.grammar import Grammar
-from llmcalc.settings import Settings
-from llmcalc.transcript import ToolSpec, User
 
 pytest.importorskip("xllamacpp")
 
@@ -37,7 +38,7 @@ def known(*spellings):
 
 
 def start(model, folder):
-    return Engine(model, folder, context=1024, threads=1)
+    return LlamaServer(model, folder, context=1024, threads=1)
 
 
 @pytest.fixture(scope="module")

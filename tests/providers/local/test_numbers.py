@@ -1,7 +1,7 @@
 import pytest
 
-from llmcalc.providers.local.numbers import Numbers, shown
-from llmcalc.transcript import Value
+from llmcalc.core.transcript import ResultValue
+from llmcalc.providers.local.allowed_numbers import Numbers, shown
 
 
 @pytest.mark.parametrize(
@@ -41,4 +41,4 @@ def test_no_part_of_a_number_may_be_written_alone():
     ],
 )
 def test_results_are_shown_briefly(number, unit, text):
-    assert shown(Value("r1", "", number, unit=unit)) == text
+    assert shown(ResultValue("r1", "", number, unit=unit)) == text

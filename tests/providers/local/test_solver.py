@@ -5,12 +5,12 @@ from decimal import Decimal
 
 import pytest
 
-from llmcalc.chat import Chat
+from llmcalc.chat.chat import Chat
+from llmcalc.config.settings import Settings
 from llmcalc.events import Notice
 from llmcalc.providers.local import provider
-from llmcalc.providers.local.engine import Completion
+from llmcalc.providers.local.engine.server import Completion
 from llmcalc.providers.local.openings import typed_out
-from llmcalc.settings import Settings
 
 RAMBLE = Completion("and so on", cut_off=True)
 LONG = "And so on. " * 8
@@ -37,7 +37,9 @@ class ScriptedEngine:
 def engine(monkeypatch):
     engine = ScriptedEngine()
     monkeypatch.setattr(provider.LocalModel, "_engine", lambda self: engine)
-    monkeypatch.setattr("llmcalc.providers.local.prompt_cache.prepare", lambda *arguments: None)
+    monkeypatch.setattr(
+        "llmcalc.providers.local.engine.prompt_cache.prepare", lambda *arguments: None
+    )
     return engine
 
 

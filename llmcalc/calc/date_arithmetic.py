@@ -1,0 +1,89 @@
+"""Arithmetic on dates and times of day. There are no time zones."""
+
+from datetime import date, datetime, time, timedelta
+from fractions import Fraction
+
+from llmcalc.calc.errors import CalcError
+from llmcalc.calc.units.quantities import convert, named, symbol_of
+from llmcalc.calc.values import Quantity, Value, kind_of
+from llmcalc.calc.work import note
+
+_MONTHS = {"month": 1, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
+_SECONDS = {"week": 604_800, "day": 86_400, "h": 3600, "min": 60, "s": 1}
+_ANY_DAY = date(2000, 1, 1)
+
+
+def shift(moment: date | time, duration: Value, sign: int) -> date | time:
+    """The moment a duration later, or with a sign of -1 earlier."""
+    if not isinstance(duration, Quantity):
+        raise CalcError(
+            f"{kind_of(moment)} can only be moved by a duration, such as 30 days or 1 h 45 min"
+        )
+    symbol = symbol_of(duration.unit)
+    amount = duration.number
+    if symbol not in _MONTHS and symbol not in _SECONDS:
+        amount, symbol = convert(duration, named("s")), "s"
+    if not isinstance(amount, Fraction):
+        raise CalcError("round this duration before adding it to a date")
+    if symbol == "day" and type(moment) is date and amount.denominator != 1:
+        raise CalcError("only whole days can be added to a date; round them, or give hours")
+    try:
+        if symbol in _MONTHS and isinstance(moment, date):
+            return add_months(moment, sign * amount * _MONTHS[symbol])
+        if symbol in _MONTHS:
+            raise CalcError("a time of day has no date to add months or years to")
+        return _add_seconds(moment, sign * amount * _SECONDS[symbol])
+    except (OverflowError, ValueError):
+        raise CalcError("the date falls outside the years 1 to 9999") from None
+
+
+def difference(a: date | time, b: date | time) -> Quantity:
+    """Days between dates; hours, or else minutes or seconds, where there are times."""
+    if isinstance(a, time) != isinstance(b, time):
+        raise CalcError("a date and a time of day cannot be compared; give both a date")
+    seconds = Fraction((_moment(a) - _moment(b)) // timedelta(microseconds=1), 10**6)
+    if type(a) is date and type(b) is date:
+        return Quantity(seconds / _SECONDS["day"], named("day"))
+    symbol = "h" if seconds % 180 == 0 else "min" if seconds % 60 == 0 else "s"
+    return Quantity(seconds / _SECONDS[symbol], named(symbol))
+
+
+def iso_text(moment: date | time) -> str:
+    if isinstance(moment, datetime | time):
+        return moment.isoformat(
+            timespec="auto" if moment.second or moment.microsecond else "minutes"
+        )
+    return moment.isoformat()
+
+
+def _moment(value: date | time) -> datetime:
+    if isinstance(value, datetime):
+        return (value - (value.utcoffset() or timedelta())).replace(tzinfo=None)
+    if isinstance(value, date):
+        return datetime.combine(value, time())
+    return datetime.combine(_ANY_DAY, value)
+
+
+def add_months(start: date, months: Fraction) -> date:
+    from calendar import monthrange
+
+    if months.denominator != 1:
+        raise CalcError("only whole months can be added to a date; give the rest in days")
+    year, month = divmod(start.year * 12 + start.month - 1 + int(months), 12)
+    first = start.replace(year=year, month=month + 1, day=1)
+    return first.replace(day=min(start.day, monthrange(year, month + 1)[1]))
+
+
+def _add_seconds(start: date | time, seconds: Fraction) -> date | time:
+    microseconds = seconds * 10**6
+    if microseconds.denominator != 1:
+        raise CalcError("round this duration to whole seconds before adding it")
+    step = timedelta(microseconds=int(microseconds))
+    if isinstance(start, time):
+        end = _moment(start) + step
+        if days := (end.date() - _ANY_DAY).days:
+            note(f"{abs(days)} day{'s' * (abs(days) > 1)} {'later' if days > 0 else 'earlier'}")
+        return end.time()
+    if isinstance(start, datetime) or seconds % _SECONDS["day"] == 0:
+        return start + step
+    return _moment(start) + step

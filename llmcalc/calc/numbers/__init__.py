@@ -1,0 +1,1 @@
+"""Exact fractions, and real numbers with certified digits."""

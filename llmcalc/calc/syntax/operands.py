@@ -1,0 +1,389 @@
+"""The tighter half of the grammar in parser.py: quantities, powers, names, calls and brackets."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from llmcalc.calc import functions
+from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY, is_result_name
+from llmcalc.calc.errors import CalcError, suggestion
+from llmcalc.calc.limits import MAX_NESTING
+from llmcalc.calc.numbers import reals
+from llmcalc.calc.numbers.reals import ONE
+from llmcalc.calc.syntax import unit_syntax
+from llmcalc.calc.syntax.cursor import CONVERSION_WORDS, KEYWORDS, Cursor
+from llmcalc.calc.syntax.number_syntax import read_number
+from llmcalc.calc.syntax.tokens import Token
+from llmcalc.calc.syntax.tree import Node
+from llmcalc.calc.units import unit_names
+from llmcalc.calc.units.quantities import named, symbol_of
+from llmcalc.calc.values import Unit
+from llmcalc.calc.work import note
+
+_ROOTS = {"√": "sqrt", "∛": "cbrt"}
+_AFTER_PERCENT = {*KEYWORDS, "off", "x", "times", "plus", "minus", "divided", "multiplied"}
+_SUBUNITS = {("°", "ft"): "arcmin", ("arcmin", "in"): "arcsec", ("h", "m"): "min"}
+
+
+class OperandParser(Cursor):
+    depth = 0
+    open_bars = 0
+
+    def conversion(self) -> Node:
+        raise NotImplementedError
+
+    def binary(self, loosest: int = 1) -> Node:
+        raise NotImplementedError
+
+    def signed(self, *, exponent: bool = False) -> Node:
+        signs = []
+        while self.word() in ("-", "+", "~"):
+            signs.append(self.take())
+        if len(signs) > MAX_NESTING:
+            raise CalcError(f"more than {MAX_NESTING} signs in a row", signs[0].start)
+        node = self._power() if exponent else self.quantity()
+        for sign in reversed(signs):
+            node = self.node("unary", sign.text, [node], sign.start)
+            self.statement.operates |= sign.text == "~"
+        return node
+
+    def quantity(self) -> Node:
+        token = self.peek()
+        if token.kind == "name" and token.text in unit_names.CURRENCIES and self._is_price():
+            self.take()
+            amount = self._nested(token, lambda: self.signed(exponent=True))
+            unit = named(token.text)
+            if code := self._currency_code():  # $5 CAD
+                unit = code
+            return self._with_unit(amount, unit_syntax.continue_unit(self, unit), token.start)
+        node = self._power()
+        if not unit_syntax.starts_unit(self):
+            return node
+        if node.kind == "call" and node.label in ("asin", "acos", "atan", "atan2"):
+            raise CalcError('this angle is in radians; convert it with "to deg"', self.peek().start)
+        first = self._with_unit(node, unit_syntax.read_unit(self), node.start)
+        return self._compound(first) if node.kind == "value" else first
+
+    def _is_price(self) -> bool:
+        following = self.peek(1)
+        known = following.kind == "name" and self.is_known(following.text)
+        return following.kind == "number" or known or self.word(1) in ("(", "-")
+
+    def _currency_code(self) -> Unit | None:
+        unit = unit_names.find(self.peek().text) if self.peek().kind == "name" else None
+        if unit and symbol_of(unit) in unit_names.CURRENCIES and self.peek().text.isalpha():
+            if symbol_of(unit) == "¢":
+                raise CalcError("give either a currency sign or cents", self.peek().start)
+            self.take()
+            return unit
+        return None
+
+    def _with_unit(self, amount: Node, unit: Unit, start: int, label: str = "") -> Node:
+        node = self.node("unit", label, [amount], start)
+        node.unit = unit
+        return node
+
+    def _compound(self, first: Node) -> Node:
+        parts = [first]
+        while self.peek(self.word() == "and").kind == "number" and symbol_of(parts[-1].unit):
+            self.accept("and")
+            last, number = symbol_of(parts[-1].unit), read_number(self)
+            if unit_syntax.starts_unit(self):
+                unit = unit_syntax.read_unit(self)
+                if subunit := _SUBUNITS.get((last, symbol_of(unit))):  # 30°15', 2h30m
+                    unit = named(subunit)
+            elif last == "ft" and isinstance(number.value, Fraction) and number.value < 12:
+                unit = named("in")
+            else:
+                raise CalcError("expected an operator before this number", number.start)
+            if any(unit == part.unit for part in parts):
+                raise CalcError("expected an operator before this number", number.start)
+            parts.append(self._with_unit(number, unit, number.start))
+        return self.node("compound", "", parts, first.start) if len(parts) > 1 else first
+
+    def _power(self) -> Node:
+        base = self._postfix()
+        if self.word() != "^":
+            return base
+        caret = self.take()
+        exponent = self._nested(caret, lambda: self.signed(exponent=True))
+        return self._operation("binary", "^", [base, exponent], caret)
+
+    def _operation(self, kind: str, label: str, parts: list[Node], token: Token) -> Node:
+        node = self.node(kind, label, parts, min(parts[0].start, token.start))
+        node.at = token.start
+        self.statement.operates = True
+        return node
+
+    def _postfix(self) -> Node:
+        node = self._primary()
+        for _ in range(MAX_NESTING):
+            token, word = self.peek(), self.word()
+            if word == "!":
+                if self.word(1) == "!":
+                    raise CalcError("write factorial2(n) for n!!, or (n!)! for two", token.start)
+                node = self._operation("call", "factorial", [node], self.take())
+            elif token.kind == "superscript":
+                self.statement.literals.append(self.take().number)
+                exponent = self.value(token.number, token.start)
+                node = self._operation("binary", "^", [node, exponent], token)
+            elif self._is_percent_sign(node):
+                node = self._percent(node)
+            elif word == "[" and self.touches() and node.kind not in ("value", "binary", "unary"):
+                node = self._index(node)
+            elif word == "." and self.peek(1).kind == "name" and self.touches(1):
+                self.take()
+                node = self.node("column", self.take().text, [node], node.start)
+                node.at = token.end
+            else:
+                return node
+        raise CalcError(f"more than {MAX_NESTING} operators in a row", self.peek().start)
+
+    def _is_percent_sign(self, operand: Node) -> bool:
+        """Otherwise a % is the remainder operator."""
+        if self.word() == "per" and self.word(1) == "cent":
+            return True
+        if self.word() != "%":
+            return self.word() == "percent" and not self.is_variable(self.peek().text)
+        following, word = self.peek(1), self.word(1)
+        if word in ("-", "+"):  # 10 % -3, but not 10% -3 or 10 % - 3
+            return self.touches() or self.touches(1) or not self.touches(2)
+        variable = self.is_variable(following.text) and self.peek(2).kind != "number"
+        is_name = following.kind == "name" and (variable or word not in _AFTER_PERCENT)
+        if not (following.kind == "number" or is_name or word == "("):
+            return True
+        typed = operand.kind == "value" and following.kind != "number"
+        if self.touches() and (typed or not self.touches(1)):
+            a = self.quote(operand.start)
+            message = f"% could be a percentage or a remainder; write {a}% of … or {a} mod …"
+            self.ambiguous(message, self.peek().start)
+        return False
+
+    def _percent(self, operand: Node) -> Node:
+        if self.take().word == "per":
+            self.take()
+        literals = self.statement.literals
+        if operand.kind == "value" and isinstance(operand.value, Fraction):
+            hundredths = reals.divide(operand.value, Fraction(100))
+            if literals[-1] is operand.value:
+                literals[-1] = hundredths
+        return self.node("unary", "%", [operand], operand.start)
+
+    def _index(self, node: Node) -> Node:
+        bracket = self.take()
+        if self.source.startswith(("'", '"'), self.peek().start):
+            quoted = self.take()
+            kind, label, parts = "column", self.source[quoted.start + 1 : quoted.end - 1], [node]
+        else:
+            count = len(self.statement.literals)
+            kind, label, parts = "index", "", [node, self._nested(bracket, self.conversion)]
+            del self.statement.literals[count:]
+        self._close(bracket, "]")
+        result = self.node(kind, label, parts, node.start)
+        result.at = bracket.end
+        return result
+
+    def _primary(self) -> Node:
+        token = self.peek()
+        if token.kind == "number":
+            return read_number(self)
+        if token.kind == "name":
+            return self._name()
+        if token.kind == "moment":
+            self.statement.literals.append(self.take().moment)
+            return self.value(token.moment, token.start)
+        if token.kind == "text":
+            raise CalcError("text cannot be calculated with; leave out the quotes", token.start)
+        if token.text in _ROOTS:
+            radicand = self._nested(self.take(), lambda: self.signed(exponent=True))
+            return self._operation("call", _ROOTS[token.text], [radicand], token)
+        if token.text == "|":
+            self.open_bars += 1
+            inner = self._nested(self.take(), self.binary)
+            self.open_bars -= 1
+            self._close(token, "|")
+            return self._operation("call", "abs", [inner], token)
+        if token.text in ("(", "["):
+            return self._brackets()
+        raise self.unexpected()
+
+    def _brackets(self) -> Node:
+        stands_alone = self.index == 0 or self.word(-1) in ("(", "[", ",", "=", "in")
+        bracket = self.take()
+        items = self._items(bracket)
+        stands_alone &= self.word() in ("", ")", "]", ",")
+        if len(items) != 1 or (bracket.text == "[" and stands_alone and items[0].kind != "each"):
+            if bracket.text == "(" and not (items and self.depth and stands_alone):
+                raise CalcError("round brackets hold one value; a list is [1, 2]", bracket.start)
+            return self.node("list", "", items, bracket.start)
+        node = items[0]
+        node.bracketed, node.start, node.end = True, bracket.start, self.peek(-1).end
+        return node
+
+    def _name(self) -> Node:
+        token = self.peek()
+        name, function = token.text, functions.find(token.text)
+        if function and self.word(1) == "(":
+            return self._call(function)
+        if self.is_known(name):
+            self.take()
+            return self.node("name", name, [], token.start)
+        if function and function.bare and self.peek(1).kind != "end":
+            return self._call_without_brackets(function)
+        if self._is_bare_unit():
+            one = self.value(ONE, token.start)
+            return self._with_unit(one, unit_syntax.read_unit_alone(self), token.start, "bare")
+        raise self._unknown_name()
+
+    def is_known(self, name: str) -> bool:
+        lower = name.lower()
+        constant = name in CONSTANTS or (len(name) > 1 and lower in CONSTANTS)
+        earlier = is_result_name(lower) and lower in self.variables
+        return self.is_variable(name) or constant or earlier or lower in DAYS_FROM_TODAY
+
+    def _is_bare_unit(self) -> bool:
+        """In `15 * hours` or `2 * m`, the name is more likely a variable that was never set."""
+        token = self.peek()
+        name = token.text
+        if not unit_syntax.starts_unit(self):
+            return False
+        placeholder = len(name) == 1 or name[-1].isdigit() or (len(name) > 3 and name[-1] == "s")
+        divides = self.word(-1) == "per" or (self.word(-1) == "/" and name in ("h", "s"))
+        if not (divides or self.word(-1) == "/"):
+            self.statement.wordy |= not any(t.kind == "number" for t in self.tokens)
+        return not placeholder or divides or self.has_units_besides(token)
+
+    def _unknown_name(self) -> CalcError:
+        token = self.peek()
+        name = self.quote(token.start, token.end)
+        if self.word() in KEYWORDS:
+            return self.unexpected()
+        if self.depth and self.word(-1) in ("(", ",") and self.word(1) == "=":
+            return CalcError("give arguments in order, without their names", token.start)
+        if function := functions.find(name):
+            return CalcError(f"{name} is a function; write {function.usage}", token.start)
+        if is_result_name(name.lower()):
+            return CalcError(f"there is no result {name} yet", token.start)
+        if self.word(1) == "(" and len(name) > 1:
+            hint = suggestion(name, functions.spellings())
+            return CalcError(f'unknown function "{name}"{hint}', token.start)
+        if len(name) == 1 and not self.statement.variable and not self.depth and "=" in self.source:
+            hint = "; to solve for it, write solve(…) around the equation"
+            return CalcError(f'unknown name "{name}"{hint}', token.start)
+        if self.index and self.peek(-1).kind == "number":
+            hint = suggestion(name, [*self.variables, *unit_names.spellings()])
+            hint = hint if len(name) > 3 else ""
+            fix = "; if it is only a label, leave it out"
+            return CalcError(f'unknown name "{name}"{hint or fix}', token.start)
+        hint = suggestion(name, [*functions.spellings(), *CONSTANTS, *self.variables])
+        return CalcError(f'unknown name "{name}"{hint or "; give it a value first"}', token.start)
+
+    def _call(self, function: functions.Function) -> Node:
+        name, bracket = self.take(), self.take()
+        self.statement.operates = True
+        if function.name == "solve":
+            return self._solve(name, bracket)
+        arguments = self._items(bracket, counted=function.counted)
+        return self.node("call", function.name, arguments, name.start)
+
+    def _call_without_brackets(self, function: functions.Function) -> Node:
+        """`sqrt 2` and `sin 2pi` are clear. `sin pi/2` and `ln 2 x` are not."""
+        name = self.take()
+        argument = self._nested(name, self.signed)
+        if argument.kind == "value" and self.touches() and self.is_known(self.peek().text):
+            factor = self._nested(name, self.quantity)
+            argument = self._operation("binary", "*", [argument, factor], name)
+        if self.word() not in ("", ")", "]", ",", *CONVERSION_WORDS):
+            if self.touches() or self.word() == "(" or self.is_known(self.peek().text):
+                message = f"it is unclear where the argument ends; write {name.text}(…)"
+                self.ambiguous(message, self.peek().start)
+            note(f"read as {name.text}({self.quote(argument.start)})")
+        return self._operation("call", function.name, [argument], name)
+
+    def _solve(self, name: Token, bracket: Token) -> Node:
+        unknown = self._unknown(name)
+        self.bound.append(unknown)
+        arguments = self._items(bracket)
+        self.bound.pop()
+        if len(arguments) > 1 and arguments[1].kind == "name" and arguments[1].label == unknown:
+            del arguments[1]
+        if len(arguments) not in (1, 3):
+            raise CalcError(
+                "write solve(equation, x), or solve(equation, x, low, high)", name.start
+            )
+        return self.node("solve", unknown, arguments, name.start)
+
+    def _unknown(self, call: Token) -> str:
+        """The name given as solve's second argument, or else the one name that has no value."""
+        level = self._level()
+        commas = [ahead for ahead in level if self.word(ahead) == ","]
+        if len(commas) % 2 and self.peek(commas[0] + 1).kind == "name":
+            return self.peek(commas[0] + 1).text
+        names = {self.peek(i).text for i in range(level[-1]) if self.peek(i).kind == "name"}
+        free = {n for n in names if not (self.is_known(n) or functions.find(n) or n in KEYWORDS)}
+        free = {n for n in free if not unit_names.find(n)} or {n for n in free if len(n) == 1}
+        if len(free := free or names & {"x"}) != 1:
+            raise CalcError("solve finds one unknown; name it, as in solve(2*x = 6, x)", call.start)
+        return free.pop()
+
+    def _level(self) -> list[int]:
+        """How far ahead each token of the open bracket is, leaving out deeper brackets."""
+        found, depth, ahead = [], 0, 0
+        for ahead in range(len(self.tokens) - self.index):
+            token = self.tokens[self.index + ahead]
+            if token.kind == "symbol":
+                depth += (token.text in "([") - (token.text in ")]")
+            if depth < 0:
+                break
+            if depth == 0:
+                found.append(ahead)
+        return [*found, ahead]
+
+    def _items(self, bracket: Token, counted: int | None = None) -> list[Node]:
+        """Up to the closing bracket. Only the first `counted` items' numbers are literals."""
+        closer = ")" if bracket.text == "(" else "]"
+        bars, self.open_bars = self.open_bars, 0
+        items = self._comprehension(bracket)
+        while self.word() != closer and (not items or self.accept(",")) and self.word() != closer:
+            count = len(self.statement.literals)
+            items.append(self._nested(bracket, self.conversion))
+            if counted is not None and len(items) > counted:
+                del self.statement.literals[count:]
+        self._close(bracket, closer)
+        self.open_bars = bars
+        return items
+
+    def _comprehension(self, bracket: Token) -> list[Node]:
+        loops = [i for i in self._level() if self.word(i) == "for"] if "for" in self.source else []
+        if not loops or self.peek(loops[0] + 1).kind != "name" or self.word(loops[0] + 2) != "in":
+            return []
+        name = self.peek(loops[0] + 1).text
+        self.bound.append(name)
+        body = self._nested(bracket, self.conversion)
+        self.bound.pop()
+        if self.word() != "for":
+            raise self.unexpected()
+        self.index += 3
+        return [self.node("each", name, [body, self._nested(bracket, self.binary)], body.start)]
+
+    def _nested(self, opener: Token, read: Callable[[], Node]) -> Node:
+        if self.depth >= MAX_NESTING:
+            raise CalcError(f"this is nested more than {MAX_NESTING} deep", opener.start)
+        self.depth += 1
+        node = read()
+        self.depth -= 1
+        return node
+
+    def _close(self, opener: Token, closer: str) -> None:
+        if self.peek().kind == "end":
+            raise CalcError(f'this "{opener.text}" is never closed', opener.start)
+        if not self.accept(closer):
+            raise self.unexpected()
+
+    def unexpected(self) -> CalcError:
+        token = self.peek()
+        if token.kind == "end":
+            return CalcError("the expression ends too soon", token.start)
+        if token.kind == "number":
+            return CalcError("expected an operator before this number", token.start)
+        hint = "; a list is written [1, 2]" if token.text == "," and not self.depth else ""
+        return CalcError(f'unexpected "{self.quote(token.start, token.end)}"{hint}', token.start)

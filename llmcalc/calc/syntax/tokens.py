@@ -1,0 +1,254 @@
+"""Cuts an input into tokens. The hard part is the comma, which may group digits or separate."""
+
+import operator
+import re
+from collections.abc import Container
+from datetime import date, time
+from fractions import Fraction
+
+from llmcalc.calc import functions
+from llmcalc.calc.errors import CalcError, excerpt
+from llmcalc.calc.limits import MAX_LENGTH, MAX_NESTING
+from llmcalc.calc.numbers import rationals
+from llmcalc.calc.syntax import date_syntax
+from llmcalc.calc.units.unit_names import CURRENCY_SIGNS
+from llmcalc.calc.work import check_time, note
+
+_SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
+_FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"
+_LOOKALIKES = str.maketrans(
+    "−–‐‑×✕✖·⋅∙∗÷∕⁄＋－＊／（）＝％{}‘’′“”″º˚０１２３４５６７８９",
+    "----*******///+-*/()=%()'''\"\"\"°°0123456789",
+)
+_SPELLINGS = {"**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "→": "->"}
+_NOT_A_LETTER = rf"\W{_SUPERSCRIPTS}¼-¾⅐-⅞π"
+_TOKEN = re.compile(
+    rf"""(?P<space> \s+ | (?<!\S)\#.* )
+    | (?P<number> \.?[0-9] )
+    | (?P<name> Δ?°[CFKRcf]?(?![a-z]) | [°π℃℉¢{CURRENCY_SIGNS}] | (?<=[0-9])(?:''|['"])
+        | (?!\d)[^{_NOT_A_LETTER}]+ )
+    | (?P<text> "[^"]*" | '[^']*' )
+    | (?P<symbol> \*\* | // | << | >> | <> | [<>=!]= | -> | [-+*/^%!()\[\],.=<>&|~?√∛≤≥≠→] )""",
+    re.VERBOSE,
+)
+_DIGITS = r"[0-9]+(?:_[0-9]+)*"
+_DECIMAL = re.compile(rf"({_DIGITS})?(?:\.(?!\.)({_DIGITS})?)?(?:[eE]([-+]?[0-9]+))?")
+_GROUP_MARKS = frozenset(",'\u00a0\u2009\u202f")
+# Patterns that most inputs never need are compiled on first use.
+_GROUPED = (
+    r"[1-9][0-9]{0,2}([,'\u00a0\u2009\u202f])(?:[0-9]{3}\1)*[0-9]{3}(?![0-9]|\1[0-9])"
+    r"|[1-9][0-9]?(,)(?:[0-9]{2},)+[0-9]{3}(?![0-9]|,[0-9])"  # lakhs and crores
+)
+_MODULES = r"(?:[mM]ath|np|numpy|statistics|sympy|datetime)\.(?=[a-zA-Z])"
+_MAX_EXPONENT = 100_000
+
+
+class Token:
+    """`kind` is number, moment, name, text, superscript, symbol or end."""
+
+    __slots__ = ("end", "kind", "moment", "number", "start", "text", "word")
+    number: Fraction
+    moment: date | time
+
+    def __init__(self, kind: str, text: str, start: int, end: int) -> None:
+        self.kind = kind
+        self.text = text
+        self.word = text.lower() if kind in ("symbol", "name") else ""
+        self.start = start
+        self.end = end
+
+
+class _Bracket:
+    """An open bracket. In a call or a list, its commas separate items."""
+
+    def __init__(self, start: int, *, separates: bool, function: functions.Function | None) -> None:
+        self.start = start
+        self.separates = separates
+        self.function = function
+        self.spaced = False
+        self.lookalike: re.Match[str] | None = None  # such as "1,200"
+
+
+def tokenize(source: str, variables: Container[str], today: date) -> list[Token]:
+    if len(source) > MAX_LENGTH:
+        raise CalcError(f"the input is longer than {MAX_LENGTH:,} characters")
+    return _Scanner(source.translate(_LOOKALIKES), variables, today).scan()
+
+
+class _Scanner:
+    def __init__(self, text: str, variables: Container[str], today: date) -> None:
+        self.text = text
+        self.variables = variables
+        self.today = today
+        self.at = 0
+        self.tokens: list[Token] = []
+        self.brackets: list[_Bracket] = []
+
+    def scan(self) -> list[Token]:
+        while self.at < len(self.text):
+            check_time()
+            match = _TOKEN.match(self.text, self.at)
+            if match is None:
+                self._rare_character()
+            elif match.lastgroup == "space":
+                self._space(match)
+            elif match.lastgroup == "symbol":
+                self._symbol(match[0])
+            elif found := date_syntax.read(self.text, self.at, self.today):
+                self._add("moment", found[1]).moment = found[0]
+            elif match.lastgroup == "text":
+                self._add("text", match.end(), match[0][1:-1])
+            elif match.lastgroup == "name":
+                self._name(match[0])
+            else:
+                self._number()
+        end = self.tokens[-1].end if self.tokens else 0
+        return [*self.tokens, Token("end", "", end, end)]
+
+    def _add(self, kind: str, end: int, text: str | None = None) -> Token:
+        token = Token(kind, self.text[self.at : end] if text is None else text, self.at, end)
+        self.tokens.append(token)
+        self.at = end
+        return token
+
+    def _space(self, match: re.Match[str]) -> None:
+        self.at = match.end()
+        if self.brackets:
+            self.brackets[-1].spaced = True
+        elif "\n" in match[0] and self.tokens and self.text[self.at : self.at + 1] not in "#":
+            raise CalcError("give one calculation at a time, on one line", self.at)
+
+    def _symbol(self, text: str) -> None:
+        if text in ("(", "["):
+            if len(self.brackets) >= MAX_NESTING:
+                raise CalcError(f"this is nested more than {MAX_NESTING} deep", self.at)
+            name = self.tokens[-1].text if self.tokens else ""
+            called = functions.find(name) if text == "(" and name[:1].isalpha() else None
+            unknown_call = self.text[self.at - 2 : self.at].isalpha() and name not in self.variables
+            separates = text == "[" or bool(called) or unknown_call
+            self.brackets.append(_Bracket(self.at, separates=separates, function=called))
+        elif text == "!=" and self.text[self.at - 1 : self.at].isdigit():
+            note('!= is "not equal"; for a factorial, put a space before the =')
+        elif text in (")", "]") and self.brackets:
+            self._check_commas(self.brackets.pop())
+        self._add("symbol", self.at + len(text), _SPELLINGS.get(text, text))
+
+    def _check_commas(self, bracket: _Bracket) -> None:
+        if not (found := bracket.lookalike):
+            return
+        if not bracket.separates:  # as in sum((100,200)): a number, or a Python tuple?
+            doubtful = found.span() == (bracket.start + 1, self.at) and bool(self.brackets)
+        else:
+            name = bracket.function.name if bracket.function else ""
+            doubtful = bracket.spaced or ",0" in found[0] or name in ("round", "log")
+            if name != "range" and (not bracket.function or bracket.function.lists):
+                note(f"{excerpt(found[0])} is read as separate numbers")
+        if doubtful:
+            raise _doubtful_commas(found)
+
+    def _name(self, name: str) -> None:
+        end = self.at + len(name)
+        after_digit = self.text[self.at - 1 : self.at].isdigit() and name not in self.variables
+        if after_digit and (glued := re.match(r"(x|ft)[0-9]|([a-z]{1,3})[0-9]+[a-z]", name)):
+            name = glued[1] or glued[2]  # 1920x1080, 5ft3, 1h45min
+        elif self.text.startswith(".", end):
+            dotted = re.compile(r"\w+\.\w+").match(self.text, self.at)
+            if dotted and functions.find(dotted[0]):  # STDEV.P
+                name = dotted[0]
+            elif module := re.compile(_MODULES).match(self.text, self.at):
+                self.at = module.end()
+                return
+        self._add("name", self.at + len(name), name)
+
+    def _number(self) -> None:
+        text, start = self.text, self.at
+        if text[start : start + 2].lower() in ("0x", "0o", "0b") and self._based_number():
+            return
+        grouped = self._digit_groups()
+        match = _DECIMAL.match(text, grouped.end() - 3 if grouped else start)
+        assert match
+        whole, fraction, exponent = (part.replace("_", "") for part in match.groups(""))
+        if grouped:
+            whole = "".join(filter(str.isdigit, grouped[0]))
+        if len(exponent) > 20 or abs(int(exponent or 0)) > _MAX_EXPONENT:
+            raise CalcError("this exponent is too large for e notation; write a power of 10", start)
+        token = self._add("number", match.end())
+        token.number = Fraction(rationals.read_integer(whole + fraction))
+        if power := int(exponent or 0) - len(fraction):
+            scale = rationals.ten_to(power)
+            token.number = rationals.combine(operator.mul, token.number, scale)
+        self._check_what_follows(token)
+
+    def _based_number(self) -> bool:
+        match = re.compile(r"0[xXoObB][0-9a-fA-F]\w*").match(self.text, self.at)
+        if match:
+            try:
+                number = Fraction(int(match[0], 0))
+            except ValueError:
+                raise CalcError(f"{excerpt(match[0])} is not a valid number", self.at) from None
+            self._add("number", match.end()).number = number
+            if self.text.startswith(".", self.at):
+                raise CalcError("hex, octal and binary numbers must be whole", self.at)
+        return bool(match)
+
+    def _digit_groups(self) -> re.Match[str] | None:
+        """The start of a number such as 1,234,567, unless those commas separate items."""
+        if _GROUP_MARKS.isdisjoint(self.text[self.at : self.at + 4]):
+            return None
+        grouped = re.compile(_GROUPED).match(self.text, self.at)
+        if not (grouped and self.brackets and "," in grouped[0]):
+            return grouped
+        bracket = self.brackets[-1]
+        whole_call = (grouped.start() - 2, self.text[grouped.end() : grouped.end() + 1]) == (
+            bracket.start,
+            ")",
+        )
+        if self.text[self.at - 1] in CURRENCY_SIGNS:
+            if whole_call and bracket.function and bracket.function.lists:  # max($100,200)
+                raise _doubtful_commas(grouped)
+            return grouped
+        bracket.lookalike = bracket.lookalike or grouped
+        return None if bracket.separates else grouped
+
+    def _check_what_follows(self, token: Token) -> None:
+        mark, digit = self.text[self.at : self.at + 1], self.text[self.at + 1 : self.at + 2]
+        if mark == "(" and token.text.endswith("."):
+            raise CalcError("write a repeating decimal as a fraction, such as 1/3", self.at)
+        separating = self.brackets and self.brackets[-1].separates
+        if digit.isdigit() and (mark == "." or (mark == "," and not separating)):
+            written = excerpt(re.split(r"[^0-9.,]", self.text[token.start :], maxsplit=1)[0])
+            raise CalcError(
+                f"{written} could be a decimal, digit groups or a list; write a decimal as 1.5, "
+                "thousands as 1,500 or 1500, and a list as [1, 5]",
+                self.at,
+            )
+
+    def _rare_character(self) -> None:
+        char = self.text[self.at]
+        if char == "≈" and (not self.tokens or self.tokens[-1].text in ("[", ",", "=")):
+            self.at += 1  # a result, pasted back in
+        elif char in _SUPERSCRIPTS:
+            end = len(self.text) - len(self.text[self.at :].lstrip(_SUPERSCRIPTS))
+            power = self.text[self.at : end].translate(str.maketrans(_SUPERSCRIPTS, "0123456789-+"))
+            if not re.fullmatch(r"[-+]?[0-9]{1,100}", power):
+                raise CalcError("this superscript is not a number", self.at)
+            self._add("superscript", end).number = Fraction(power)
+        elif char in _FRACTIONS:
+            from unicodedata import numeric
+
+            self._add("number", self.at + 1).number = Fraction(numeric(char)).limit_denominator(10)
+        else:
+            hints = {
+                ";": "; give one calculation at a time, and separate arguments with commas",
+                ":": "; write a ratio as 3/4, and a time of day as 09:30",
+                "\\": "; write plain text, not LaTeX",
+            }
+            raise CalcError(f"unexpected character {char!r}{hints.get(char, '')}", self.at)
+
+
+def _doubtful_commas(found: re.Match[str]) -> CalcError:
+    return CalcError(
+        f"{excerpt(found[0])} could be one number or several; write numbers without commas, "
+        "and put a space after each comma that separates",
+        found.start(),
+    )

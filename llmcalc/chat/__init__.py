@@ -1,0 +1,1 @@
+"""A conversation, and the loop that answers each question."""

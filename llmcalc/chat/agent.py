@@ -1,0 +1,129 @@
+"""The loop: ask the model, run its calls, feed the results back, and check its answer."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from llmcalc.chat.compaction import compact, nearly_full
+from llmcalc.chat.history import History
+from llmcalc.core.answer import Answer, Status
+from llmcalc.core.errors import ContextFullError, ProviderError
+from llmcalc.core.transcript import Note, Reply, Step, ToolCall, ToolResult
+from llmcalc.events import CallFinished, CallStarted, Drafted, Notice, Replied, Requested
+from llmcalc.providers.base import Provider
+from llmcalc.tools.tool import Tool
+from llmcalc.tools.workspace import Workspace
+
+_INTERRUPTED = ToolResult("interrupted by the user", is_error=True)
+_CUT_OFF = "The reply was cut off before its end. Ask for less, or raise max_output_tokens."
+
+
+@dataclass
+class Agent:
+    provider: Provider
+    system: str
+    tools: dict[str, Tool]
+    workspace: Workspace
+    history: History
+    tracing: bool = True
+
+    def run(self) -> Answer:
+        """Answer the question at the end of the history."""
+        settings = self.workspace.settings
+        may_retry = True
+        paused = ""  # an API may pause a long reply, and go on with it in the next
+        for steps_left in reversed(range(settings.max_steps)):
+            if 0 < (cap := settings.spending_cap_usd) <= self.history.spent_usd:
+                why = f"Stopped at the spending cap of ${cap:g}. Raise spending_cap_usd to go on."
+                return Answer("", "incomplete", error=why)
+            try:
+                reply = self._request()
+            except ProviderError as error:
+                return Answer("", "error", error=str(error))
+            self.step(reply)
+            text = paused + reply.text
+            paused = text if reply.stop == "pause" else ""
+            if reply.calls or reply.stop == "pause":
+                continue
+
+            answer = self._judge(text.strip(), reply)
+            complaint = _complaint(answer) if reply.stop == "end" else None
+            if not (complaint and may_retry and steps_left):
+                return answer
+            may_retry = False
+            self.history.append(complaint)
+        why = (
+            f"Stopped after {settings.max_steps} steps with no answer. "
+            "Try rephrasing the question or asking for one part at a time, or raise --max-steps."
+        )
+        return Answer("", "incomplete", error=why)
+
+    def step(self, reply: Reply) -> Sequence[ToolResult]:
+        """Run a reply's calls and append the step whole, even if the user interrupts."""
+        results: list[ToolResult] = []
+        try:
+            for call in reply.calls:
+                self.workspace.emit(CallStarted(call))
+                try:
+                    results.append(self._run(call, by_user=not reply.model))
+                except KeyboardInterrupt:
+                    self.workspace.emit(CallFinished(call, _INTERRUPTED))
+                    raise
+                self.workspace.emit(CallFinished(call, results[-1]))
+        finally:
+            results += [_INTERRUPTED] * (len(reply.calls) - len(results))
+            self.history.append(Step(reply, tuple(results)))
+            while self.workspace.pending_notes:
+                self.history.append(self.workspace.pending_notes.pop(0))
+        return results
+
+    def _run(self, call: ToolCall, by_user: bool) -> ToolResult:
+        if call.name not in self.tools:
+            known = ", ".join(self.tools) or "none"
+            return ToolResult(f"There is no tool '{call.name}'. The tools: {known}.", is_error=True)
+        result = self.tools[call.name].run(call.arguments)
+        return self.history.tracer.review(result, by_user=by_user) if self.tracing else result
+
+    def _request(self) -> Reply:
+        emit = self.workspace.emit
+        if nearly_full(self.history, self.provider.name, self.workspace.settings):
+            compact(self.history, self.workspace)
+        specs = [tool.spec for tool in self.tools.values()]
+        while True:
+            emit(Requested(self.provider.name))
+            try:
+                reply = self.provider.reply(
+                    self.system, self.history.context, specs, lambda text: emit(Drafted(text))
+                )
+                break
+            except ContextFullError:
+                if not compact(self.history, self.workspace):
+                    raise
+        # A call in a reply that was cut off may look whole and not be.
+        calls = reply.calls if reply.stop in ("tool_calls", "end") else ()
+        reply = replace(reply, calls=calls, model=reply.model or self.provider.name)
+        emit(Replied(reply))
+        if self.workspace.settings.spending_cap_usd and reply.usage.cost_usd is None:
+            emit(Notice(f"The price of {reply.model} is unknown, so the spending cap can't hold."))
+        return reply
+
+    def _judge(self, text: str, reply: Reply) -> Answer:
+        if reply.stop == "refusal":
+            return Answer("", "error", error=f"The model declined to answer. {text}".strip())
+        figures = self.history.tracer.check(text) if self.tracing else ()
+        if reply.stop == "length":
+            return Answer(text, "incomplete", figures=figures, error=_CUT_OFF)
+        if not text:
+            return Answer("", "error", error="The model's reply was empty. Try asking again.")
+        status: Status = "untraced" if any(f.verdict == "untraced" for f in figures) else "ok"
+        return Answer(text, status, figures=figures)
+
+
+def _complaint(answer: Answer) -> Note | None:
+    """What to tell the model, where one more try may mend its answer."""
+    if answer.status == "untraced":
+        from llmcalc.tracing import correction
+
+        return Note("correction", correction(answer.figures))
+    if not answer.text:
+        return Note("notice", "Your reply was empty. Answer the user's question.")
+    return None

@@ -1,0 +1,51 @@
+"""Answers that need no model: a prompt that is wholly a calculation, or the user's own call."""
+
+import json
+from contextlib import suppress
+from secrets import token_hex
+from typing import Any
+
+from llmcalc.calc import CalcError, Calculator
+from llmcalc.chat.agent import Agent
+from llmcalc.core.answer import Answer
+from llmcalc.core.transcript import Reply, ToolCall, ToolResult, Usage
+
+
+def is_direct(prompt: str, calculator: Calculator) -> bool:
+    *earlier, last = _lines(prompt)
+    trial = calculator.copy() if earlier else calculator
+    for line in earlier:
+        if not trial.is_calculation(line):
+            return False
+        with suppress(CalcError):
+            trial.evaluate(line)  # a later line may use a name that this one sets
+    return trial.is_calculation(last)
+
+
+def answer_directly(prompt: str, agent: Agent) -> Answer:
+    result = call_as_user(agent, "calculate", {"expressions": _lines(prompt)})
+    if result.is_error:
+        faults = [line for line in result.text.splitlines() if line.startswith("error: ")]
+        return Answer("", "error", error=(faults or [result.text])[0].removeprefix("error: "))
+    calculator = agent.workspace.calculator
+    results = [calculator.result(value.name) for value in result.values if value.name.isalnum()]
+    shown = "\n".join(_labelled(r.variable, r.short_text) for r in results)
+    agent.step(Reply(shown, usage=Usage()))
+    text = "\n".join(_labelled(r.variable, r.text) for r in results)
+    return Answer(text, "ok", figures=agent.history.tracer.check(text))
+
+
+def call_as_user(agent: Agent, tool: str, arguments: dict[str, Any]) -> ToolResult:
+    """Run a tool as a step of the transcript, so that the model can build on its result."""
+    call = ToolCall(f"direct_{token_hex(6)}", tool, json.dumps(arguments, ensure_ascii=False))
+    return agent.step(Reply(calls=(call,), stop="tool_calls", usage=Usage()))[0]
+
+
+def _lines(prompt: str) -> list[str]:
+    return [line.strip() for line in prompt.splitlines() if line.strip()]
+
+
+def _labelled(variable: str | None, text: str) -> str:
+    if variable is None:
+        return text
+    return f"{variable} {text}" if text.startswith("≈") else f"{variable} = {text}"

@@ -1,0 +1,1 @@
+"""Settings, and the user's own files: where they are, and what is remembered."""

@@ -1,0 +1,176 @@
+"""What a conversation is made of.
+
+These types are also the session file's format: add fields with defaults, and rename none.
+"""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What requests used. `input_tokens` includes both cache counts."""
+
+    requests: int = 0
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cache_read_tokens: int = 0
+    cache_write_tokens: int = 0
+    web_searches: int = 0
+    cost_usd: Decimal | None = None  # None: the price is unknown
+
+    def __add__(self, other: "Usage") -> "Usage":
+        costs = [part.cost_usd for part in (self, other) if part.requests]
+        known = [cost for cost in costs if cost is not None]
+        return Usage(
+            self.requests + other.requests,
+            self.input_tokens + other.input_tokens,
+            self.output_tokens + other.output_tokens,
+            self.cache_read_tokens + other.cache_read_tokens,
+            self.cache_write_tokens + other.cache_write_tokens,
+            self.web_searches + other.web_searches,
+            sum(known, Decimal(0)) if costs and len(known) == len(costs) else None,
+        )
+
+
+@dataclass(frozen=True)
+class ToolSpec:
+    """A tool as a model is told of it. `parameters` is a JSON Schema."""
+
+    name: str
+    description: str
+    parameters: dict[str, Any]
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """`arguments` stays raw text, so that bad JSON can become an error result."""
+
+    id: str
+    name: str
+    arguments: str
+
+
+@dataclass(frozen=True)
+class Citation:
+    url: str
+    title: str = ""
+    passage: str = ""  # the page's own words, never the model's; empty if the API gives none
+
+
+Stop = Literal["end", "tool_calls", "length", "refusal", "pause"]
+
+
+@dataclass(frozen=True)
+class Reply:
+    """One response of a model. Its calls run only when `stop` is "tool_calls"."""
+
+    text: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    stop: Stop = "end"
+    usage: Usage = Usage(requests=1)
+    model: str = ""  # "provider:name"; empty when the program wrote the reply itself
+    opaque: tuple[dict[str, Any], ...] = ()  # the API's own blocks, resent only to `model`
+    searches: tuple[str, ...] = ()  # what the provider's own web search looked up
+    citations: tuple[Citation, ...] = ()
+
+
+@dataclass(frozen=True)
+class ResultValue:
+    """One value in a tool's result that the model saw, with what it was made from."""
+
+    name: str  # as the calculator refers to it: "r1", "r2.total[3]"
+    text: str  # as it was shown: "≈ 633.857142857143", "50 km/h", "Route 66"
+    number: str | None = None  # an integer, decimal, "p/q" or ISO date; None for other values
+    exact: bool = True  # if not, `number` is good to its last digit and no further
+    unit: str | None = None
+    expression: str = ""  # the calculation, SQL, call or URL behind it
+    variable: str | None = None  # the name that a calculation assigned it to
+    literals: tuple[str, ...] = ()  # numbers and dates typed in the call, spelled like `number`
+    inputs: tuple[str, ...] = ()  # the earlier results it was built on: "r1", "r2"
+    assumptions: tuple[str, ...] = ()  # literals with no source, here or in any input
+    note: str = ""  # how the input was read, where that is not obvious
+
+
+@dataclass(frozen=True)
+class Table:
+    """The rows of a result that are shown, as text. `row_count` counts all of them."""
+
+    name: str
+    columns: tuple[str, ...]
+    rows: tuple[tuple[str | None, ...], ...]
+    row_count: int
+
+
+@dataclass(frozen=True)
+class Chart:
+    """Points to draw. They are floats because they only place marks; `texts` has the figures."""
+
+    style: Literal["bar", "line", "histogram"]
+    title: str
+    labels: tuple[str, ...]
+    x: tuple[float, ...]
+    y: tuple[float | None, ...]  # None is a gap
+    texts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class ToolResult:
+    """`text` is for the model; the rest is for tracing and display."""
+
+    text: str
+    is_error: bool = False
+    values: tuple[ResultValue, ...] = ()
+    table: Table | None = None
+    chart: Chart | None = None
+
+
+@dataclass(frozen=True)
+class User:
+    text: str
+    kind: Literal["user"] = "user"
+
+
+@dataclass(frozen=True)
+class LoadedFile:
+    """Enough to load a file again, and to see whether it has changed."""
+
+    source: str  # an absolute path, a URL, or "-"
+    fingerprint: str
+    tables: tuple[str, ...]
+    options: dict[str, Any]  # the reading settings that differed from the defaults
+    name: str = ""  # the stem that its tables are named after
+
+
+@dataclass(frozen=True)
+class Note:
+    """News from the program. Models get it as user-role text, marked as not the user's."""
+
+    topic: Literal["date", "memory", "tables", "correction", "summary", "notice"]
+    text: str
+    brief: str = ""  # the same in fewer tokens, for a small model; empty if `text` will do
+    values: tuple[ResultValue, ...] = ()  # what it tells the model that figures may be traced to
+    file: LoadedFile | None = None
+    keeps: int = 0  # of a summary: how many of the entries before it are still sent
+    kind: Literal["note"] = "note"
+
+
+@dataclass(frozen=True)
+class Step:
+    """A reply with one result for each of its calls, in order. No call is ever left dangling."""
+
+    reply: Reply
+    results: tuple[ToolResult, ...] = ()
+    kind: Literal["step"] = "step"
+
+    def __post_init__(self) -> None:
+        if len(self.results) != len(self.reply.calls):
+            raise ValueError("a step needs one result for each call")
+
+    @property
+    def exchanges(self) -> list[tuple[ToolCall, ToolResult]]:
+        return list(zip(self.reply.calls, self.results, strict=True))
+
+
+Entry = User | Note | Step

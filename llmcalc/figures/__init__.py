@@ -1,0 +1,1 @@
+"""Reading numbers and dates in prose."""

@@ -1,0 +1,1 @@
+"""Models behind the three HTTP APIs."""

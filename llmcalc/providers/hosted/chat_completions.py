@@ -1,0 +1,104 @@
+"""The Chat Completions API, as the many servers that copy it speak it."""
+
+from collections.abc import Iterator, Sequence
+
+from llmcalc.config.settings import Settings
+from llmcalc.core.transcript import Entry, Reply, Step, ToolSpec
+from llmcalc.events import Emit, Notice
+from llmcalc.providers.hosted.api import Hosted, OnText
+from llmcalc.providers.hosted.chat_stream import read_chunks
+from llmcalc.providers.hosted.connection import Json
+from llmcalc.providers.hosted.endpoints import Endpoint
+from llmcalc.providers.hosted.faults import Fault
+
+# Options that some servers refuse, each with the words that they do it in.
+_REFUSALS = {
+    "max_tokens": r"max_tokens|in the completion",
+    "max_completion_tokens": r"max_completion_tokens",
+    "stream_options": r"stream_options|include_usage",
+    "stop": r"\bstop\b",
+}
+_MOST_BYTES_PER_TOKEN = 7  # prose has about four
+
+
+class ChatCompletions(Hosted):
+    path = "/chat/completions"
+
+    def __init__(
+        self, endpoint: Endpoint, settings: Settings, emit: Emit, stop_at: str = ""
+    ) -> None:
+        super().__init__(endpoint, settings, emit, stop_at)
+        # Ollama and DeepSeek ignore max_completion_tokens, so the older name is tried first.
+        self._optional: Json = {
+            "max_tokens": settings.max_output_tokens,
+            "stream_options": {"include_usage": True},
+        }
+        if stop_at:
+            self._optional["stop"] = [stop_at]
+        self._may_drop_history = endpoint.provider == "ollama"
+
+    def _options(self, system: str, tools: Sequence[ToolSpec]) -> Json:
+        options = dict(self._optional)
+        if system.strip():
+            options["messages"] = [{"role": "system", "content": system}]
+        if tools:
+            options["tools"] = [{"type": "function", "function": vars(tool)} for tool in tools]
+        return options
+
+    def _step(self, step: Step) -> list[Json]:
+        reply = step.reply
+        kept = reply.opaque[0] if reply.opaque else {}
+        message: Json = {"role": "assistant", "content": reply.text}
+        if reply.calls:
+            signatures = dict(enumerate(kept.get("call_signatures", ())))
+            message["tool_calls"] = [
+                {
+                    "id": call.id,
+                    "type": "function",
+                    "function": {"name": call.name, "arguments": call.arguments},
+                    **signatures.get(place, {}),
+                }
+                for place, call in enumerate(reply.calls)
+            ]
+        elif not reply.text.strip():
+            return []
+        message |= kept.get("signature", {})
+        if self.endpoint.echo_reasoning:
+            # DeepSeek wants the field beside every call, even one that it did not make.
+            message |= kept.get("reasoning") or ({"reasoning_content": ""} if reply.calls else {})
+        results = [
+            {"role": "tool", "tool_call_id": call.id, "content": result.text}
+            for call, result in step.exchanges
+        ]
+        return [message, *results]
+
+    def _joined(self, first: Json, second: Json) -> Json | None:
+        # Many chat templates refuse two messages in a row from one side.
+        if first["role"] != second["role"] or first["role"] == "tool":
+            return None
+        return second | {"content": f"{first['content']}\n\n{second['content']}"}
+
+    def _read(self, events: Iterator[Json], on_text: OnText) -> Reply:
+        return read_chunks(events, on_text)
+
+    def _adapt(self, fault: Fault, entries: Sequence[Entry]) -> bool:
+        for option, words in _REFUSALS.items():
+            if option in self._optional and fault.says(words):
+                value = self._optional.pop(option)
+                if option == "max_tokens" and fault.says("max_completion_tokens"):
+                    self._optional["max_completion_tokens"] = value
+                return True
+        return super()._adapt(fault, entries)
+
+    def _send(self, body: bytes, on_text: OnText) -> Reply:
+        reply = super()._send(body, on_text)
+        read = reply.usage.input_tokens
+        if self._may_drop_history and 0 < read < len(body) / _MOST_BYTES_PER_TOKEN:
+            self._may_drop_history = False
+            self.emit(
+                Notice(
+                    f"Ollama read only {read:,} tokens, so it seems to have dropped part of this "
+                    "chat. Restart it with a larger OLLAMA_CONTEXT_LENGTH, such as 32768."
+                )
+            )
+        return reply

@@ -1,0 +1,1 @@
+"""llama.cpp's server, in a process of its own."""

@@ -1,0 +1,178 @@
+"""Runs llama.cpp's server in a process of its own, and talks to it over loopback.
+
+So a bad model file cannot crash the chat, the engine's log stays off the terminal, and Ctrl-C is
+an ordinary interrupted read: closing the connection cancels the request.
+"""
+
+import http.client
+import json
+import os
+import secrets
+import subprocess
+import sys
+import tempfile
+import weakref
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+from urllib.parse import urlsplit
+
+from llmcalc.core.errors import ContextFullError, ProviderError
+from llmcalc.core.transcript import Usage
+
+Message = dict[str, str]
+
+
+@dataclass(frozen=True)
+class Completion:
+    text: str
+    cut_off: bool = False
+    usage: Usage = Usage()  # noqa: RUF009 (frozen)
+
+
+class LlamaServer:
+    def __init__(self, model: Path, prompt_folder: Path, *, context: int, threads: int) -> None:
+        self.model = model
+        self.prompt_folder = prompt_folder
+        self.prefix = ""  # the prompt prefix that it is known to have read
+        self._key = secrets.token_urlsafe()
+        prompt_folder.mkdir(parents=True, exist_ok=True)
+        options = {
+            "model": str(model),
+            "prompt_folder": str(prompt_folder),
+            "context": context,
+            "threads": threads,
+            "key": self._key,
+        }
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the process)
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", str(Path(__file__).with_name("serve.py"))],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=self._log,
+            # Threads that spin for long collapse under any competing load. Those that sleep at
+            # once lose a fifth of their speed to being woken.
+            env={"OMP_WAIT_POLICY": "PASSIVE", "GOMP_SPINCOUNT": "3000", **os.environ},
+            start_new_session=True,  # Ctrl-C is not meant for it
+            creationflags=getattr(subprocess, "CREATE_NEW_PROCESS_GROUP", 0),
+        )
+        self.close = weakref.finalize(self, _end, self._process, self._log)
+        try:
+            self._address = self._start(options)
+        except BaseException:
+            self.close()
+            raise
+
+    @property
+    def running(self) -> bool:
+        return self._process.poll() is None
+
+    def render(self, messages: Sequence[Message]) -> str:
+        """The prompt that the model's own chat template makes of `messages`."""
+        request = {"messages": messages, "chat_template_kwargs": {"enable_thinking": False}}
+        return str(self._ask("/apply-template", request)["prompt"])
+
+    def complete(
+        self,
+        prompt: str,
+        *,
+        limit: int,
+        grammar: str = "",
+        on_text: Callable[[str], None] = lambda _: None,
+        on_reading: Callable[[int, int], None] = lambda done, total: None,
+    ) -> Completion:
+        request = {
+            "prompt": prompt,
+            "n_predict": limit,
+            "grammar": grammar,
+            "temperature": 0,
+            "seed": 0,
+            "stream": True,
+            "return_progress": True,
+        }
+        text = ""
+        with self._post("/completion", request) as response:
+            for chunk in (_checked(line[5:]) for line in response if line.startswith(b"data:")):
+                if progress := chunk.get("prompt_progress"):
+                    on_reading(progress["processed"], progress["total"])
+                if chunk["content"]:
+                    text += chunk["content"]
+                    on_text(chunk["content"])
+                if chunk["stop"]:
+                    return Completion(text, chunk["stop_type"] == "limit", _usage(chunk["timings"]))
+        raise self._stopped()
+
+    def save(self, name: str) -> None:
+        """Write what it has read to a file in the prompt folder."""
+        self._ask("/slots/0?action=save", {"filename": name})
+
+    def restore(self, name: str) -> None:
+        self._ask("/slots/0?action=restore", {"filename": name})
+
+    def _start(self, options: dict[str, Any]) -> str:
+        assert self._process.stdin and self._process.stdout
+        self._process.stdin.write(json.dumps(options).encode() + b"\n")
+        self._process.stdin.flush()
+        for line in self._process.stdout:
+            if line.startswith(b"http://"):
+                return urlsplit(line.decode().strip()).netloc
+        raise ProviderError(
+            f"could not load {self.model} ({self._last_words()}). If the file is damaged, delete "
+            "it; if memory is short, choose another model with -m"
+        )
+
+    def _ask(self, path: str, request: dict[str, Any]) -> dict[str, Any]:
+        with self._post(path, request) as response:
+            return _checked(response.read())
+
+    @contextmanager
+    def _post(self, path: str, request: dict[str, Any]) -> Iterator[http.client.HTTPResponse]:
+        connection = http.client.HTTPConnection(self._address)
+        body = json.dumps(request, ensure_ascii=False).encode(errors="replace")
+        try:
+            connection.request("POST", path, body, {"Authorization": f"Bearer {self._key}"})
+            with connection.getresponse() as response:
+                if response.status != http.client.OK:
+                    _checked(response.read())
+                yield response
+        except (OSError, http.client.HTTPException) as error:
+            raise self._stopped() from error
+        finally:
+            connection.close()
+
+    def _stopped(self) -> ProviderError:
+        words = self._last_words()
+        self.close()
+        return ProviderError(f"the embedded model stopped ({words}); ask again to restart it")
+
+    def _last_words(self) -> str:
+        self._log.seek(0)
+        lines = self._log.read().decode(errors="replace").splitlines()
+        errors = [line.partition(" E ")[2] for line in lines if " E " in line]
+        return (errors[:1] or lines[-1:] or ["it gave no reason"])[0].strip()
+
+
+def _end(process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
+    with process, log:
+        process.kill()
+
+
+def _checked(body: bytes) -> dict[str, Any]:
+    answer: dict[str, Any] = json.loads(body)
+    if error := answer.get("error"):
+        if error.get("type") == "exceed_context_size_error":
+            raise ContextFullError(
+                "this is too long for the embedded model; shorten it, or raise context_tokens"
+            )
+        raise ProviderError(f"the embedded model failed: {error.get('message')}")
+    return answer
+
+
+def _usage(timings: dict[str, Any]) -> Usage:
+    return Usage(
+        input_tokens=timings["cache_n"] + timings["prompt_n"],
+        output_tokens=timings["predicted_n"],
+        cache_read_tokens=timings["cache_n"],
+    )

@@ -1,0 +1,105 @@
+"""Lists and downloads a repository's files on the Hugging Face hub.
+
+The hub's own downloader starts again after an interrupt, so only its addresses, login and
+connection are used here.
+"""
+
+import hashlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import httpx2
+import huggingface_hub
+from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineModeIsEnabled
+from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
+
+from llmcalc.core.errors import ProviderError
+
+_SHA256_DIGITS = 64
+_TIMEOUT_SECONDS = 60
+
+
+@dataclass(frozen=True)
+class RemoteFile:
+    name: str
+    url: str
+    size: int
+    etag: str  # the SHA-256 of a large file
+
+
+def file_names(repository: str) -> list[str]:
+    with _explained():
+        info = huggingface_hub.HfApi().model_info(repository, timeout=_TIMEOUT_SECONDS)
+    return [file.rfilename for file in info.siblings or ()]
+
+
+def describe(repository: str, name: str) -> RemoteFile:
+    with _explained():
+        url = huggingface_hub.hf_hub_url(repository, name)
+        found = huggingface_hub.get_hf_file_metadata(url, timeout=_TIMEOUT_SECONDS)
+    if not found.size or not found.etag:
+        raise ProviderError(f"the hub gave no size or checksum for {name}")
+    return RemoteFile(name, url, found.size, found.etag)
+
+
+def download(file: RemoteFile, folder: Path, on_progress: Callable[[int], None]) -> Path:
+    """Fetch what is missing of `file`. It gets its own name only once it is whole and checked."""
+    version = hashlib.sha256(file.etag.encode()).hexdigest()[:16]
+    whole = folder / Path(file.name).name
+    part = folder / f"{whole.name}.{version}.part"
+    if whole.exists():
+        whole.replace(part)  # left by an earlier attempt, perhaps at another version: check it
+    part.touch()
+    if part.stat().st_size < file.size:
+        with _explained():
+            _append(file, part, on_progress)
+    if part.stat().st_size < file.size:
+        raise ProviderError("the connection ended early; ask again to resume")
+    if not _intact(file, part):
+        part.unlink()
+        raise ProviderError(f"{file.name} arrived damaged; ask again to fetch it afresh")
+    return part.replace(whole)
+
+
+def _append(file: RemoteFile, part: Path, on_progress: Callable[[int], None]) -> None:
+    headers = build_hf_headers() | {"Accept-Encoding": "identity"}
+    if have := part.stat().st_size:
+        headers["Range"] = f"bytes={have}-"
+    with huggingface_hub.get_session().stream(
+        "GET", file.url, headers=headers, follow_redirects=True, timeout=_TIMEOUT_SECONDS
+    ) as response:
+        response.raise_for_status()
+        resumed = response.status_code == httpx2.codes.PARTIAL_CONTENT
+        with part.open("ab" if resumed else "wb") as output:
+            for chunk in response.iter_bytes():
+                output.write(chunk)
+                on_progress(output.tell())
+
+
+def _intact(file: RemoteFile, part: Path) -> bool:
+    if len(file.etag) != _SHA256_DIGITS:
+        return part.stat().st_size == file.size
+    with part.open("rb") as content:
+        return hashlib.file_digest(content, "sha256").hexdigest() == file.etag
+
+
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except (HfHubHTTPError, httpx2.HTTPStatusError) as error:
+        status = error.response.status_code
+        advice = "check the name, and set HF_TOKEN if it is private or gated"
+        if status not in (401, 403, 404):
+            advice = "try again later"
+        raise ProviderError(f"the hub refused it (HTTP {status}); {advice}") from error
+    except HFValidationError as error:
+        raise ProviderError("that is not a valid repository name") from error
+    except OfflineModeIsEnabled as error:
+        raise ProviderError("HF_HUB_OFFLINE is set") from error
+    except httpx2.HTTPError as error:
+        raise ProviderError(
+            f"the connection to the hub failed ({error}); ask again to resume"
+        ) from error

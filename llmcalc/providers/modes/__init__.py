@@ -1,0 +1,1 @@
+"""Tool modes: how a model is offered tools, and how its calls are read."""

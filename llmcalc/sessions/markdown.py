@@ -1,0 +1,79 @@
+"""A conversation with its working, as Markdown."""
+
+import json
+import re
+from collections.abc import Iterator, Sequence
+
+from llmcalc.core.answer import Answer
+from llmcalc.core.records import Answered, Record, not_undone
+from llmcalc.core.text import printable
+from llmcalc.core.transcript import Note, Step, ToolCall, ToolResult, User
+from llmcalc.tracing import mark, summary
+
+# A mark that touches a digit or stands between two operands is arithmetic, not emphasis.
+_OPERATORS = re.compile(r"(?<=[\w)%])\*+(?=[\w($])|(?<=\s)\*+(?=\s)|[$~<]")
+_CODE = re.compile(r"(```.*?```|`[^`\n]*`)", re.DOTALL)
+
+
+def as_markdown(records: Sequence[Record], session: str | None) -> str:
+    title = f"# llmcalc chat {session or ''}".strip()
+    return printable("\n\n".join([title, *_blocks(not_undone(records))])) + "\n"
+
+
+def _blocks(records: Sequence[Record]) -> Iterator[str]:
+    for entry in records:
+        if isinstance(entry, User):
+            yield "## Question"
+            yield "\n".join(f"> {_prose(line)}" for line in entry.text.splitlines())
+        elif isinstance(entry, Note) and entry.topic == "tables":
+            yield "## Tables loaded"
+            yield _fenced(entry.text)
+        elif isinstance(entry, Step):
+            for call, result in entry.exchanges:
+                yield f"**{_prose(call.name)}**"
+                yield _fenced(f"{_arguments(call)}\n\n{_outcome(result)}")
+            for url, title in {c.url: c.title for c in entry.reply.citations}.items():
+                yield f"Cited: {_prose(title)} {_prose(url)}"
+        elif isinstance(entry, Answered):
+            yield from _answer(entry.answer)
+
+
+def _answer(answer: Answer) -> Iterator[str]:
+    yield "### Answer"
+    if answer.text:
+        yield _prose(mark(answer.text, answer.figures))
+    if answer.error:
+        yield f"**{answer.status.capitalize()}:** {_prose(answer.error)}"
+    if answer.figures:
+        yield _prose(summary(answer.figures))
+
+
+def _arguments(call: ToolCall) -> str:
+    try:
+        arguments = json.loads(call.arguments)
+        return str(arguments.get("sql") or "\n".join(_listed(arguments["expressions"])))
+    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+        return call.arguments
+
+
+def _outcome(result: ToolResult) -> str:
+    """A bar chart's figures are not in its text, since the model is not sent them again."""
+    chart = result.chart
+    bars = zip(chart.labels, chart.texts, strict=True) if chart and chart.style == "bar" else ()
+    return "\n".join([result.text, *map(": ".join, bars)])
+
+
+def _listed(expressions: str | list[str]) -> list[str]:
+    return [expressions] if isinstance(expressions, str) else expressions
+
+
+def _prose(text: str) -> str:
+    """Escape what a Markdown viewer would eat: it shows 2*3*4 as 234, and $5 to $6 as a formula."""
+    parts = _CODE.split(text)
+    parts[::2] = [_OPERATORS.sub(lambda m: "\\" + "\\".join(m[0]), part) for part in parts[::2]]
+    return "".join(parts)
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}text\n{text}\n{fence}"

@@ -1,0 +1,177 @@
+"""Saved chats: one JSON record a line, appended as the chat goes (see docs/sessions.md)."""
+
+import json
+import os
+import sys
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from datetime import datetime
+from decimal import Decimal
+from functools import cache
+from pathlib import Path
+from secrets import token_hex
+from typing import Annotated, Any
+
+from pydantic import Field, TypeAdapter
+
+from llmcalc.config import paths
+from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.records import Record
+from llmcalc.core.transcript import User
+
+VERSION = 1
+
+
+@dataclass(frozen=True)
+class SavedSession:
+    """A session as it was read."""
+
+    path: Path
+    records: list[Record]
+    whole: bytes  # the file without a torn last line
+    size: int
+    damaged: list[int]  # the numbers of lines that could not be read
+
+    @property
+    def id(self) -> str:
+        return self.path.stem
+
+    @property
+    def warning(self) -> str:
+        lines = ", ".join(map(str, self.damaged))
+        return lines and f"Left out of {self.path}, as cut short or damaged: line {lines}."
+
+
+class Session:
+    """Appends to a session's file. A failure to write is a warning, and is made good later."""
+
+    def __init__(self, warn: Callable[[str], None], saved: SavedSession | None = None) -> None:
+        self._warn = warn
+        self.id = saved.id if saved else _new_id()
+        self._written = bytearray(saved.whole if saved else b"")
+        self._size = saved.size if saved else 0  # of the file as this process last saw it
+        self._waiting = b"" if saved else _line({"kind": "session", "version": VERSION})
+        if saved and not saved.whole.endswith(b"\n"):
+            self._waiting = b"\n"
+        self._begun = saved is not None
+        self._failing = False
+
+    def append(self, record: Record) -> None:
+        self._waiting += _line(record)
+        self._begun = self._begun or isinstance(record, User)
+        if not self._begun:
+            return  # a chat in which nothing was asked leaves no file
+        try:
+            while not self._flush():
+                self.id, self._size = _new_id(), 0
+                self._waiting, self._written = bytes(self._written) + self._waiting, bytearray()
+                self._warn(f"Another chat changed this session, so this one goes on as {self.id}.")
+            self._failing = False
+        except OSError as error:
+            if not self._failing:
+                self._warn(
+                    f"This chat can't be saved in {paths.sessions_dir()}: {error.strerror}. "
+                    "It goes on, and saving is tried again at each step."
+                )
+            self._failing = True
+
+    def _flush(self) -> bool:
+        """Write what is waiting, unless someone else has changed the file."""
+        folder = paths.sessions_dir()
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path = folder / f"{self.id}.jsonl"
+        if self._size and not path.exists():
+            return False
+        with open(path, "ab", buffering=0, opener=_owner_only) as file:
+            if sys.platform != "win32":
+                import fcntl
+
+                fcntl.flock(file, fcntl.LOCK_EX)
+            if os.fstat(file.fileno()).st_size != self._size:
+                return False
+            try:
+                if self._size > len(self._written):
+                    file.truncate(len(self._written))  # a line torn by a crash or a full disk
+                rest = memoryview(self._waiting)
+                while rest:
+                    rest = rest[file.write(rest) :]
+                self._written += self._waiting
+                self._waiting = b""
+            finally:
+                self._size = os.fstat(file.fileno()).st_size
+        return True
+
+
+def saved_paths() -> list[Path]:
+    """Every session's file, the one last used first."""
+    files = paths.sessions_dir().glob("*.jsonl")
+    return sorted(files, key=lambda path: (path.stat().st_mtime_ns, path.name), reverse=True)
+
+
+def find(wanted: str) -> Path:
+    """The file of a session, by "last", its id, or a start or end that only its id has."""
+    files = saved_paths()
+    if wanted == "last":
+        if not files:
+            raise LlmcalcError("There is no saved chat to continue.")
+        return files[0]
+    found = [p for p in files if wanted and (p.stem.startswith(wanted) or p.stem.endswith(wanted))]
+    if len(found) != 1:
+        problem = f"{len(found)} saved chats match" if found else "No saved chat has the id"
+        raise LlmcalcError(f"{problem} '{wanted}'. `llmcalc sessions` lists them.")
+    return found[0]
+
+
+def read(path: Path) -> SavedSession:
+    data = path.read_bytes()
+    header, *lines = data.split(b"\n")
+    _check_version(path, header)
+    records, damaged = [], []
+    for number, line in enumerate(lines, 2):
+        try:
+            if line.strip():
+                records.append(_record_type().validate_python(json.loads(line)))
+        except ValueError:
+            damaged.append(number)
+    torn = len(lines) + 1 in damaged
+    whole = data[: data.rfind(b"\n") + 1] if torn else data
+    return SavedSession(path, records, whole, len(data), damaged)
+
+
+def _check_version(path: Path, header: bytes) -> None:
+    try:
+        version = json.loads(header)["version"]
+    except (ValueError, KeyError, TypeError):
+        raise LlmcalcError(f"{path} is not a saved chat: its first line has no version.") from None
+    if version != VERSION:
+        raise LlmcalcError(f"{path} has format version {version}. Upgrade llmcalc to open it.")
+
+
+@cache
+def _record_type() -> TypeAdapter[Record]:
+    return TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+
+
+def _new_id() -> str:
+    return f"{datetime.now():%Y%m%d-%H%M}-{token_hex(3)}"
+
+
+def _owner_only(path: str, flags: int) -> int:
+    return os.open(path, flags, 0o600)
+
+
+def _line(record: object) -> bytes:
+    text = json.dumps(record, default=_plain, separators=(",", ":"))
+    for name in os.environ:
+        # A key can stray into a chat: pasted by mistake, or in the error of a user's tool.
+        if name.endswith("_API_KEY") and len(key := os.environ[name]) >= 12:
+            text = text.replace(key, f"[{name}]")
+    return text.encode() + b"\n"
+
+
+def _plain(value: object) -> Any:
+    if is_dataclass(value):
+        return {field.name: getattr(value, field.name) for field in fields(value)}
+    if isinstance(value, Decimal):
+        return str(value)
+    raise TypeError(f"{type(value).__name__} cannot be saved in a session")

@@ -1,0 +1,1 @@
+"""Named results, computed again: resume and replay."""

@@ -1,0 +1,102 @@
+"""Brings a saved chat's tables, results and variables back into a workspace.
+
+A result keeps the value that the user saw. It is computed again only to regain what its text
+leaves out (further digits, a unit, rows past the fiftieth), and only if it comes out the same.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date
+
+from llmcalc.calc import CalcError
+from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.records import Record
+from llmcalc.core.transcript import LoadedFile, Note, ResultValue, Step, ToolCall, ToolResult
+from llmcalc.events import Notice
+from llmcalc.sheet.saved_results import bind_saved, named_results
+from llmcalc.tools.builtin.calculate import values_of
+from llmcalc.tools.builtin.table_notes import table_note
+from llmcalc.tools.builtin.toolbox import builtin_tools
+from llmcalc.tools.workspace import Workspace
+
+
+class Restorer:
+    """Give it every record in order, then call `finish`."""
+
+    def __init__(self, workspace: Workspace) -> None:
+        self._workspace = workspace
+        self._tools = {tool.name: tool for tool in builtin_tools(workspace)}
+        self._then: dict[str, LoadedFile] = {}  # each file as the chat last saw it
+        self._now: dict[str, Note | str] = {}  # its description today, or why there is none
+        self._after_fetch = False
+
+    def take(self, record: Record) -> None:
+        if isinstance(record, Step):
+            self._after_fetch = any(call.name == "fetch" for call in record.reply.calls)
+            for call, result in record.exchanges:
+                self._result(call, result)
+        elif isinstance(record, Note) and record.topic == "date":
+            self._workspace.calculator.today = date.fromisoformat(record.values[0].text)
+        elif isinstance(record, Note) and record.file:
+            self._then[record.file.source] = record.file
+            if record.file.source not in self._now:
+                self._now[record.file.source] = self._load(record.file)
+
+    def finish(self) -> Iterator[Note]:
+        """Tell the user of each file that has changed or gone, and yield the same for the model."""
+        self._workspace.calculator.today = None
+        for source, now in self._now.items():
+            if self._is_unchanged(source):
+                continue
+            if isinstance(now, str):
+                text = f"Not loaded: {', '.join(self._then[source].tables) or source} ({now})."
+            else:
+                text = f"{source} has changed. Earlier results keep their old values."
+            self._workspace.emit(Notice(text))
+            yield Note("notice", text)
+            if isinstance(now, Note):
+                yield now
+
+    def _load(self, file: LoadedFile) -> Note | str:
+        if file.source == "-":
+            return "it came from standard input"
+        if self._after_fetch and "://" in file.source and not self._workspace.settings.web:
+            return f"{file.source} is fetched again only with --web"
+        try:
+            loaded = self._workspace.database.load(file.source, reading=file.options)
+        except LlmcalcError as error:
+            return str(error)
+        return table_note(self._workspace, loaded)
+
+    def _is_unchanged(self, source: str) -> bool:
+        now, then = self._now[source], self._then[source]
+        if isinstance(now, str) or now.file is None:
+            return False
+        return (now.file.fingerprint, now.file.options) == (then.fingerprint, then.options)
+
+    def _result(self, call: ToolCall, result: ToolResult) -> None:
+        calculator = self._workspace.calculator
+        if call.name == "extract" and not result.is_error:
+            self._tools["extract"].run(call.arguments)
+        for name, values in named_results(result):
+            calculator.next_number = int(name[1:])
+            if not self._comes_out_the_same(call, result, values):
+                bind_saved(calculator, name, values, result.table)
+
+    def _comes_out_the_same(
+        self, call: ToolCall, result: ToolResult, saved: list[ResultValue]
+    ) -> bool:
+        if call.name == "calculate":
+            with suppress(CalcError):
+                again = values_of(self._workspace.calculator.evaluate(saved[0].expression))
+                return len(again) == len(saved) and all(map(_agree, again, saved))
+        elif call.name == "query" and all(map(self._is_unchanged, self._then)):
+            return self._tools["query"].run(call.arguments).table == result.table
+        return False
+
+
+def _agree(again: ResultValue, saved: ResultValue) -> bool:
+    """An irrational result may now be shown to another number of digits."""
+    if not (again.exact or saved.exact):
+        return again.unit == saved.unit
+    return (again.number or again.text, again.unit) == (saved.number or saved.text, saved.unit)

@@ -1,0 +1,141 @@
+"""Reads a column of dates, once the cells have shown whether the day or the month is first."""
+
+import itertools
+import re
+from dataclasses import dataclass
+
+from llmcalc.tables.columns.date_patterns import date_format, parsable
+from llmcalc.tables.columns.plan import ColumnPlan, as_text, examples
+from llmcalc.tables.columns.profile import Profile
+from llmcalc.tables.connection import Connection, one_row
+from llmcalc.tables.names import literals
+
+_ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
+
+
+@dataclass(frozen=True)
+class Trial:
+    """How a column fares when it is read each way."""
+
+    valid: dict[str, int]  # real dates, by order
+    only: dict[str, int]  # dates that are real in that order alone
+    doubtful: str | None  # a cell that is a different date each way
+
+    @property
+    def proven(self) -> set[str]:
+        return {order for order, count in self.only.items() if count}
+
+
+def try_orders(db: Connection, table: str, profile: Profile) -> Trial:
+    cell = profile.column
+    dmy, mdy, only_dmy, only_mdy, doubtful = one_row(
+        db,
+        f"""SELECT sum(n) FILTER (d NOT NULL), sum(n) FILTER (m NOT NULL),
+            count(d) FILTER (m IS NULL), count(m) FILTER (d IS NULL), min({cell}) FILTER (d <> m)
+        FROM (SELECT *, {_parsed(profile, "dmy")} AS d, {_parsed(profile, "mdy")} AS m
+            FROM (SELECT {cell}, count(*) AS n FROM {table} GROUP BY 1))""",
+    )
+    return Trial({"dmy": dmy or 0, "mdy": mdy or 0}, {"dmy": only_dmy, "mdy": only_mdy}, doubtful)
+
+
+def read_dates(
+    db: Connection, table: str, profile: Profile, trial: Trial, chosen: str, elsewhere: set[str]
+) -> ColumnPlan:
+    """`chosen` is the user's order or "auto"; `elsewhere`, the orders that other columns have."""
+    order = chosen if chosen != "auto" else _order(trial, elsewhere)
+    if chosen == "auto" and _may_start_with_year(db, table, profile, order or "dmy"):
+        reading = as_text(profile)
+        reading.note(
+            "dates kept as text (ambiguous): the year may come first, which strptime with %y reads;"
+            " if not, --date-order dmy or --date-order mdy settles it",
+            profile.dates[0].example,
+            warning=True,
+        )
+        return reading
+    if not order:
+        reading = as_text(profile)
+        cause = "some have the day first and some the month" if trial.proven else "ambiguous"
+        reading.note(
+            f"dates kept as text ({cause}): either the day or the month may come first;"
+            " --date-order dmy or --date-order mdy settles it",
+            *filter(None, [trial.doubtful]),
+            warning=True,
+        )
+        return reading
+    if not trial.valid[order] or (chosen == "auto" and 2 * trial.valid[order] <= profile.filled):
+        reading = as_text(profile)
+        reading.note("kept as text, as most cells are not real dates", profile.dates[0].example)
+        return reading
+
+    formats = _formats(profile, order)
+    timed = any("%M" in layout for layout in formats)
+    reading = ColumnPlan(f"CAST({_parsed(profile, order)} AS {'TIMESTAMP' if timed else 'DATE'})")
+    if formats != _formats(profile, "mdy" if order == "dmy" else "dmy"):
+        reading.note(f"dates read {_ORDER_NAMES[order]}", profile.dates[0].example)
+    if any("%y" in layout for layout in formats):
+        [far] = one_row(
+            db, f"SELECT bool_or(year({reading.sql}) BETWEEN 2045 AND 2068) FROM {table}"
+        )
+        doubt = ", so the latest may be a century late" if far else ""
+        reading.note(f"two-digit years read as 1969 to 2068{doubt}", warning=bool(far))
+    if any("%z" in layout for layout in formats):
+        reading.companions["local"] = _local_time(profile, formats)
+        reading.note("times with an offset converted to UTC; {name}_local has them as written")
+    strays = []
+    if trial.valid[order] < profile.filled:
+        marks = literals(["", *examples(profile.missing)])
+        strays = db.execute(
+            f"SELECT DISTINCT {profile.column} FROM {table} WHERE {reading.sql} IS NULL"
+            f" AND {profile.column} NOT IN ({marks}) ORDER BY 1 LIMIT 4"
+        ).fetchall()
+    reading.account_for_rest(profile, trial.valid[order], [cell for (cell,) in strays], "a date")
+    if not reading.remarks and formats in (["%Y-%m-%d"], ["%Y-%m-%d %H:%M:%S"]):
+        reading.sql = f"CAST({profile.column} AS {'TIMESTAMP' if timed else 'DATE'})"
+        time = r" \d\d:\d\d:\d\d" if timed else ""
+        reading.pattern = rf"\d{{4}}-\d\d-\d\d{time}"
+    return reading
+
+
+def _order(trial: Trial, elsewhere: set[str]) -> str:
+    if len(trial.proven) == 2:
+        return ""
+    if trial.proven:
+        return min(trial.proven)
+    if trial.doubtful is None or "." in trial.doubtful.split(":")[0]:
+        return "dmy"  # nobody writes the month first with dots
+    return min(elsewhere) if len(elsewhere) == 1 else ""
+
+
+def _formats(profile: Profile, order: str) -> list[str]:
+    """In the order to try them: %Y would also take a two-digit year, or a day."""
+    formats = {date_format(shape.example, order) or "" for shape in profile.dates}
+    return sorted(formats, key=lambda layout: ("%y" not in layout, layout[:2] == "%Y", layout))
+
+
+def _parsed(profile: Profile, order: str) -> str:
+    cell = parsable(profile.column, examples(profile.dates))
+    # In one list of formats, a cell without an offset would get the offset of the cell before it.
+    groups = itertools.groupby(_formats(profile, order), lambda layout: "%z" in layout)
+    attempts = (f"try_strptime({cell}, [{literals(formats)}])" for _, formats in groups)
+    return f"coalesce({', '.join(attempts)})"
+
+
+def _local_time(profile: Profile, formats: list[str]) -> str:
+    cell = parsable(profile.column, examples(profile.dates))
+    clock = rf"regexp_replace({cell}, '(:[^-+]*?) ?[-+][0-9:]+$', '\1')"
+    return f"try_strptime({clock}, [{literals(re.sub(' ?%z', '', f) for f in formats)}])"
+
+
+def _may_start_with_year(db: Connection, table: str, profile: Profile, order: str) -> bool:
+    """Whether dates like 24-01-15 are recent, and closer together, with the year first."""
+    if not all(re.match(r"\d\d[-/.]\d\d[-/.]\d\d\b", cell) for cell in examples(profile.dates)):
+        return False
+    cell = profile.column
+    [likelier] = one_row(
+        db,
+        f"""SELECT count(y) >= count(d) AND year(min(y)) >= 2010
+            AND max(y) - min(y) < max(d) - min(d)
+        FROM (SELECT {_parsed(profile, order)} AS d,
+            try_strptime(translate({cell}[:8], '/.', '--'), '%y-%m-%d') AS y FROM {table})""",
+    )
+    return bool(likelier)

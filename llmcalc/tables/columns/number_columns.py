@@ -1,0 +1,223 @@
+"""Reads a column of numbers: which decimal mark, which type, and what stands around the digits."""
+
+import re
+from collections.abc import Callable
+
+from llmcalc.tables.columns.number_patterns import LEDGER_SIDES, MINUS, Number
+from llmcalc.tables.columns.plan import ColumnPlan, as_mixed_text, as_text, examples, unmarked
+from llmcalc.tables.columns.profile import Profile, Shape, cells_in, shape_key
+from llmcalc.tables.layout.grid import STORED_NUMBER
+from llmcalc.tables.names import literal, literals
+
+Numbers = dict[Shape, Number]
+
+_EXACT_DIGITS = 38
+_MARK_NAMES = {".": "point", ",": "comma"}
+_OTHER_MARK = {".": ",", ",": "."}
+_ROUNDED_ID = re.compile(r"[1-9][.,][0-9]{3,5}E\+[12][0-9]")
+_CODE = re.compile(r"(?=.*[0-9])[A-Za-z0-9_/-]+")
+
+
+def proven_marks(profile: Profile) -> dict[str, int]:
+    """For each decimal mark, the count of cells that make sense with it alone."""
+    counts = {
+        mark: cells_in({s: n for s, n in profile.numbers.items() if n.marks == mark and not n.unit})
+        for mark in ".,"
+    }
+    return {mark: count for mark, count in counts.items() if count}
+
+
+def read_numbers(profile: Profile, chosen: str, elsewhere: set[str], separator: str) -> ColumnPlan:
+    """`chosen` is the user's decimal mark or "auto"; `elsewhere`, those that other columns use."""
+    numbers = _without_odd_units(profile)
+    if numbers and (reason := _why_codes(profile, numbers)):
+        reading = as_text(profile)
+        reading.note(f"kept as text, {reason[0]}", reason[1])
+        reading.pattern = ""
+        return reading
+    if 4 * cells_in(numbers) < 3 * profile.filled:
+        return as_mixed_text(profile)
+
+    mark, sure = (chosen, True) if chosen != "auto" else _mark(numbers, elsewhere, separator)
+    doubtful = _example(numbers, lambda number: number.ambiguous) if not sure else ""
+    fix = "--decimal-mark . or --decimal-mark , settles it"
+    if not mark:
+        reading = as_text(profile)
+        question = "ambiguous, so kept as text: the point may mark decimals or thousands"
+        reading.note(f"{question}; {fix}", doubtful, warning=True)
+        return reading
+
+    numbers = {shape: number for shape, number in numbers.items() if mark in number.marks}
+    if not numbers:
+        reading = as_text(profile)
+        example = next(iter(profile.numbers)).example
+        reading.note(
+            f"kept as text, as it does not fit --decimal-mark {mark}", example, warning=True
+        )
+        return reading
+    reading = _converted(profile, numbers, mark)
+    if doubtful:
+        guess = f"ambiguous: read with a {_MARK_NAMES[mark]} as the decimal mark, which is a guess"
+        reading.note(f"{guess}; {fix}", doubtful, warning=True)
+        reading.pattern = None
+    _describe(reading, profile, numbers, mark)
+    strays = [shape for shape in profile.numbers if shape not in numbers]
+    strays += profile.others + profile.dates
+    reading.account_for_rest(profile, cells_in(numbers), examples(strays), "a number")
+    return reading
+
+
+def _without_odd_units(profile: Profile) -> Numbers:
+    """A word after the digits is a unit only if every cell has that same word."""
+    units = {number.unit for number in profile.numbers.values()}
+    if len(units) == 1 and cells_in(profile.numbers) == profile.filled:
+        return profile.numbers
+    return {shape: number for shape, number in profile.numbers.items() if not number.unit}
+
+
+def _why_codes(profile: Profile, numbers: Numbers) -> tuple[str, str] | None:
+    """Why a column of digits holds identifiers rather than amounts, with an example."""
+    if not all(n.digits.replace(" ", "").isdigit() and not n.symbol for n in numbers.values()):
+        return None
+    if example := _example(numbers, lambda number: number.padded):
+        return "to keep its leading zeros", example
+    if example := _example(numbers, lambda number: len(number.digits) > _EXACT_DIGITS):
+        return "to keep every digit", example
+    lettered = [shape.example for shape in numbers if re.fullmatch("[0-9]+E[0-9]+", shape.example)]
+    if lettered and len({len(shape.example) for shape in numbers}) == 1:
+        return "as it looks like codes, some with letters", lettered[0]
+    if all(n.sign == "+" and len(n.digits) >= 10 for n in numbers.values()):
+        return "as it looks like phone numbers", next(iter(numbers)).example
+    codes = [shape for shape in profile.others if _CODE.fullmatch(shape.example)]
+    if codes and len({len(number.digits) for number in numbers.values()}) == 1:
+        return "as it looks like codes, some with letters", codes[0].example
+    return None
+
+
+def _mark(numbers: Numbers, elsewhere: set[str], separator: str) -> tuple[str, bool]:
+    """The column's decimal mark ("" if there is no telling), and whether that is sure."""
+    proven = {m: cells_in({s: n for s, n in numbers.items() if n.marks == m}) for m in ".,"}
+    if any(proven.values()):
+        return max(proven, key=proven.__getitem__), not all(proven.values())
+    doubtful = [number.digits for number in numbers.values() if number.ambiguous]
+    if not doubtful:
+        return ".", True
+    seen = "." if "." in doubtful[0] else ","
+    # 733 beside 2.590: decimals would be 733.000, or 2.59. Amounts of money have no third place.
+    bare = [n for n in numbers.values() if n.digits.isdigit() and not n.stored]
+    grouped = bool(bare) and all(len(number.digits) <= 3 for number in bare)
+    grouped = grouped or all(number.symbol not in ("", "%") for number in numbers.values())
+    if seen == "," and not elsewhere and any(shape.example.endswith("€") for shape in numbers):
+        grouped = False  # where € follows the amount, 1,659 € is more often a price of fuel
+    if len(elsewhere) == 1:
+        [mark] = elsewhere
+        return mark, not (grouped and mark == seen)
+    usual = "," if separator == ";" else "."
+    if grouped:
+        return usual, usual != seen
+    return ("", False) if (usual, seen) == (",", ".") else (usual, False)
+
+
+def _converted(profile: Profile, numbers: Numbers, mark: str) -> ColumnPlan:
+    cell = profile.column
+    sizes = [number.size(mark) for number in numbers.values()]
+    whole, scale = max(size[0] for size in sizes), max(size[1] for size in sizes)
+    if whole + scale > _EXACT_DIGITS:
+        kind = "DOUBLE"
+    elif scale:
+        kind = f"DECIMAL({_EXACT_DIGITS},{scale})"
+    else:
+        kind = "BIGINT" if whole <= 18 else "HUGEINT"
+
+    plain = all(re.fullmatch(r"-?[0-9]*\.?[0-9]+", shape.example) for shape in numbers)
+    plain = plain and (mark == "." or not any("." in shape.example for shape in numbers))
+    text = cell if plain else _plain_digits(cell, numbers, mark)
+    if cells_in(numbers) < profile.filled:
+        keys = literals(shape.key for shape in numbers)
+        text = f"CASE WHEN {shape_key(cell)} IN ({keys}) THEN {text} END"
+    elif profile.missing:
+        text = f"CASE WHEN {cell} NOT IN ({literals(examples(profile.missing))}) THEN {text} END"
+    reading = ColumnPlan(f"CAST({text} AS {kind})")
+    if kind == "DOUBLE":
+        reading.note(f"needs more than {_EXACT_DIGITS} digits, so it is held approximately")
+    elif plain and text == cell and whole <= 18 and scale <= 20:
+        fraction = rf"(\.[0-9]{{1,{scale}}})?" if scale else ""
+        reading.pattern = rf"-?(0|[1-9][0-9]{{0,17}}){fraction}"
+    return reading
+
+
+def _plain_digits(cell: str, numbers: Numbers, mark: str) -> str:
+    """SQL that rewrites a cell as digits, a point and an exponent, which a cast reads exactly."""
+    forms = numbers.values()
+    text = cell
+    for affix in sorted({n.symbol or n.unit for n in forms} - {""}, key=len, reverse=True):
+        text = f"replace({text}, {literal(affix)}, '')"
+    body = literal("[.,]?[0-9][0-9.,'’ ]*([eE][-+]?[0-9]+)?")
+    text = f"regexp_extract({text}, {body})"
+    for grouping in (_OTHER_MARK[mark], "'", "’", " "):
+        if any(grouping in shape.example for shape in numbers):
+            text = f"replace({text}, {literal(grouping)}, '')"
+    if mark == ",":
+        text = f"replace({text}, ',', '.')"
+    if any(number.sign not in ("", "+") for number in forms):
+        negative = f"^[^0-9]*[{MINUS}(]|[^-.,]-$"
+        if side := _negative_side(numbers):
+            negative += f"|(?i){side}"
+        text = f"if(regexp_matches({cell}, {literal(negative)}), '-', '') || {text}"
+    if any(number.symbol == "%" for number in forms):
+        text = f"{text} || if(contains({cell}, '%'), 'e-2', '')"
+    if any(number.stored for number in forms):
+        stored = f"split_part({unmarked(cell)}, ' ', 1)"  # a currency may follow
+        text = f"if(prefix({cell}, {literal(STORED_NUMBER)}), {stored}, {text})"
+    return text
+
+
+def _negative_side(numbers: Numbers) -> str:
+    """A bank marks money out DR. A card statement marks only the refunds, CR."""
+    signs = {number.sign for number in numbers.values()}
+    return "DR" if "DR" in signs else "CR" if signs >= {"CR", ""} else ""
+
+
+def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str) -> None:
+    habits: dict[str, Callable[[Number], object]] = {
+        "a decimal comma": lambda n: mark == "," and not n.stored and n.parts(mark)[1],
+        "thousands marks": lambda n: not re.fullmatch("[0-9]*", n.parts(mark)[0]),
+        "brackets for negatives": lambda n: n.sign == "(",
+        "a minus after negatives": lambda n: n.sign == ">",
+    }
+    found = {habit: _example(numbers, test) for habit, test in habits.items()}
+    if found := {habit: example for habit, example in found.items() if example}:
+        text = f"read as numbers with {' and '.join(found)}"
+        unproven = all(len(number.marks) == 2 for number in numbers.values())
+        if unproven and not reading.remarks and _example(numbers, lambda n: n.ambiguous):
+            text += "; --decimal-mark changes that"
+        reading.note(text, *dict.fromkeys(found.values()))
+
+    if example := _example(numbers, lambda number: number.sign in LEDGER_SIDES):
+        side = _negative_side(numbers)
+        text = f"amounts marked {side} read as negative" if side else "CR read as positive"
+        reading.note(text, example)
+    rounded = [shape.example for shape in numbers if _ROUNDED_ID.fullmatch(shape.example)]
+    if rounded and not any(number.size(mark)[1] for number in numbers.values()):
+        text = "a spreadsheet seems to have rounded these, so their last digits are lost"
+        reading.note(text, rounded[0], warning=True)
+
+    affixes = sorted({number.symbol or number.unit for number in numbers.values()})
+    named = [affix for affix in affixes if affix]
+    if "%" in named:
+        reading.note("percentages read as fractions, that is, divided by a hundred")
+    if len(named) > 1 or affixes == ["", "%"]:
+        longest_first = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
+        sign = f"regexp_extract({profile.column}, {literal(longest_first)})"
+        reading.companions["unit"] = f"nullif({sign}, '')"
+        mixed = " and ".join(affix or "plain numbers" for affix in affixes)
+        reading.note(
+            f"mixes {mixed}, which may not be added up; the column {{name}}_unit tells them apart",
+            warning=True,
+        )
+    elif named and named != ["%"]:
+        reading.note(f"read as numbers, in {named[0]}")
+
+
+def _example(numbers: Numbers, test: Callable[[Number], object]) -> str:
+    return next((shape.example for shape, number in numbers.items() if test(number)), "")

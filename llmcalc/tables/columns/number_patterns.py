@@ -1,0 +1,88 @@
+"""The ways in which people write a number."""
+
+import re
+from dataclasses import dataclass
+
+from llmcalc.tables.layout.grid import STORED_NUMBER
+
+MINUS = "-−–\u2010\u2011\u2012"
+LEDGER_SIDES = ("CR", "DR")
+_CODES = (
+    "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SGD|HKD|SEK|NOK|DKK|PLN|CZK|HUF|RON|BRL|MXN|ZAR"
+    "|KRW|RUB|TRY|AED|ILS"
+)
+_CURRENCY = rf"(?:[A-Z]{{1,2}}\$|[$€£¥₹₩₽₺₪₫₴₱฿¢円元]|{_CODES}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?)"
+# Without a space before it, only a well-known unit counts: 12A is more likely a code.
+_UNIT = r"(?<= )(?:[^\W\d_]|°)[^\W\d_]{0,11}(?:/[a-z]{1,3})?[²³.]?|[kmc]?[gml]|k?Wh?|[KMGT]B|°[CF]"
+_NUMBER = re.compile(
+    rf"""'?(?P<before>[(+{re.escape(MINUS)} ]*)(?P<prefix>{_CURRENCY})?
+    (?P<between>[(+{re.escape(MINUS)} ]*)
+    (?P<digits>[0-9](?:[0-9.,'’ ]*[0-9])?|[.,][0-9]+)
+    (?:[eE](?P<exponent>[-+]?[0-9]{{1,3}})|(?P<no_cents>[.,])[-–]{{1,2}})?
+    (?P<closed>[)]?)[ ]?(?:(?P<suffix>%|{_CURRENCY})|(?P<side>[CD][Rr])\.?
+    |(?P<unit>{_UNIT.replace("= ", "=[ ]")}))?
+    (?P<after>[-)]?)""",
+    re.VERBOSE,
+)
+_WHOLE = r"[0-9]*|[1-9][0-9]{{0,2}}(?:[{0}'’ ][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
+_DIGITS = {
+    ".": re.compile(rf"(?P<whole>{_WHOLE.format(',')})(?:\.(?P<fraction>[0-9]+))?"),
+    ",": re.compile(rf"(?P<whole>{_WHOLE.format('.')})(?:,(?P<fraction>[0-9]+))?"),
+}
+
+
+@dataclass(frozen=True)
+class Number:
+    """How a number is written. Its value is left to SQL."""
+
+    digits: str  # with their marks
+    marks: str  # the decimal marks that it makes sense with: ".", "," or both
+    sign: str  # "", "+", "-", "(", "CR", "DR" or, for a minus at the end, ">"
+    symbol: str  # a currency sign or %
+    unit: str
+    exponent: int | None
+    stored: bool
+
+    @property
+    def ambiguous(self) -> bool:
+        """Whether its value depends on the decimal mark, as that of 1.500 does."""
+        return len(self.marks) == 2 and not self.stored and bool(re.search("[.,]", self.digits))
+
+    @property
+    def padded(self) -> bool:
+        return bool(re.fullmatch("0[0-9]+", self.digits))
+
+    def parts(self, mark: str) -> tuple[str, str]:
+        """What stands before and after the decimal mark."""
+        match = _DIGITS["." if self.stored else mark].fullmatch(self.digits)
+        assert match
+        return match["whole"], match["fraction"] or ""
+
+    def size(self, mark: str) -> tuple[int, int]:
+        """How many digits its value needs before and after the point."""
+        whole, fraction = self.parts(mark)
+        shift = (self.exponent or 0) - (2 if self.symbol == "%" else 0)
+        return max(sum(map(str.isdigit, whole)) + shift, 0), max(len(fraction) - shift, 0)
+
+
+def read_number(text: str) -> Number | None:
+    stored = text.startswith(STORED_NUMBER)
+    match = _NUMBER.fullmatch(text.removeprefix(STORED_NUMBER))
+    if not match or (match["prefix"] and (match["suffix"] or match["unit"])):
+        return None
+    signs = (match["before"] + match["between"]).replace(" ", "")
+    signs = re.sub(f"[{re.escape(MINUS)}]", "-", signs) + "|" + match["closed"] + match["after"]
+    sign = {"|": "", "+|": "+", "-|": "-", "(|)": "(", "|-": ">"}.get(signs)
+    if match["side"]:
+        sign = match["side"].upper() if sign == "" else None
+    digits = match["digits"]
+    marks = "".join(mark for mark, form in _DIGITS.items() if stored or form.fullmatch(digits))
+    if mark := match["no_cents"]:  # 12,- is 12,00
+        marks = mark if mark in marks and mark not in digits else ""
+    exponent = int(match["exponent"]) if match["exponent"] else None
+    if exponent is not None and not stored:  # 1.500e3 has no thousands mark
+        marks = next((mark for mark in marks if mark in digits), marks)
+    if sign is None or not marks:
+        return None
+    symbol = match["prefix"] or match["suffix"] or ""
+    return Number(digits, marks, sign, symbol, match["unit"] or "", exponent, stored)

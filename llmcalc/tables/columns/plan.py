@@ -1,0 +1,83 @@
+"""The decision on how to read one column."""
+
+import re
+from dataclasses import dataclass, field
+
+from llmcalc.tables.columns.profile import Profile, Shape, cells_in
+from llmcalc.tables.layout.grid import STORED_NUMBER
+from llmcalc.tables.model import Remark, counted
+from llmcalc.tables.names import literal, literals
+
+# Amounts, dates and durations in spellings that are not read: $1.5M, 5 mars 2024, Jan-24, 1:30.
+_UNREAD_FIGURE = re.compile(
+    r"[^\w\s]{0,2}[\d.,]+ ?(?:[kKMB]|bn|mn)|\D{1,3}\d[\d., ]*[.,]\d\d|\d[\d., ]*[.,]\d\d\D{1,3}"
+    r"|\d\d?\.?[- ](?:de )?[^\W\d]{3,10}\.?[- ](?:de )?\d{4}|\d\d?/\d\d?/\d{4} .*|\d\d?/\d{4}"
+    r"|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ](?:\d\d|\d{4})"
+    r"|\d:\d\d(?::\d\d)?"
+)
+
+
+@dataclass
+class ColumnPlan:
+    sql: str  # the typed value, from the text
+    remarks: list[Remark] = field(default_factory=list)
+    # Columns that keep what the value leaves out, by the ending of their name.
+    companions: dict[str, str] = field(default_factory=dict)
+    # A pattern that every cell seen matches, and that is enough for `sql` to read a cell rightly.
+    # Empty for text, which takes anything; None where no simple pattern will do.
+    pattern: str | None = None
+
+    def note(self, text: str, *quoted: str, warning: bool = False) -> None:
+        quoted = tuple(quote.removeprefix(STORED_NUMBER) for quote in quoted)
+        self.remarks.append(Remark(text, quoted, warning=warning))
+
+    def account_for_rest(self, profile: Profile, read: int, strays: list[str], kind: str) -> None:
+        """Say what became of the cells that are not among the `read` ones."""
+        marks = examples(profile.missing)
+        if marks:
+            cells = counted(cells_in(profile.missing), "cell")
+            self.note(f"{cells} with a missing-value mark read as empty", *marks)
+        if unread := profile.filled - read:
+            text = unmarked(profile.column)
+            known = f" AND {profile.column} NOT IN ({literals(marks)})" if marks else ""
+            self.companions["text"] = f"CASE WHEN ({self.sql}) IS NULL{known} THEN {text} END"
+            self.note(
+                f"{counted(unread, 'cell')} could not be read as {kind}, so results leave that"
+                " out; the text is in the column {name}_text",
+                *strays,
+                warning=True,
+            )
+
+
+def as_text(profile: Profile) -> ColumnPlan:
+    if not profile.cells:
+        return ColumnPlan(profile.column, pattern="$^")
+    stored = any(number.stored for number in profile.numbers.values())
+    plain = not stored and bool(profile.others) and not profile.is_mostly(profile.numbers)
+    sql = profile.column if plain and not profile.numbers else unmarked(profile.column)
+    return ColumnPlan(sql, pattern="" if plain and not profile.is_mostly(profile.dates) else None)
+
+
+def as_mixed_text(profile: Profile) -> ColumnPlan:
+    """Text, with a word of caution if much of it looks like numbers."""
+    reading = as_text(profile)
+    unread = [shape for shape in profile.others if _UNREAD_FIGURE.fullmatch(shape.example)]
+    if 4 * cells_in(profile.numbers) >= profile.filled > 0:
+        with_units = [shape for shape, number in profile.numbers.items() if number.unit]
+        reading.note(
+            "kept as text, as it mixes numbers with other text or units; it sorts as text",
+            *examples([*profile.others, *profile.dates, *with_units][:2]),
+            warning=profile.is_mostly(profile.numbers),
+        )
+    elif 4 * cells_in(unread) >= profile.filled > 0:
+        text = "kept as text, so min, max and ORDER BY go by its spelling, not its value"
+        reading.note(text, unread[0].example, warning=True)
+    return reading
+
+
+def unmarked(cell: str) -> str:
+    return f"replace({cell}, {literal(STORED_NUMBER)}, '')"
+
+
+def examples(shapes: list[Shape]) -> list[str]:
+    return [shape.example for shape in shapes]

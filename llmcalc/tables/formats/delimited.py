@@ -1,0 +1,152 @@
+"""Reads CSV and its kin."""
+
+import csv
+import itertools
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from llmcalc.tables.columns.profile import is_figure
+from llmcalc.tables.formats.separators import find_separator, named_separator
+from llmcalc.tables.layout.finder import find_table, only_columns, read_head
+from llmcalc.tables.layout.grid import LONGEST_ROW, Grid, Row, read_csv, scratch_path
+from llmcalc.tables.layout.headings import HEAD_ROWS, filled, find_headings, tidy
+from llmcalc.tables.model import Options, Remark, TableError
+from llmcalc.tables.names import literal
+
+IN_PLACE_BYTES = 2**20  # from this size, DuckDB reads a regular file without help from Python
+_QUOTED_LINE = re.compile(r'"((?:[^"]|"")*+)"\s*')
+_FILE_MARKS = "\ufeff\x1a"  # where a file starts or ends; joining files leaves them inside
+
+csv.field_size_limit(LONGEST_ROW // 2)
+
+
+def read_delimited(path: Path, options: Options) -> Grid:
+    """The table in a UTF-8 file."""
+    file = _File(_without_line_quotes(path), options)
+    return (file.in_place() if path.stat().st_size >= IN_PLACE_BYTES else None) or file.row_by_row()
+
+
+def _without_line_quotes(path: Path) -> Path:
+    """A spreadsheet that expected another separator saves each whole line as one quoted cell."""
+    with path.open(encoding="utf-8", newline="") as stream:
+        head = list(itertools.islice(stream, HEAD_ROWS))
+        if len(head) < 2 or not all(map(_QUOTED_LINE.fullmatch, head)):
+            return path
+        inner = list(map(_unquoted, head))
+        widths = {len(row) for row in csv.reader(inner, delimiter=find_separator(inner))}
+        if len(widths) > 1 or widths == {1} or ", " in inner[0] or is_figure(inner[0].strip()):
+            return path
+        target = scratch_path(path.parent)
+        with target.open("w", encoding="utf-8", newline="") as out:
+            out.writelines(itertools.chain(inner, map(_unquoted, stream)))
+    return target
+
+
+def _unquoted(line: str) -> str:
+    quoted = _QUOTED_LINE.fullmatch(line)
+    return quoted[1].replace('""', '"') + "\n" if quoted else line
+
+
+class _File:
+    def __init__(self, path: Path, options: Options) -> None:
+        self._path = path
+        self._header_row = options.header_row
+        with path.open(encoding="utf-8", newline="") as stream:
+            lines = list(itertools.islice(stream, HEAD_ROWS))
+        declared = re.fullmatch(r'"?sep=(.)"?\W*', lines[0]) if lines else None  # as Excel has it
+        self._declares = bool(declared)
+        if options.separator:
+            self._separator = named_separator(options.separator)
+        else:
+            self._separator = declared[1] if declared else find_separator(lines)
+        self._lines_read = 0
+        self._remarks: list[Remark] = []
+
+    def row_by_row(self) -> Grid:
+        # A quote inside a field is doubled. Failing that it has a backslash, or is simply there.
+        for escape, strict in ((None, True), ("\\", True), (None, False)):
+            self._remarks.clear()
+            try:
+                grid = find_table(self._rows(escape, strict), self._header_row, self._path.parent)
+            except csv.Error as error:
+                if not strict or "field limit" in str(error) or (escape and "end of" in str(error)):
+                    raise self._unclosed_quote() from None
+                continue
+            if grid is None:
+                break
+            grid.separator = self._separator
+            grid.remarks += self._remarks[:1]
+            return grid
+        raise TableError("it is empty")
+
+    def in_place(self) -> Grid | None:
+        """None if the file's start or end shows that it is not a plain rectangle."""
+        try:
+            head = read_head(self._rows(None, True), self._header_row)
+        except csv.Error:
+            return None
+        if self._remarks or self._lines_read != len(head) or not filled(tidy(head[-1])):
+            return None
+        headings = find_headings(head, self._header_row)
+        width = len(head[-1])
+        if headings.fields not in (0, width) or not self._ends_with_data(width):
+            return None
+        if any(len(row) != width for row in head[headings.start :]) or self._separator == " ":
+            return None
+        headers = headings.headers or [""] * width
+        places = [p for p in range(width) if headers[p] or any(row[p:][:1] != [""] for row in head)]
+        source = read_csv(self._path, width, self._separator, f"skip = {headings.start}")
+        # A row that Python would treat specially is an error, which brings in the fallback.
+        odd = [f"c{place} NOT NULL" for place in range(width) if place not in places]
+        odd.append(f"coalesce({', '.join(f'c{place}' for place in places)}) IS NULL")
+        if headings.fields:
+            odd.append(f"c{places[-1]} = {literal(head[headings.start - 1][places[-1]])}")
+        test = f"CASE WHEN {' OR '.join(odd)} THEN error('an irregular row') ELSE true END"
+        return Grid(
+            [headers[place] for place in places],
+            only_columns(source, places, test),
+            headings.remarks,
+            separator=self._separator,
+            laid_out=True,
+            fallback=self.row_by_row,
+        )
+
+    def _ends_with_data(self, width: int) -> bool:
+        with self._path.open("rb") as stream:
+            stream.seek(max(self._path.stat().st_size - 2**16, 0))
+            lines = stream.read().decode("utf-8", "replace").strip().splitlines() or [""]
+        last = next(csv.reader(lines[-1:], delimiter=self._separator), [])
+        return filled(tidy(last)) > max(1, width // 3) or width == 1
+
+    def _rows(self, escape: str | None, strict: bool) -> Iterator[Row]:
+        separator = self._separator
+        self._lines_read = 0
+        with self._path.open(encoding="utf-8", newline="") as stream:
+            lines = (line.lstrip(_FILE_MARKS) for line in stream)
+            if separator == " ":
+                lines = (line.strip() + "\n" for line in lines)
+            reader = csv.reader(
+                lines, delimiter=separator, escapechar=escape, strict=strict, skipinitialspace=True
+            )
+            for row in reader:
+                if reader.line_num > self._lines_read + 1:
+                    self._check_line_breaks(row, strict)
+                self._lines_read = reader.line_num
+                yield [] if self._declares and reader.line_num == 1 else row
+
+    def _check_line_breaks(self, row: Row, strict: bool) -> None:
+        """A stray quote makes one cell of all the rows up to the next."""
+        if not strict:
+            raise self._unclosed_quote()
+        inside = "".join(cell for cell in row if "\n" in cell or "\r" in cell)
+        breaks = len(inside.splitlines()) - 1
+        if len(row) > 1 and inside.count(self._separator) >= max(breaks * (len(row) - 1), 2):
+            text = (
+                f"a quoted cell on line {self._lines_read + 1} runs over lines that look like"
+                " rows; if its quote is a stray one, those rows are missing"
+            )
+            self._remarks.append(Remark(text, warning=True))
+
+    def _unclosed_quote(self) -> TableError:
+        return TableError(f"a quote on line {self._lines_read + 1} is never properly closed")

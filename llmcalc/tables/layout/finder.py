@@ -1,0 +1,166 @@
+"""Finds the table in rows as people lay them out, among blank rows, titles and footnotes."""
+
+import itertools
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from llmcalc.tables.columns.profile import is_figure
+from llmcalc.tables.layout.grid import Grid, Row, spool
+from llmcalc.tables.layout.headings import (
+    HEAD_ROWS,
+    Headings,
+    filled,
+    find_headings,
+    heads_figures,
+    line_of,
+    tidy,
+)
+from llmcalc.tables.model import Remark, TableError, counted, shorten
+
+_TAIL_ROWS = 200
+_NOTE = re.compile(
+    r"[*†#©`]|(?:sources?|notes?|quelle|generated|exported|printed|end of|page \d)\b"
+    r"|\(?\d+ rows?\b|(?:\S+\s+){4}\S",
+    re.I,
+)
+
+
+def find_table(rows: Iterable[Row], header_row: int, folder: Path) -> Grid | None:
+    """The table that `rows` hold, or None if they are all blank."""
+    rows = iter(rows)
+    head = read_head(rows, header_row)
+    if not any(filled(tidy(row)) for row in head):
+        return None
+    headings = find_headings(head, header_row)
+    body = _Body(headings, head)
+    source = spool(body.rows(itertools.chain(head[headings.start :], rows)), body.width, folder)
+    places = [place for place in range(body.width) if place not in body.unused]
+    return Grid(
+        [body.headers[place] for place in places],
+        only_columns(source, places),
+        [*headings.remarks, *body.remarks()],
+        laid_out=True,
+    )
+
+
+def read_head(rows: Iterator[Row], header_row: int) -> list[Row]:
+    head = []
+    for row in rows:  # however many blank rows come first
+        head.append(row)
+        if "".join(row).strip():
+            break
+    return head + list(itertools.islice(rows, max(header_row, 0) + HEAD_ROWS))
+
+
+def only_columns(source: str, places: list[int], test: str = "true") -> str:
+    cells = ", ".join(f"c{place} AS c{new}" for new, place in enumerate(places))
+    return f"(SELECT {cells} FROM (FROM {source} WHERE {test}))"
+
+
+class _Body:
+    """The rows below the headings. It looks at whole rows, and at cells only in the last few."""
+
+    def __init__(self, headings: Headings, head: list[Row]) -> None:
+        self._headings = headings
+        self._heading_row = head[headings.start - 1] if headings.fields else None
+        self.width = max(len(headings.headers), 0 if headings.fields else max(map(len, head)))
+        self.headers = headings.headers + [""] * (self.width - len(headings.headers))
+        self.unused = {place for place, header in enumerate(self.headers) if not header}
+        self._first_column = min(set(range(self.width)) - self.unused, default=0)
+        self._footnotes: list[str] = []
+        self._repeated = 0
+        self._short: list[int] = []
+        self._lacks_figures = False  # in a short row, whose cells may therefore be out of place
+        self._other_headings: list[tuple[int, str]] = []
+
+    def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
+        tail: deque[tuple[int, Row]] = deque()
+        names = set(self._heading_row or ())
+        previous = self._headings.start
+        for number, row in enumerate(rows, self._headings.start + 1):
+            text = "".join(row).strip()
+            if not text or (text[0] in ":-=_*+" and not filled(tidy(row))):
+                continue
+            if row == self._heading_row and self.width > 1:
+                self._repeated += 1
+                continue
+            if number > previous + 1 or (row[0] in names and names == set(row)):
+                self._check_for_headings(number, tidy(row))
+            previous = number
+            tail.append((number, row))
+            if len(tail) > _TAIL_ROWS:
+                yield self._fitted(*tail.popleft())
+        last = list(tail)
+        end = self._footnotes_start(last)
+        self._footnotes = [line_of(tidy(row)) for _, row in last[end:]]
+        self._other_headings = [h for h in self._other_headings if h[0] < last[end - 1][0]]
+        yield from itertools.starmap(self._fitted, last[:end])
+
+    def remarks(self) -> Iterator[Remark]:
+        if self._repeated:
+            yield Remark(f"skipped {counted(self._repeated, 'row')} repeating the headings")
+        if self._short:
+            yield Remark(
+                f"{counted(len(self._short), 'row')} had too few fields, first row"
+                f" {self._short[0]}; the last columns are empty there",
+                warning=self._lacks_figures,
+            )
+        if self._other_headings:
+            number, line = self._other_headings[0]
+            text = (
+                f"row {number} looks like the headings of another table, whose rows are mixed into"
+                " this one; save each table in a file or sheet of its own"
+            )
+            yield Remark(text, (line,), warning=True)
+        if self._footnotes:
+            text = f"skipped {counted(len(self._footnotes), 'row')} of notes below the table"
+            yield Remark(text, tuple(self._footnotes))
+
+    def _check_for_headings(self, number: int, row: Row) -> None:
+        if filled(row) > 1 and heads_figures(row, self._headings.figures):
+            self._other_headings.append((number, line_of(row)))
+
+    def _fitted(self, number: int, row: Row) -> Row:
+        if len(row) > self.width:
+            if "".join(row[self.width :]).strip():
+                raise TableError(
+                    f"row {number} has {len(row)} fields, but the table has {self.width} columns"
+                    f' ("{shorten(line_of(row), 60)}"). A value that holds the separator needs'
+                    " quotes around it; or give --separator or --header-row"
+                )
+            row = row[: self.width]
+        elif len(row) < self.width:
+            if any(self.headers[len(row) :]):
+                self._short.append(number)
+                last_figure = max(self._headings.figures, default=0)
+                if len(row) <= last_figure and not self._lacks_figures:
+                    self._lacks_figures = any(map(is_figure, tidy(row)))
+            row = row + [""] * (self.width - len(row))
+        if self.unused:
+            self.unused = {place for place in self.unused if not row[place].strip()}
+        return row
+
+    def _footnotes_start(self, last: list[tuple[int, Row]]) -> int:
+        """Notes are thin rows without figures at the end, after a gap or worded like a note."""
+        start = len(last)
+        while start > 1 and self._is_thin(tidy(last[start - 1][1])):
+            start -= 1
+        columns = sum(map(bool, self.headers)) or self.width
+        for place in range(start, len(last)):
+            number, row = last[place]
+            after_gap = number > last[place - 1][0] + 1
+            if columns == 1 and not self._headings.figures:
+                break  # in a list of words, a note looks like any other row
+            if (after_gap and columns > 1) or _NOTE.match(
+                "".join(row[: self._first_column + 1]).strip()
+            ):
+                return place
+        return len(last)
+
+    def _is_thin(self, row: Row) -> bool:
+        figures = self._headings.figures
+        if any(is_figure(cell) for place, cell in enumerate(row) if place in figures):
+            return False
+        return filled(row) <= max(1, self.width // 3) or (filled(row) == len(row) < self.width)

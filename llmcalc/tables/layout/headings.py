@@ -1,0 +1,213 @@
+"""Finds the headings among the first rows of a sheet, below whatever titles it has."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+
+from llmcalc.tables.columns.date_patterns import date_format
+from llmcalc.tables.columns.profile import is_figure, is_missing
+from llmcalc.tables.layout.grid import STORED_NUMBER, Row
+from llmcalc.tables.model import Remark, TableError, counted
+
+HEAD_ROWS = 300
+_LONGEST_PREAMBLE = 40
+_YEAR = re.compile(r"(19|20)\d\d")
+_PLACEHOLDER = re.compile(r"tb[acd]|pending|unknown|#[A-Z/0]+[!?]?|[<>~] ?[\d.,]+", re.I)
+_RULE = re.compile(r"[-=_*+]{3,}|:-+:?|-+:")
+
+
+@dataclass
+class Headings:
+    headers: list[str]  # one for each field; empty where there is no heading
+    start: int  # the first row below them
+    figures: set[int]  # the columns that hold numbers or dates
+    fields: int = 0  # in the row of headings; 0 if there is none
+    remarks: list[Remark] = field(default_factory=list)
+
+
+def tidy(row: Row) -> Row:
+    """Cells without outer spaces. A ruled line, as under Markdown headings, counts as blank."""
+    cells = [cell.strip() for cell in row]
+    ruled = all(_RULE.fullmatch(cell) for cell in cells if cell)
+    return [""] * len(cells) if ruled else cells
+
+
+def filled(row: Row) -> int:
+    return len(row) - row.count("")
+
+
+def line_of(row: Row) -> str:
+    return " ".join(filter(None, row)).replace(STORED_NUMBER, "")
+
+
+def find_headings(head: list[Row], header_row: int) -> Headings:
+    """`header_row` counts from 1. It is 0 for a table with no headings, and -1 to look for them."""
+    rows = [tidy(row) for row in head]
+    figures = _figure_columns(rows)
+    if header_row > 0:
+        if header_row > len(rows) or not filled(rows[header_row - 1]):
+            raise TableError(f"--header-row is {header_row}, but that row is empty")
+        first = header_row - 1
+        found = Headings(rows[first], header_row, figures, len(rows[first]))
+    elif header_row == 0:
+        first, found = 0, Headings([], 0, figures)
+    else:
+        first, found = _look_for_headings(rows, figures)
+    found.headers = [header.removeprefix(STORED_NUMBER) for header in found.headers]
+    if titles := [line_of(row) for row in rows[:first] if filled(row)]:
+        text = (
+            f"skipped {counted(len(titles), 'row')} above the table, which starts in row"
+            f" {first + 1}; --header-row changes that"
+        )
+        found.remarks.insert(0, Remark(text, tuple(titles)))
+    return found
+
+
+def _look_for_headings(rows: list[Row], figures: set[int]) -> tuple[int, Headings]:
+    """The row where the table starts, and its headings."""
+    first = _first_table_row(rows, figures)
+    row = rows[first]
+    below = [other for other in rows[first + 1 :] if filled(other)]
+    if below and _is_data(row, below, figures):
+        text = (
+            f"row {first + 1} looks like data, so there are no headings; --header-row changes that"
+        )
+        return first, Headings([], first, figures, remarks=[Remark(text)])
+    found = Headings(row, first + 1, figures, len(row))
+    above = rows[first - 1] if first else []
+    if len(below) > 1 and _is_subheading(rows[first + 1], figures):
+        top = first
+        found.start += 1
+    elif filled(above) > 1 and len(set(filter(None, row))) < len(row) and _is_grouping(above, row):
+        top = first - 1
+    else:
+        return first, found
+    found.headers = _joined(rows[top], rows[top + 1])
+    text = f"rows {top + 1} and {top + 2} were both read as headings; --header-row picks one"
+    found.remarks.append(Remark(text, (line_of(rows[top]), line_of(rows[top + 1]))))
+    return top, found
+
+
+def _figure_columns(rows: list[Row]) -> set[int]:
+    used = [row for row in rows if filled(row)]
+    usual = _usual_width(used)
+    body = [row for row in used if 2 * filled(row) > usual][1:]
+    votes: Counter[int] = Counter()
+    for row in body:
+        for place, cell in enumerate(row):
+            if cell and not is_missing(cell):
+                votes[place] += 1 if is_figure(cell) else -1
+    return {place for place, vote in votes.items() if vote > 0}
+
+
+def _usual_width(rows: list[Row]) -> int:
+    """How many cells the table's rows have filled. Wide rows weigh more than notes do."""
+    widths = Counter(map(filled, rows))
+    return max(widths, key=lambda width: (widths[width] * width, width), default=0)
+
+
+def _first_table_row(rows: list[Row], figures: set[int]) -> int:
+    usual = _usual_width(rows)
+    used = [place for place, row in enumerate(rows) if filled(row)]
+    wide = [p for p in used if 2 * filled(rows[p]) > usual and not _is_detail(rows[p], usual)]
+    first = (wide or used)[0]
+    # Words over the columns of figures are the headings, if all that is above is narrower, or
+    # is a short block of its own.
+    widest = 0
+    for place in range(first, min(first + _LONGEST_PREAMBLE, len(rows) - 1)):
+        row = rows[place]
+        apart = place > 0 and not filled(rows[place - 1]) and 2 * place < len(rows) + 4
+        apart = apart and not _names_figures(rows[first], figures)
+        if _names_figures(row, figures) and filled(row) + apart > widest:
+            if place == first + 1 and _names_figures(rows[first], figures, some=True):
+                break  # two rows of headings
+            first = place
+        widest = max(widest, filled(row))
+    return first
+
+
+def _is_detail(row: Row, usual: int) -> bool:
+    """Whether a row is a comment, or a line like "Account:, 1234"."""
+    label = next(filter(None, row))
+    if label.startswith(("# ", "##", "//", "```")) and filled(row) != usual:
+        return True
+    return filled(row) == 2 and label.endswith(":") and not line_of(row).endswith(":")
+
+
+def _is_word(cell: str) -> bool:
+    return bool(cell) and not is_figure(cell) and not is_missing(cell)
+
+
+def heads_figures(row: Row, figures: set[int]) -> bool:
+    """Whether a row has a word, and not a stand-in for a figure, in each column of figures."""
+    cells = [cell for place, cell in enumerate(row) if place in figures and cell]
+    return bool(cells) and all(_is_word(c) and not _PLACEHOLDER.fullmatch(c) for c in cells)
+
+
+def _words_over(row: Row, figures: set[int]) -> int:
+    return sum(_is_word(cell) for place, cell in enumerate(row) if place in figures)
+
+
+def _names_figures(row: Row, figures: set[int], *, some: bool = False) -> bool:
+    words = _words_over(row, figures)
+    enough = words > 0 if some else 2 * words > len(figures)
+    return enough and not any(is_figure(cell) and not _is_year(cell) for cell in row)
+
+
+def _is_year(cell: str) -> bool:
+    return bool(_YEAR.fullmatch(cell))
+
+
+def _is_data(row: Row, below: list[Row], figures: set[int]) -> bool:
+    """Whether the first row is like the rest. Years, dates and 1, 2, 3 can be headings too."""
+    cells = {place: row[place] for place in sorted(figures) if place < len(row) and row[place]}
+    if not cells or _words_over(row, figures):
+        return False
+    if len(cells) > 2 and list(cells.values()) in (
+        [str(n + start) for n in range(len(cells))] for start in (0, 1)
+    ):
+        return False
+
+    def stands_out(place: int, cell: str) -> bool:
+        column = [other[place] for other in below if place < len(other)]
+        if _is_year(cell):
+            return 2 * sum(map(_is_year, column)) < filled(column)
+        return bool(date_format(cell)) and not any(map(date_format, column))
+
+    return not all(stands_out(place, cell) for place, cell in cells.items())
+
+
+def _is_subheading(row: Row, figures: set[int]) -> bool:
+    """Whether the row under the headings holds units or more headings, rather than data."""
+    if not _names_figures(row, figures, some=True):
+        return False
+    if any(_PLACEHOLDER.fullmatch(cell) for place, cell in enumerate(row) if place in figures):
+        return False
+    words = _words_over(row, figures)
+    return (words == sum(map(_is_word, row)) and filled(row) < len(row)) or (
+        words > 1 and 2 * words > len(figures)
+    )
+
+
+def _is_grouping(above: Row, row: Row) -> bool:
+    repeated = len(set(filter(None, row))) < filled(row)
+    return repeated and filled(above) < filled(row)
+
+
+def _joined(top: Row, bottom: Row) -> list[str]:
+    """One heading for each column. A heading in `top` spans the empty cells to its right."""
+    width = max(len(top), len(bottom))
+    top, bottom = (row + [""] * (width + 1 - len(row)) for row in (top, bottom))
+    names_are_below = filled(bottom) > filled(top)
+    headers, group = [], ""
+    for place in range(width):
+        upper, lower = top[place], bottom[place]
+        group = upper or group
+        if not lower:
+            headers.append(upper)
+        elif names_are_below:
+            headers.append(f"{group} {lower}".strip() if bottom.count(lower) > 1 else lower)
+        else:
+            spans = not upper or (not top[place + 1] and bottom[place + 1]) or top.count(upper) > 1
+            headers.append(f"{group} {lower}".strip() if spans else upper)
+    return headers

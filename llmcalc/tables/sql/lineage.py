@@ -1,0 +1,159 @@
+"""Reads from a query's tree what its results are made of: data, or numbers typed in it."""
+
+import re
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+
+from llmcalc.tables.model import QueryLineage, TableInfo
+from llmcalc.tables.sql.syntax import (
+    Node,
+    arguments,
+    cast_type,
+    column_name,
+    function_name,
+    is_median,
+    walk,
+)
+
+# After their first argument these take positions, widths and formats, which are not quantities.
+_SHAPING = {
+    *("round", "round_even", "trunc", "strftime", "strptime", "try_strptime", "lag", "lead"),
+    *("substr", "substring", "left", "right", "split_part", "regexp_extract"),
+}
+_PICKING = {"min", "max", "first", "last", "any_value", "mode", "arg_min", "arg_max"}
+_FLOATING = {
+    *("/", "**", "^", "avg", "mean", "pow", "power", "sqrt", "exp", "ln", "log", "product"),
+    *("stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop", "corr"),
+    *("quantile_cont", "percentile_cont", "mad", "decimal_division"),
+    *("DOUBLE", "FLOAT", "REAL"),  # casts
+}
+_ESTIMATING = {"approx_count_distinct", "approx_quantile", "reservoir_quantile"}
+_TESTS = ("where_clause", "having", "qualify", "condition", "when_expr", "filter")
+_FIGURE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T][\d:.]+)?|(?:\d[\d,_]*\.?\d*|\.\d+)(?:e[-+]?\d+)?")
+
+
+def trace(tree: Node, outputs: Sequence[str], tables: Mapping[str, TableInfo]) -> QueryLineage:
+    nodes = list(walk(tree))
+    read = {node["table_name"].lower() for node in nodes if node.get("type") == "BASE_TABLE"}
+    stored = {column.name for name in read & tables.keys() for column in tables[name].columns}
+    named = {column_name(node) for node in nodes} | {name.lower() for name in outputs}
+    if any(node.get("class") == "STAR" and node["columns"] for node in nodes):
+        named |= stored
+    limits = [
+        int(node["limit"]["literal"]["text"])
+        for node in nodes
+        if node.get("type") == "LIMIT_MODIFIER" and _is_integer(node["limit"])
+    ]
+    copied = _copied(tree, outputs, stored, read)
+    return QueryLineage(_literals(tree), copied, tuple(limits), frozenset(read), frozenset(named))
+
+
+def inexact(tree: Node, outputs: Sequence[str], types: Sequence[str]) -> set[int]:
+    """Columns whose type says that they are exact, though floats or estimates went into them."""
+
+    def affected(functions: set[str]) -> set[int]:
+        names: set[str] = set()
+
+        def is_affected(expression: Node) -> bool:
+            tests = {id(n) for test in _parts(expression, _TESTS) for n in walk(test)}
+            flowing = (node for node in walk(expression) if id(node) not in tests)
+            return any(
+                (function_name(node) in functions and not is_median(node))
+                or cast_type(node) in functions
+                or column_name(node) in names
+                for node in flowing
+            )
+
+        aliased = [node for node in walk(tree) if "class" in node and node["alias"]]
+        while found := {n["alias"].lower() for n in aliased if is_affected(n)} - names:
+            names |= found
+        items = _select_items(tree, outputs)
+        return {place for place, item in enumerate(items) if is_affected(item)}
+
+    decimals = {place for place in affected(_FLOATING) if types[place].startswith("DECIMAL")}
+    return decimals | affected(_ESTIMATING)
+
+
+def _select_items(tree: Node, outputs: Sequence[str]) -> list[Node]:
+    """The expression behind each output column, as far as that can be told."""
+    query = tree["statements"][0]["node"]
+    items: list[Node] = query.get("select_list", [])
+    if not items:
+        return [query] * len(outputs)
+    if len(items) == len(outputs) and not any(n.get("class") == "STAR" for n in items):
+        return items
+    return [{"class": "COLUMN_REF", "column_names": [name]} for name in outputs]
+
+
+def _copied(tree: Node, outputs: Sequence[str], stored: set[str], read: set[str]) -> frozenset[int]:
+    """Columns that pass on stored cells. In doubt, a column counts as computed."""
+    qualifiers = set(read)
+    redefined: set[str] = set()
+    for node in walk(tree):
+        renames = node.get("column_name_alias") or node.get("aliases") or node.get("rename_list")
+        if renames or node.get("type") in ("SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "PIVOT"):
+            return frozenset()
+        if node.get("type") in ("TABLE_FUNCTION", "EXPRESSION_LIST"):
+            return frozenset()
+        if node.get("type") in ("BASE_TABLE", "SUBQUERY") and "class" not in node:
+            qualifiers.add(node["alias"].lower())
+        elif node.get("alias") and node["alias"].lower() != column_name(node):
+            redefined.add(node["alias"].lower())
+        redefined |= {entry["key"].lower() for entry in node.get("replace_list", ())}
+
+    def is_copied(item: Node) -> bool:
+        if function_name(item) in _PICKING and arguments(item):
+            item = arguments(item)[0]
+        qualified = {part.lower() for part in item.get("column_names", ())[:-1]} <= qualifiers
+        return qualified and column_name(item) in stored - redefined
+
+    items = _select_items(tree, outputs)
+    return frozenset(place for place, item in enumerate(items) if is_copied(item))
+
+
+def _literals(tree: Node) -> tuple[str, ...]:
+    skipped = {id(node) for part in _not_quantities(tree) for node in walk(part)}
+    tests = {id(node) for part in _parts(tree, _TESTS) for node in walk(part)}
+    found: list[str] = []
+    for node in walk(tree):
+        if node.get("class") != "CONSTANT" or id(node) in skipped:
+            continue
+        text = str(node["literal"].get("text", "")).strip().lower().lstrip("+-")
+        # 'Route 66' in a test is only a label, but elsewhere its 66 can reach the result.
+        if id(node) not in tests or _FIGURE.fullmatch(text):
+            found += [match[1] or _plain(match[0]) for match in _FIGURE.finditer(text)]
+    return tuple(dict.fromkeys(found))
+
+
+def _not_quantities(tree: Node) -> list[Node]:
+    parts = _parts(tree, ("limit", "offset", "type_expr"))
+    for node in walk(tree):
+        positions = [*node.get("group_expressions", ()), *_orderings(node)]
+        parts += filter(_is_integer, positions)
+        if function_name(node) in _SHAPING:
+            parts += [part for part in arguments(node)[1:2] if part["class"] == "CONSTANT"]
+            if function_name(node) not in ("lag", "lead"):  # whose third is a default value
+                parts += [part for part in arguments(node)[2:] if part["class"] == "CONSTANT"]
+        elif function_name(node) == "count":
+            parts += filter(_is_integer, arguments(node))
+    return parts
+
+
+def _orderings(node: Node) -> list[Node]:
+    return [order["expression"] for order in node.get("orders", ())]
+
+
+def _parts(tree: Node, keys: Sequence[str]) -> list[Node]:
+    return [node[key] for node in walk(tree) for key in keys if node.get(key)]
+
+
+def _is_integer(node: Node | None) -> bool:
+    return node is not None and node.get("literal", {}).get("kind") == "INTEGER"
+
+
+def _plain(digits: str) -> str:
+    digits = re.sub("[,_]", "", digits)
+    if re.search(r"e[-+]?\d{4}", digits):  # too long to write out
+        return digits
+    text = format(Decimal(digits), "f")
+    return text.rstrip("0").rstrip(".") if "." in text else text

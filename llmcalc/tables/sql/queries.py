@@ -1,0 +1,113 @@
+"""Runs one query, read-only, and explains its failures."""
+
+import contextlib
+import difflib
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+import duckdb
+
+from llmcalc.tables.connection import Connection, column_types, is_exact_number, is_float, one_row
+from llmcalc.tables.model import QueryLineage, QueryResult, Remark, TableError, TableInfo, shorten
+from llmcalc.tables.names import identifier, unused
+from llmcalc.tables.sql.comparisons import comparison_warnings
+from llmcalc.tables.sql.exact import corrected
+from llmcalc.tables.sql.lineage import inexact, trace
+from llmcalc.tables.sql.syntax import Node, parse_query, unparse, unwrapped
+
+RESULT = "temp._result"
+_LISTED_NAMES = 40
+
+
+@contextlib.contextmanager
+def run(db: Connection, sql: str, tables: Mapping[str, TableInfo]) -> Iterator[QueryResult]:
+    """Hold the rows in the table `RESULT` for a while. What is yielded has none of them."""
+    sql = unwrapped(sql)
+    try:
+        tree = parse_query(db, sql)
+        try:
+            columns = _store(db, tree, widen=False)
+        except (duckdb.OutOfRangeException, duckdb.ConversionException):
+            columns = _store(db, tree, widen=True)
+        _refuse_non_numbers(db)
+        lineage = trace(tree, columns, tables)
+        read = [tables[name] for name in sorted(lineage.tables & tables.keys())]
+        warnings = (*_warnings(lineage, read), *comparison_warnings(tree, read))
+        yield QueryResult(sql, columns, [], 0, lineage, tuple(dict.fromkeys(warnings)))
+    except duckdb.Error as error:
+        raise TableError(_explained(error, sql, tables)) from None
+    finally:
+        db.execute(f"DROP TABLE IF EXISTS {RESULT}")
+
+
+def _store(db: Connection, tree: Node, *, widen: bool) -> tuple[str, ...]:
+    db.execute("BEGIN TRANSACTION READ ONLY")  # which still allows a temporary table
+    try:
+        bound = db.sql(unparse(db, tree))
+        names: list[str] = []
+        for name in bound.columns:
+            lower = unused(name.lower(), [taken.lower() for taken in names])
+            names.append(name + lower[len(name.lower()) :])
+        types = [str(kind) for kind in bound.types]
+        floats = {p for p in inexact(tree, bound.columns, types) if is_exact_number(types[p])}
+        items = ", ".join(
+            f"#{place + 1}{'::DOUBLE' if place in floats else ''} AS {identifier(name)}"
+            for place, name in enumerate(names)
+        )
+        exact = corrected(db, tree, widen=widen)
+        db.execute(f"CREATE TEMP TABLE {RESULT} AS SELECT {items} FROM ({exact})")
+    except BaseException:
+        db.execute("ROLLBACK")
+        raise
+    db.execute("COMMIT")
+    return tuple(names)
+
+
+def _refuse_non_numbers(db: Connection) -> None:
+    for name, kind in column_types(db, RESULT).items():
+        test = f"SELECT bool_or(NOT isfinite({identifier(name)})) FROM {RESULT}"
+        if is_float(kind) and one_row(db, test)[0]:
+            raise TableError(f"{name} is infinite or undefined in some row")
+
+
+def _warnings(lineage: QueryLineage, read: list[TableInfo]) -> tuple[Remark, ...]:
+    return tuple(
+        replace(remark, column=f"{table.name}.{remark.column}" if remark.column else table.name)
+        for table in read
+        for remark in table.remarks
+        if remark.warning and (not remark.column or remark.column in lineage.columns)
+    )
+
+
+def _explained(error: duckdb.Error, sql: str, tables: Mapping[str, TableInfo]) -> str:
+    """DuckDB's message without the SQL that we wrapped around the query, and what to try."""
+    message = re.split(r"\n+LINE \d+:|\n\s*Candidate functions", str(error))[0].strip()
+    words = set(re.findall(r"\w+", sql.lower()))
+    used = [table for table in tables.values() if table.name in words] or list(tables.values())
+    if "Division by zero" in message:
+        return "division by zero. To get NULL for such rows, divide by nullif(divisor, 0)"
+    if missing := re.search(r'Table with name "?(.+?)"? does not exist', message):
+        known = ", ".join(_nearest(missing[1], list(tables))) or "none, as no file is loaded"
+        return f"there is no table {missing[1]}. Tables: {known}"
+    if missing := re.search(r'[Cc]olumn (?:named )?"(.+?)"(?: not found|\s*$|\n)', message):
+        names = list(dict.fromkeys(column.name for table in used for column in table.columns))
+        if missing[1].lower() not in names and not any(re.fullmatch(r"r\d+", w) for w in words):
+            nearest = ", ".join(_nearest(missing[1], names))
+            return f"there is no column {missing[1]}. Columns, nearest first: {nearest}"
+    message = shorten(message, 600)
+    if isinstance(error, duckdb.OutOfRangeException) and "verflow" in message:
+        return f"{message} Exact results hold 38 digits; a cast to DOUBLE gives an approximate one"
+    if "VARCHAR" in message or isinstance(error, duckdb.ConversionException):
+        reasons = [
+            remark.worded(quoting=False)
+            for table in used
+            for remark in table.remarks
+            if remark.column in words
+        ]
+        return "\n".join([message, *reasons])
+    return message
+
+
+def _nearest(wanted: str, names: list[str]) -> list[str]:
+    return difflib.get_close_matches(wanted.lower(), names, _LISTED_NAMES, cutoff=0)

@@ -1,0 +1,135 @@
+"""Turns a grid of text into a typed table."""
+
+from collections.abc import Collection
+from dataclasses import replace
+
+import duckdb
+
+from llmcalc.tables.columns.infer import infer
+from llmcalc.tables.columns.plan import ColumnPlan
+from llmcalc.tables.columns.tidying import tidied
+from llmcalc.tables.connection import Connection, column_types, one_row
+from llmcalc.tables.layout.ditto import ditto_remarks
+from llmcalc.tables.layout.grid import Grid
+from llmcalc.tables.layout.totals import find_totals
+from llmcalc.tables.model import ColumnInfo, Options, Remark, TableInfo
+from llmcalc.tables.names import identifier, literal, plain_name, unused
+
+_TEXT = "_text"  # the table of cells as text
+_SAMPLE_ROWS = 5000
+
+
+class Builder:
+    """Builds one table, under the name `draft`."""
+
+    def __init__(
+        self, db: Connection, draft: str, options: Options, reserved: Collection[str]
+    ) -> None:
+        self._db = db
+        self._draft = draft
+        self._options = options
+        self._reserved = reserved
+
+    def build(self, grid: Grid, name: str) -> TableInfo:
+        table = self._build(grid, name)
+        remarks = ditto_remarks(self._db, self._draft, table) if grid.laid_out else []
+        return replace(table, remarks=(*table.remarks, *remarks))
+
+    def _build(self, grid: Grid, name: str) -> TableInfo:
+        if grid.typed:
+            readings = [ColumnPlan(f"c{place}") for place in range(len(grid.headers))]
+            return self._convert(grid, name, readings, grid.source)
+        try:
+            if grid.fallback is None:
+                return self._build_from_every_cell(grid, name)
+            try:
+                return self._build_in_one_pass(grid, name) or self._build_from_every_cell(
+                    grid, name
+                )
+            except duckdb.InvalidInputException:  # the file is not as regular as it began
+                return self._build_from_every_cell(grid.fallback(), name)
+        finally:
+            self._db.execute(f"DROP TABLE IF EXISTS {_TEXT}")
+
+    def _build_from_every_cell(self, grid: Grid, name: str) -> TableInfo:
+        self._stage(grid)
+        table = self._convert(grid, name, infer(self._db, _TEXT, grid, self._options), _TEXT)
+        totals = find_totals(self._db, self._draft, table.rows)
+        if totals.rows:  # they may have swayed the types, so those are inferred again
+            rows = ", ".join(map(str, totals.rows))
+            self._db.execute(f"DELETE FROM {_TEXT} WHERE rowid IN ({rows})")
+            table = self._convert(grid, name, infer(self._db, _TEXT, grid, self._options), _TEXT)
+        return replace(table, remarks=(*table.remarks, *totals.remarks))
+
+    def _build_in_one_pass(self, grid: Grid, name: str) -> TableInfo | None:
+        """Infer from the first rows, and check each cell as it is read. None if any differs."""
+        self._stage(grid, f"LIMIT {_SAMPLE_ROWS}")
+        readings = infer(self._db, _TEXT, grid, self._options)
+        if any(reading.pattern is None for reading in readings):
+            return None
+        cells = ", ".join(
+            f"{_checked(f'c{place}', reading.pattern)} AS c{place}"
+            for place, reading in enumerate(readings)
+        )
+        try:
+            table = self._convert(grid, name, readings, f"(SELECT {cells} FROM {grid.source})")
+        except (duckdb.InvalidInputException, duckdb.ConversionException):
+            return None
+        totals = find_totals(self._db, self._draft, table.rows)
+        return None if totals.rows else replace(table, remarks=(*table.remarks, *totals.remarks))
+
+    def _stage(self, grid: Grid, limit: str = "") -> None:
+        cells = ", ".join(
+            f"{tidied(f'c{place}')} AS c{place}" for place in range(len(grid.headers))
+        )
+        self._db.execute(f"DROP TABLE IF EXISTS {self._draft}")
+        self._db.execute(
+            f"CREATE OR REPLACE TABLE {_TEXT} AS SELECT {cells} FROM {grid.source} {limit}"
+        )
+
+    def _convert(self, grid: Grid, name: str, readings: list[ColumnPlan], rows: str) -> TableInfo:
+        names, remarks = self._column_names(grid.headers)
+        # The header and SQL of each column, by name. Companions come after the file's own.
+        columns = dict.fromkeys(names, ("", ""))
+        for column, header, reading in zip(names, grid.headers, readings, strict=True):
+            columns[column] = (header, reading.sql)
+            renamed = {}
+            for ending, sql in reading.companions.items():
+                companion = unused(f"{column}_{ending}", columns)
+                columns[companion] = (f"{header} ({ending})", sql)
+                renamed[f"{{name}}_{ending}"] = companion
+            for remark in reading.remarks:
+                text = remark.text
+                for placeholder, actual in (renamed | {"{name}": column}).items():
+                    text = text.replace(placeholder, actual)
+                remarks.append(replace(remark, text=text, column=column))
+        # Positional names keep a column that is called c1 from standing in for the cell c1.
+        items = ", ".join(sql for _, sql in columns.values())
+        [count] = one_row(
+            self._db,
+            f"CREATE OR REPLACE TABLE {self._draft} AS"
+            f" FROM (SELECT {items} FROM {rows}) t({', '.join(map(identifier, columns))})",
+        )
+        types = column_types(self._db, self._draft)
+        infos = tuple(ColumnInfo(c, header, types[c]) for c, (header, _) in columns.items())
+        return TableInfo(name, count, infos, (*grid.remarks, *remarks))
+
+    def _column_names(self, headers: list[str]) -> tuple[list[str], list[Remark]]:
+        wanted = [plain_name(h, f"column_{k}", self._reserved) for k, h in enumerate(headers, 1)]
+        names: list[str] = []
+        remarks = []
+        for header, name in zip(headers, wanted, strict=True):
+            if name in names:
+                repeated, name = name, unused(name, {*names, *wanted})
+                remarks.append(Remark(f"named so because {repeated} was taken", column=name))
+            elif not header and any(headers):
+                remarks.append(Remark("has no heading in the file", column=name))
+            names.append(name)
+        return names, remarks
+
+
+def _checked(cell: str, pattern: str | None) -> str:
+    if not pattern:
+        return tidied(cell)
+    fits = f"regexp_full_match({cell}, {literal(pattern)})"
+    return f"CASE WHEN NOT {fits} THEN error('an unexpected cell') ELSE {cell} END"

@@ -1,0 +1,145 @@
+"""Runs the engine in a process of its own, since only killing it stops every query."""
+
+import contextlib
+import itertools
+import os
+import pickle
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import weakref
+from pathlib import Path
+from typing import Any
+
+from llmcalc.tables.model import Options, TableError
+from llmcalc.tables.worker.limits import OUT_OF_MEMORY, out_of_memory, out_of_time
+
+# Only these variables reach the worker, so no key does.
+_INHERITED = ("PATH", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
+_GRACE_SECONDS = 1.0  # for the worker to stop a query by itself, which saves loading again
+
+Request = tuple[str, tuple[Any, ...]]
+
+
+class WorkerProcess:
+    """Calls methods of `Engine`. After a kill, the next call restores the tables first."""
+
+    def __init__(self, options: Options) -> None:
+        self._options = options
+        self._process: subprocess.Popen[bytes] | None = None
+        self._folder: Path | None = None
+        self._history: list[Request] = []  # the calls that made the tables
+        self._restored = False
+        self._numbers = itertools.count()
+        self._lock = threading.RLock()
+        self._cleanup = contextlib.ExitStack()
+        weakref.finalize(self, self._cleanup.close)
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    @property
+    def folder(self) -> Path:
+        """A private folder, the only one that the engine can read. It goes when we do."""
+        if self._folder is None:
+            self._folder = Path(tempfile.mkdtemp(prefix="llmcalc-")).resolve()
+            self._cleanup.callback(shutil.rmtree, self._folder, ignore_errors=True)
+        return self._folder
+
+    def new_path(self) -> Path:
+        return self.folder / f"file{next(self._numbers)}"
+
+    def start(self) -> "subprocess.Popen[bytes]":
+        with self._lock:
+            if self._process is None or self._process.poll() is not None:
+                self._process = self._spawn()
+                self._cleanup.callback(_kill, self._process)
+                self._restored = False
+            return self._process
+
+    def call(self, method: str, *arguments: Any, timed: bool = False, lasting: bool = False) -> Any:
+        """A `timed` call is under the query limits. A `lasting` one is repeated after a kill."""
+        with self._lock:
+            process = self.start()
+            if not self._restored:
+                for request in [("open", (self.folder, self._options)), *self._history]:
+                    self._exchange(process, request, timed=False)
+                self._restored = True
+            reply = self._exchange(process, (method, arguments), timed)
+            if lasting:
+                self._history.append((method, arguments))
+            return reply
+
+    def close(self) -> None:
+        self._cleanup.close()
+        self._process = self._folder = None
+        self._history.clear()
+
+    def _spawn(self) -> "subprocess.Popen[bytes]":
+        paths = [*filter(os.path.isabs, sys.path), str(Path(__file__).parents[3])]
+        environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        return subprocess.Popen(
+            [
+                sys.executable,
+                "-P",
+                "-X",
+                "utf8",
+                "-m",
+                "llmcalc.tables.worker.main",
+                str(self.folder),
+            ],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=environment | {"PYTHONPATH": os.pathsep.join(paths), "TZ": "UTC"},
+            start_new_session=True,  # Ctrl-C is ours to handle
+        )
+
+    def _exchange(self, process: "subprocess.Popen[bytes]", request: Request, timed: bool) -> Any:
+        assert process.stdin and process.stdout
+        seconds = min(self._options.query_seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX)
+        overdue = threading.Event()
+
+        def give_up() -> None:
+            overdue.set()
+            process.kill()
+
+        timer = threading.Timer(seconds, give_up)
+        timer.daemon = True
+        try:
+            pickle.dump((*request, timed), process.stdin)
+            process.stdin.flush()
+            if timed:
+                timer.start()
+            reply = pickle.load(process.stdout)
+        except (EOFError, BrokenPipeError, pickle.UnpicklingError):
+            with contextlib.suppress(subprocess.TimeoutExpired):
+                process.wait(_GRACE_SECONDS)  # for its own exit code
+            _kill(process)
+            if overdue.is_set():
+                raise out_of_time(self._options) from None
+            if process.returncode == OUT_OF_MEMORY:
+                raise out_of_memory(self._options) from None
+            raise TableError(
+                f"the table engine stopped (exit code {process.returncode}), perhaps for lack of"
+                " memory. The tables loaded before are still there"
+            ) from None
+        except BaseException:
+            _kill(process)
+            raise
+        finally:
+            timer.cancel()
+        if isinstance(reply, TableError):
+            raise reply
+        return reply
+
+
+def _kill(process: "subprocess.Popen[bytes]") -> None:
+    process.kill()
+    process.wait()
+    for pipe in filter(None, (process.stdin, process.stdout)):
+        with contextlib.suppress(OSError):
+            pipe.close()

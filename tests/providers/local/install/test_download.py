@@ -1,0 +1,170 @@
+"""The download path, against a hub of our own on loopback."""
+
+import hashlib
+import json
+import shutil
+import threading
+from collections import namedtuple
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+from huggingface_hub import constants
+
+from llmcalc.core.errors import ProviderError
+from llmcalc.events import Notice, Progress
+from llmcalc.providers.local.install.download import model_file
+
+NAME = "maker/tiny"
+
+
+class Handler(BaseHTTPRequestHandler):
+    def do_GET(self):
+        hub = self.server
+        if hub.status != 200:
+            return self.answer(hub.status, b"")
+        if self.path.startswith("/api/"):
+            listing = {"id": NAME, "siblings": [{"rfilename": name} for name in hub.files]}
+            return self.answer(200, json.dumps(listing).encode())
+        name = self.path.rpartition("/")[2]
+        content = hub.files[name]
+        etag = hashlib.sha256(content).hexdigest()
+        start = int(self.headers.get("Range", "0").strip("bytes=-")) * hub.has_ranges
+        if self.command == "GET":
+            hub.sent.append((name, start))
+        spoil = hub.spoil if name.endswith((".safetensors", ".gguf")) else None
+        return self.answer(206 if start else 200, content[start:], etag, spoil)
+
+    do_HEAD = do_GET
+
+    def answer(self, status, body, etag="", spoil=None):
+        self.send_response(status)
+        self.send_header("Content-Length", str(len(body)))
+        self.send_header("ETag", f'"{etag}"')
+        self.send_header("X-Repo-Commit", "0" * 40)
+        self.end_headers()
+        if self.command == "GET":
+            self.wfile.write(spoil(body) if spoil else body)
+
+    def log_message(self, *arguments):
+        pass
+
+
+@pytest.fixture
+def hub(checkpoint, monkeypatch):
+    with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        server.files = {path.name: path.read_bytes() for path in checkpoint.iterdir()}
+        server.status, server.spoil, server.has_ranges, server.sent = 200, None, True, []
+        url = f"http://127.0.0.1:{server.server_port}"
+        monkeypatch.setattr(constants, "ENDPOINT", url)
+        monkeypatch.setattr(
+            constants,
+            "HUGGINGFACE_CO_URL_TEMPLATE",
+            url + "/{repo_id}/resolve/{revision}/{filename}",
+        )
+        monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
+        monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield server
+        server.shutdown()
+
+
+def get(name=NAME, emit=lambda event: None, confirm=None):
+    return model_file(name, emit, confirm)
+
+
+def weights_sent(hub):
+    return [start for name, start in hub.sent if name == "model.safetensors"]
+
+
+def test_first_use_states_the_size_shows_progress_and_keeps_only_the_result(hub, tiny_model):
+    events = []
+    path = get(emit=events.append)
+    assert path.read_bytes() == tiny_model.read_bytes()
+    assert isinstance(events[0], Notice) and "MB download" in events[0].text
+    finished = [e.label for e in events if isinstance(e, Progress) and e.done == e.total]
+    assert finished == ["Downloading model.safetensors", "Converting the model"]
+    assert {file.suffix for file in path.parent.iterdir()} <= {".gguf", ".lock"}
+
+
+def test_second_use_needs_no_hub(hub):
+    first = get()
+    hub.status = 500
+    assert get() == first
+
+
+def test_declining_downloads_no_weights(hub):
+    questions = []
+    with pytest.raises(ProviderError, match="declined"):
+        get(confirm=lambda question: questions.append(question))
+    assert "MB download" in questions[0]
+    assert not weights_sent(hub)
+
+
+@pytest.mark.parametrize("has_ranges", [True, False])
+def test_a_broken_download_resumes(hub, tiny_model, has_ranges):
+    hub.spoil, hub.has_ranges = lambda body: body[:5000], has_ranges
+    with pytest.raises(ProviderError, match="ask again to resume"):
+        get()
+    hub.spoil = None
+    assert get().read_bytes() == tiny_model.read_bytes()
+    assert weights_sent(hub) == [0, 5000 * has_ranges]
+
+
+def test_an_interrupted_conversion_leaves_no_model_and_keeps_the_download(hub, home, tiny_model):
+    def interrupt(event):
+        if isinstance(event, Progress) and event.label.startswith("Converting") and event.done:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        get(emit=interrupt)
+    assert not list(home.rglob("*.gguf"))
+    assert get().read_bytes() == tiny_model.read_bytes()
+    assert weights_sent(hub) == [0]
+
+
+def test_damaged_weights_are_never_used(hub, tiny_model):
+    hub.spoil = lambda body: body[:-1] + bytes([body[-1] ^ 1])
+    with pytest.raises(ProviderError, match="damaged"):
+        get()
+    hub.spoil = None
+    assert get().read_bytes() == tiny_model.read_bytes()
+
+
+@pytest.mark.parametrize(("status", "advice"), [(403, "HF_TOKEN"), (404, "check the name")])
+def test_a_refusal_is_not_blamed_on_the_connection(hub, status, advice):
+    hub.status = status
+    with pytest.raises(ProviderError, match=f"{NAME}.*HTTP {status}.*{advice}"):
+        get()
+
+
+def test_another_architecture_is_refused_before_its_weights_are_fetched(hub):
+    hub.files["config.json"] = b'{"model_type": "gpt2"}'
+    with pytest.raises(ProviderError, match="repository of GGUF files"):
+        get()
+    assert not weights_sent(hub)
+
+
+def test_a_full_disk_is_noticed_first(hub, monkeypatch):
+    monkeypatch.setattr(shutil, "disk_usage", lambda _: namedtuple("Usage", "free")(0))
+    with pytest.raises(ProviderError, match="make room"):
+        get()
+    assert not weights_sent(hub)
+
+
+def test_a_repository_of_gguf_files_gives_the_usual_variant_or_the_one_named(hub):
+    hub.files = {f"m-{v}.gguf": f"GGUF{v}".encode() for v in ("F16", "Q4_K_M", "Q8_0")}
+    assert get().read_bytes() == b"GGUFQ4_K_M"
+    assert get(f"{NAME}:q8_0").read_bytes() == b"GGUFQ8_0"
+    with pytest.raises(ProviderError, match=r"no Q2_K file.*m-F16\.gguf"):
+        get(f"{NAME}:Q2_K")
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("gone.gguf", "cannot read"), ("notes.gguf", "not a GGUF"), ("llama3", "OWNER/REPO")],
+)
+def test_a_bad_name_is_explained(tmp_path, name, cause):
+    (tmp_path / "notes.gguf").write_text("hello")
+    with pytest.raises(ProviderError, match=cause):
+        get(name)
