@@ -1,4 +1,4 @@
-"""The wordings of the `everyday` suite. Prompts may be tuned on these."""
+"""The wordings of the `everyday` suite."""
 
 WORDINGS = {
     "percent of": ("What is {percent}% of {sum:,}?", "Find {percent} percent of {sum}."),

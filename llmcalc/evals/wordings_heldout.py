@@ -1,4 +1,8 @@
-"""The wordings of `everyday-heldout`. Tune no prompt on these: they show whether tuning carries."""
+"""The wordings of `everyday-heldout`: the questions of `everyday`, put more conversationally.
+
+Despite the name, this is not a held-out test set. Some of these closely match examples in the
+embedded model's prompt. The suite keeps its name because commands and saved results use it.
+"""
 
 WORDINGS = {
     "percent of": (

@@ -29,12 +29,12 @@ def test_bracketed_arithmetic_has_the_right_answer(tmp_path):
     assert len(cases) == 6
 
 
-def test_held_out_wordings_are_new_and_use_the_same_numbers():
+def test_the_two_everyday_suites_word_the_same_questions_differently():
     assert wordings.WORDINGS.keys() == wordings_heldout.WORDINGS.keys()
-    for kind, tuned in wordings.WORDINGS.items():
-        held_out = wordings_heldout.WORDINGS[kind]
-        assert not set(tuned) & set(held_out)
-        assert len({frozenset(re.findall(r"\{(\w+)", text)) for text in (*tuned, *held_out)}) == 1
+    for kind, first in wordings.WORDINGS.items():
+        second = wordings_heldout.WORDINGS[kind]
+        assert not set(first) & set(second)
+        assert len({frozenset(re.findall(r"\{(\w+)", text)) for text in (*first, *second)}) == 1
 
 
 def test_looked_up_values_are_new_each_time_and_not_in_the_question(tmp_path):
