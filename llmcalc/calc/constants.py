@@ -1,13 +1,11 @@
-"""Names that have a value from the start."""
+"""Predefined names, such as pi, million and today."""
 
 from fractions import Fraction
 
 from llmcalc.calc.numbers.reals import HALF, ONE, PI, TWO, E, Number, Real
+from llmcalc.core.scales import SCALES
 
-SCALE_WORDS = {
-    "dozen": 12, "hundred": 100, "thousand": 10**3, "lakh": 10**5, "million": 10**6,
-    "crore": 10**7, "billion": 10**9, "trillion": 10**12, "quadrillion": 10**15,
-}  # fmt: skip
+SCALE_WORDS = {"dozen": 12} | {word: 10**power for word, power in SCALES.items()}
 CONSTANTS: dict[str, Number] = {
     "pi": PI,
     "π": PI,

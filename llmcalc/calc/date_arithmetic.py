@@ -5,10 +5,10 @@ from fractions import Fraction
 
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.units.quantities import convert, named, symbol_of
+from llmcalc.calc.units.unit_names import MONTHS_IN
 from llmcalc.calc.values import Quantity, Value, kind_of
 from llmcalc.calc.work import note
 
-_MONTHS = {"month": 1, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
 _SECONDS = {"week": 604_800, "day": 86_400, "h": 3600, "min": 60, "s": 1}
 _ANY_DAY = date(2000, 1, 1)
 
@@ -21,16 +21,16 @@ def shift(moment: date | time, duration: Value, sign: int) -> date | time:
         )
     symbol = symbol_of(duration.unit)
     amount = duration.number
-    if symbol not in _MONTHS and symbol not in _SECONDS:
+    if symbol not in MONTHS_IN and symbol not in _SECONDS:
         amount, symbol = convert(duration, named("s")), "s"
     if not isinstance(amount, Fraction):
         raise CalcError("round this duration before adding it to a date")
     if symbol == "day" and type(moment) is date and amount.denominator != 1:
         raise CalcError("only whole days can be added to a date; round them, or give hours")
     try:
-        if symbol in _MONTHS and isinstance(moment, date):
-            return add_months(moment, sign * amount * _MONTHS[symbol])
-        if symbol in _MONTHS:
+        if symbol in MONTHS_IN and isinstance(moment, date):
+            return add_months(moment, sign * amount * MONTHS_IN[symbol])
+        if symbol in MONTHS_IN:
             raise CalcError("a time of day has no date to add months or years to")
         return _add_seconds(moment, sign * amount * _SECONDS[symbol])
     except (OverflowError, ValueError):

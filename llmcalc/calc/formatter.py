@@ -11,9 +11,10 @@ from llmcalc.calc.numbers.decimals import decimal_places, exact_text, rounded_te
 from llmcalc.calc.numbers.reals import Number
 from llmcalc.calc.styles import BASES
 from llmcalc.calc.units.quantities import unit_text
-from llmcalc.calc.units.unit_names import CURRENCY_SIGNS, PLURALS
+from llmcalc.calc.units.unit_names import PLURALS
 from llmcalc.calc.values import Columns, Styled, Unit, Value, as_quantity, plain
 from llmcalc.calc.work import check_time
+from llmcalc.core.currencies import CURRENCY_SIGNS
 
 ShownNumber = tuple[str, str | None, bool]  # as shown; its number; whether that number is exact
 

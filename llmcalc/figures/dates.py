@@ -9,35 +9,33 @@ from collections.abc import Iterator
 from datetime import date
 from decimal import Decimal
 
-from llmcalc.figures import locales
+from llmcalc.core.currencies import CURRENCY_SIGNS
+from llmcalc.core.months import FOREIGN_MONTH_NUMBERS, MONTH_NUMBERS, WEEKDAY_SPELLINGS, WEEKDAYS
 from llmcalc.figures.mention import Mention, Reading
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
-
+# In lower case, "may" and "mar" are more often verbs.
+_PLAIN_MONTHS = "|".join(name for name in MONTH_NUMBERS if name not in ("may", "mar"))
 _MONTH = (
-    r"(?P<month>(?i:jan(?:uary)?|feb(?:ruary)?|march|apr(?:il)?|june?|july?|aug(?:ust)?"
-    r"|sep(?:t|tember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)|May|MAY|Mar|MAR"
+    rf"(?P<month>(?i:{_PLAIN_MONTHS})|May|MAY|Mar|MAR"
     r"|may(?=,? \d{4}| \d\d?(?:st|nd|rd|th|,? \d{4})))\b"
 )
-_OTHER_MONTH = (
-    rf"(?P<month>(?i:{'|'.join(locales.MONTHS)}|april|august|september|november|december))\b"
-)
+_FOREIGN_MONTH = rf"(?P<month>(?i:{'|'.join(FOREIGN_MONTH_NUMBERS)}))\b"
+_MONTH_NUMBERS = MONTH_NUMBERS | FOREIGN_MONTH_NUMBERS
 _DAY = r"(?P<day>[12]\d|3[01]|0?[1-9])(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>[12]\d{3})"
-_START = r"(?<![\w$€£/])(?<!\d[.,:])"
+_START = rf"(?<![\w{CURRENCY_SIGNS}/])(?<!\d[.,:])"
 _END = r"(?![\d%]|[.,:/]\d)"
-_DAY_NAME = r"(Mon|Tue|Wed|Thu|Fri|Sat|Sun)(?:day|s|sday|nesday|rs?|rsday|urday)?\b"
+_DAY_NAME = rf"({'|'.join(map(str.title, WEEKDAY_SPELLINGS))})\b"
 _WEEKDAY_BEFORE = re.compile(rf"\b{_DAY_NAME}\.?,? \(?(?:the )?\Z")
 _WEEKDAY_AFTER = re.compile(
     rf"(?:,? (?:which )?(?:is|was|will be|(?:falls|fell|lands|will fall) on)(?: on)?(?: a)? "
     rf"| \((?:a )?|, a ){_DAY_NAME}"
 )
-_DATES = [  # slow to compile, so that is left until a text may hold one
+_DATES = [  # compiled only when a text may hold a date, since compiling is slow
     f"{_START}{pattern}{_END}"
     for pattern in (
         r"(?P<year>\d{4})([-/])(?P<month>1[0-2]|0?[1-9])\2(?P<day>[12]\d|3[01]|0?[1-9])",
-        rf"{_DAY}(?:\.|er|º)? (?:de )?{_OTHER_MONTH}(?: de)? {_YEAR}",
+        rf"{_DAY}(?:\.|er|º)? (?:de )?{_FOREIGN_MONTH}(?: de)? {_YEAR}",
         rf"{_DAY}(?: of |[ -]){_MONTH}(?:\.?,? |-){_YEAR}",
         rf"{_MONTH}\.? (?:the )?{_DAY},? {_YEAR}",
         rf"{_MONTH}\.?(?:,| of)? {_YEAR}",
@@ -45,7 +43,7 @@ _DATES = [  # slow to compile, so that is left until a text may hold one
         r"(?P<month>0[1-9])/(?P<year>(?:19|20)\d\d)",
         rf"{_MONTH}\.? (?:the )?{_DAY}\b",
         rf"{_DAY} (?:of )?{_MONTH}",
-        rf"{_DAY}(?:\.|er|º)? (?:de )?{_OTHER_MONTH}",
+        rf"{_DAY}(?:\.|er|º)? (?:de )?{_FOREIGN_MONTH}",
         r"(?P<year>(?:19|20)\d\d)-(?P<month>0[1-9]|1[0-2])(?!-\d)",
     )
 ]
@@ -54,14 +52,13 @@ _EAST_ASIAN_DATE = re.compile(
     r"(?:(?P<year>\d{4}) ?[年년] ?)?(?P<month>1[0-2]|0?[1-9]) ?[月월] ?(?P<day>[0-3]?\d) ?[日일]"
 )
 _TIME = re.compile(
-    r"(?<![^\WT])(?<![$€£])(?<!\d[.,:])(2[0-3]|[01]?\d)(?=[: apAP])(?::([0-5]\d)(?::([0-5]\d))?)?"
+    rf"(?<![^\WT])(?<![{CURRENCY_SIGNS}])(?<!\d[.,:])"
+    r"(2[0-3]|[01]?\d)(?=[: apAP])(?::([0-5]\d)(?::([0-5]\d))?)?"
     r"(?: ?([apAP])(?:[mM]\b|\.[mM]\.))?(?!\d|[.,:]\d)",
     re.ASCII,
 )
 _MAY_HOLD_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d|0\d/\d{4}")
-_MAY_NAME_MONTH = re.compile(
-    rf"\b(?:{'|'.join(sorted({name[:3] for name in (*_MONTHS, *locales.MONTHS)}))})"
-)
+_MAY_NAME_MONTH = re.compile(rf"\b(?:{'|'.join(sorted({name[:3] for name in _MONTH_NUMBERS}))})")
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
 
 
@@ -72,7 +69,7 @@ def dates_in(text: str) -> Iterator[Mention]:
     names_month = _MAY_NAME_MONTH.search(text.lower())
     if names_month or _MAY_HOLD_DATE.search(text):
         for pattern in _DATES:
-            if names_month or not (_MONTH in pattern or _OTHER_MONTH in pattern):
+            if names_month or not (_MONTH in pattern or _FOREIGN_MONTH in pattern):
                 yield from map(_date, re.finditer(pattern, text, re.ASCII))
         for match in _NUMERIC_DATE.finditer(text):
             first, second, year = int(match[1]), int(match[3]), match[4]
@@ -84,7 +81,7 @@ def dates_in(text: str) -> Iterator[Mention]:
 
 
 def implied_by(day: str) -> list[Reading]:
-    """What else a date lets one say: its year, its month, and its day without the year."""
+    """The shorter forms of a date: its year, its month, and its day without the year."""
     if match := _ISO.fullmatch(day):
         year, month, day_of_month = match.groups()
         return [
@@ -109,13 +106,14 @@ def wrong_weekday(text: str, mention: Mention, iso_date: str) -> str:
         day = date.fromisoformat(iso_date)
     except ValueError:
         return ""
-    return "" if _WEEKDAYS[day.weekday()] == named[1] else f"that day is a {day:%A}"
+    weekday = WEEKDAYS[day.weekday()].title()
+    return "" if weekday.startswith(named[1][:3]) else f"that day is a {weekday}"
 
 
 def _date(match: re.Match[str]) -> Mention:
     fields = match.groupdict()
     name = fields["month"].lower()
-    month = int(name) if name.isdigit() else locales.MONTHS.get(name) or _MONTHS.index(name[:3]) + 1
+    month = int(name) if name.isdigit() else _MONTH_NUMBERS[name]
     year = fields.get("year") or "-"
     key = f"{'20' * (len(year) == 2)}{year}-{month:02}"
     if "day" in fields:

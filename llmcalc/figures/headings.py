@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.figures.arithmetic import shifted
 from llmcalc.figures.mention import Mention, Reading
 
@@ -10,11 +11,12 @@ _TABLE = re.compile(r"^(?=.*\|)(.*)\n[ \t]*\|? *:?-[-:| ]*\n((?:.*\|.*\n?)+)", r
 _CELL = re.compile(r"[^|\n]+")
 _COUNTING = re.compile(r"#|no\.?|rank|step|row|year|month|week|day|period|", re.IGNORECASE)
 _PLACE = re.compile(r"[ *]*(\d{1,3})[.* ]*")
+_SIGN = f"[{CURRENCY_SIGNS}]"
 _SCALES = {
     -2: re.compile(r"%|\bpercent", re.IGNORECASE),
-    3: re.compile(r"[$€£] ?[kK]\b|\bk[$€£]|\([kK]\)|\bthousands\b|\b000s\b"),
-    6: re.compile(r"[$€£] ?(?:[mM]|MM)\b|\bM[$€£]|\(M\)|\bmillions?\b"),
-    9: re.compile(r"[$€£] ?(?:B|bn)\b|\(bn\)|\bbillions?\b"),
+    3: re.compile(rf"{_SIGN} ?[kK]\b|\bk{_SIGN}|\([kK]\)|\bthousands\b|\b000s\b"),
+    6: re.compile(rf"{_SIGN} ?(?:[mM]|MM)\b|\bM{_SIGN}|\(M\)|\bmillions?\b"),
+    9: re.compile(rf"{_SIGN} ?(?:B|bn)\b|\(bn\)|\bbillions?\b"),
 }
 
 

@@ -4,19 +4,21 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from llmcalc.core.currencies import COMMON_CODES
 from llmcalc.figures.headings import row_numbers
 
 Span = tuple[int, int]
 
 URL = re.compile(r"\b(?:https?://|www\.)[^\s<>)\]|]+")
+_CODES = "|".join(COMMON_CODES)
 _LABEL = re.compile(
-    r"""
+    rf"""
     (?=[\dA-Z\#\['’somrkcfiy])(?:
     \b(?=[a-zA-Z])(?:
         (?:(?i:steps?|option|method|scenario)|Part|Approach|Case|Question|Section|Figure|Rule)
             \ \#?\d\d?(?:(?:[-–]|\ and\ )\d)?(?![\d%]|[.,/]\d|\ ?[+*/×÷=]\ ?\d)
       | r\d+(?:\.\w+|\["[^"\n]*"\])?\[\d+\]                         # r2.total[3]
-      | (?!(?:USD|EUR|GBP|JPY|INR|CAD|AUD|CHF)-)[A-Z]{2,}(?:-\d+)+\b(?![.,]\d)  # INV-2024-001
+      | (?!(?:{_CODES})-)[A-Z]{{2,}}(?:-\d+)+\b(?![.,]\d)  # INV-2024-001
       | (?:km|cm|mm|m|ft|in|mi|yd|s)(?:\^|\*\*)-?[23]\b             # m/s^2
     )
   | \#(?:10|\d)\b(?![.,]\d) | \[\^\d+\] | (?<=[a-z.])\[\d\d?\] | \b24/7\b(?!\ ?[=≈])
@@ -27,7 +29,7 @@ _LABEL = re.compile(
     """,
     re.VERBOSE,
 )
-# Each names a series and a number in it. Only numbers that count up from 1 are labels.
+# Group 1 is the series' name and group 2 the number. Only numbers that count up from 1 are labels.
 _LIST_ITEM = re.compile(r"^[ \t>#*_]*()(\d{1,3})[.)][*_]*[ \t]+(?=\S)", re.MULTILINE)
 _SERIES = (
     re.compile(r"(?<!\S)()\((\d\d?)\)(?= \w)"),
@@ -44,7 +46,7 @@ def labels_in(text: str) -> Iterator[Span]:
 
 
 def _counting(pattern: re.Pattern[str], text: str, shortest: int) -> Iterator[Span]:
-    """The members of each series that counts 1, 2, 3. "360. That is all" is in none."""
+    """The numbers in each series that counts 1, 2, 3. A lone "360." is not a list marker."""
     series: defaultdict[str, list[Span]] = defaultdict(list)
     highest: defaultdict[str, int] = defaultdict(int)
     for match in pattern.finditer(text):

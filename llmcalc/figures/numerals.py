@@ -6,16 +6,13 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from llmcalc.figures import locales, words
+from llmcalc.core.currencies import COMMON_CODES, CURRENCY_SIGNS
+from llmcalc.core.scales import FOREIGN_SCALES, INFORMAL_SCALES, SCALE_LETTERS, SCALES
 from llmcalc.figures.arithmetic import EXACT, Number, last_place, negated, shifted
 from llmcalc.figures.mention import Form, Mention, Reading, Sense
 
-CURRENCY = "$€£¥₹₩₽"
-_CURRENCY_CODE = (
-    "USD|EUR|GBP|JPY|INR|CAD|AUD|CHF|CNY|RMB|NZD|HKD|SGD|MXN|BRL|ZAR|SEK|NOK|DKK|PLN|AED|KRW|PHP"
-    "|NGN|KES|Ksh|Rs|RM|Rp|kr"
-)
-_SCALES = words.SCALES | locales.SCALES | {"grand": 3, "cr": 7, "lac": 5, "bln": 9, "trn": 12}
+_CURRENCY_CODE = "|".join((*COMMON_CODES, "PHP", "RMB", "Ksh", "Rs", "RM", "Rp", "kr"))
+_SCALES = SCALES | FOREIGN_SCALES | INFORMAL_SCALES
 _SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
 _VULGAR = "¼½¾⅐-⅞"
 _GROUP_MARK = "[ '’_]"
@@ -56,10 +53,9 @@ _SUFFIX = re.compile(
     """,
     re.VERBOSE,
 )
-_LETTER_SCALES = {"k": 3, "l": 5, "m": 6, "mm": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12}
 _PREFIX = re.compile(
     r"(?P<sign>[-−–﹣－]|\b(?i:negative|minus) )?"
-    rf"(?P<currency>(?:(?:\b[A-Z]{{1,2}})?[{CURRENCY}]|\b(?:{_CURRENCY_CODE})) ?)?"
+    rf"(?P<currency>(?:(?:\b[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|\b(?:{_CURRENCY_CODE})) ?)?"
     r"(?P<late_sign>[-−–])?\Z"
 )
 _ENDS_A_TERM = re.compile(r"(?:[\d%)\]][*_]* ?|[^\W_]|-)\Z")
@@ -68,7 +64,7 @@ _NOT_A_NAME = re.compile(rf"\d*x|{_CURRENCY_CODE}|(?<=\d)[a-z]{{1,3}}|times")
 _AMOUNT = re.compile(r"\d{3}|\d+[,. ]\d")
 _ROWS_BEFORE = re.compile(r"\b(?:(top|bottom)|first|last|these|here are|showing)[ -]\Z", re.I)
 _ROWS_AFTER = re.compile(r" (?:[a-z]{2,}est|best|worst|most|least|sample|example)\b")
-_RANGE = re.compile(rf" ?(?:[-–—]|to|and|or) ?[{CURRENCY}]?")
+_RANGE = re.compile(rf" ?(?:[-–—]|to|and|or) ?[{CURRENCY_SIGNS}]?")
 
 
 def numerals_in(text: str, *, in_names: bool) -> Iterator[Mention]:
@@ -191,7 +187,7 @@ def _prefix(text: str, start: int) -> tuple[int, bool, bool]:
     sign = "late_sign" if prefix["late_sign"] else "sign"
     if prefix[sign] and _is_a_sign(text, prefix.start(sign)):
         return prefix.start(sign), True, bool(prefix["currency"])
-    if prefix["currency"] and prefix["currency"][-1] in CURRENCY:
+    if prefix["currency"] and prefix["currency"][-1] in CURRENCY_SIGNS:
         return start - 1, False, True
     return start, False, bool(prefix["currency"])
 
@@ -218,7 +214,7 @@ def _with_suffix(
         power = _SCALES[suffix["scale"].casefold()]
         return (Reading(shifted(value, power)),), power
     if letter := suffix["letter"] or suffix["spaced_letter"]:
-        power = _LETTER_SCALES[letter.lower()]
+        power = SCALE_LETTERS[letter.lower()]
         scaled = Reading(shifted(value, power))
         if is_money or suffix["letter"] in ("k", "M", "B") or len(letter) == 2:
             return (scaled,), power

@@ -5,27 +5,18 @@ from collections.abc import Iterator
 from decimal import Decimal
 from fractions import Fraction
 
+from llmcalc.core.scales import SCALES, SMALL_NUMBERS
 from llmcalc.figures.arithmetic import Number
 from llmcalc.figures.mention import Mention, Reading
 
 _ANY_CASE = re.IGNORECASE | re.ASCII
-_UNITS = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _ORDINALS = "half third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth"
-
-_SMALL = {word: n for n, word in enumerate(_UNITS.split())}
-_SMALL |= {word: 10 * n for n, word in enumerate(_TENS.split(), 2)}
-SCALES = {"hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9}
-SCALES |= {"trillion": 12, "quadrillion": 15, "quintillion": 18, "sextillion": 21}
 _SHARES = {word: n for n, word in enumerate(_ORDINALS.split(), 2)}
 _SHARES |= {"quarter": 4, "halve": 2, "twentieth": 20, "hundredth": 100, "thousandth": 1000}
 _IMPLIED = {"twice": 2, "doubl": 2, "pair": 2, "couple": 2, "thrice": 3, "tripl": 3, "cube": 3}
 _IMPLIED |= {"quadrupl": 4, "quintupl": 5, "decade": 10, "dozen": 12, "centur": 100}
 
-_SMALL_WORD = f"(?:{'|'.join(sorted(_SMALL, key=len, reverse=True))})\\b"
+_SMALL_WORD = f"(?:{'|'.join(sorted(SMALL_NUMBERS, key=len, reverse=True))})\\b"
 _SCALE_WORD = f"(?:{'|'.join(SCALES)}|dozen)\\b"
 _TAIL = rf"(?:(?:,? and |, |[ -]){_SMALL_WORD}|[ -]{_SCALE_WORD})"
 _PHRASE = re.compile(
@@ -42,7 +33,7 @@ _IMPLYING = re.compile(rf"\b(?:{'|'.join(_IMPLIED | SCALES)})", _ANY_CASE)
 
 
 def numbers_in_words(text: str) -> Iterator[Mention]:
-    """Each of "seven", "twenty-one", "a dozen", "two and a half million" and their kin."""
+    """Numbers such as "seven", "twenty-one", "a dozen" and "two and a half million"."""
     position = 0
     while match := _PHRASE.search(text, position):
         whole, end = _whole_number(
@@ -50,7 +41,7 @@ def numbers_in_words(text: str) -> Iterator[Mention]:
         )
         value = Decimal(whole) / 2 if match["half"] else whole
         if point := _POINT.match(text, end):
-            digits = "".join(str(_SMALL[word.casefold()]) for word in point[1].split())
+            digits = "".join(str(SMALL_NUMBERS[word.casefold()]) for word in point[1].split())
             value, end = Decimal(f"{value:f}.{digits}").scaleb(_power(point[2])), point.end()
         elif half := _AND_A_HALF.match(text, end):
             value, end = (value + Decimal("0.5")).scaleb(_power(half[1])), half.end()
@@ -65,10 +56,10 @@ def numbers_in_words(text: str) -> Iterator[Mention]:
 
 
 def implied_numbers(text: str) -> Iterator[tuple[str, Number]]:
-    """What words such as "half", "two-thirds" and "triple" give a calculation to work with."""
+    """The numbers implied by words such as "half", "two-thirds" and "triple"."""
     for match in _SHARE.finditer(text):
         shares = _SHARES[match[2].casefold()]
-        yield match[0], Fraction(_SMALL[match[1].casefold()] if match[1] else 1, shares)
+        yield match[0], Fraction(SMALL_NUMBERS[match[1].casefold()] if match[1] else 1, shares)
         yield match[0], Decimal(shares)
     for match in _IMPLYING.finditer(text):
         word = match[0].casefold()
@@ -87,12 +78,12 @@ def _whole_number(text: str, start: int, limit: int) -> tuple[Decimal, int]:
     end = start
     for match in _WORD.finditer(text, start, limit):
         word = match[0].casefold()
-        if word in _SMALL:
+        if word in SMALL_NUMBERS:
             joined = text[end : match.start()] in (" ", "-")
-            if _SMALL[word] >= room or (room < 100 and not joined):
+            if SMALL_NUMBERS[word] >= room or (room < 100 and not joined):
                 break
-            group += _SMALL[word]
-            room, place = (10 if _SMALL[word] >= 20 else 0), 0
+            group += SMALL_NUMBERS[word]
+            room, place = (10 if SMALL_NUMBERS[word] >= 20 else 0), 0
         elif word == "dozen":
             group, room = (group or 1) * 12, 0
         elif word == "hundred":

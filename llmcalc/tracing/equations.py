@@ -8,9 +8,9 @@ from fractions import Fraction
 from functools import cached_property, reduce
 from itertools import pairwise
 
+from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.figures.arithmetic import EXACT, Number, last_place, parse, shifted, size
 from llmcalc.figures.mention import Mention
-from llmcalc.figures.numerals import CURRENCY
 from llmcalc.tracing.context import sentence_around
 from llmcalc.tracing.sources import Source
 
@@ -24,7 +24,7 @@ _TIMES_100 = re.compile(r"\*[ (]*100(?![\d%])|(?<![\d.])100[ )]*\*")
 # The text between figures is first respelled in the calculator's signs.
 _SIGNS = {"*": r"[×·⋅∗]|\b(?:x|X|times|multiplied by)\b|\\\*", "+": r"\bplus\b"}
 _SIGNS |= {"/": r"÷|\bdivided by\b", "-": r"[−–]|\bminus\b", "≈": "~"}
-_SIGNS |= {"(": r"\[", ")": r"\]", "": rf"[`_\\{CURRENCY}]"}
+_SIGNS |= {"(": r"\[", ")": r"\]", "": rf"[`_\\{CURRENCY_SIGNS}]"}
 _SPELLING = re.compile("|".join(f"({pattern})" for pattern in _SIGNS.values()))
 _CLOSING = "[ )!]*"
 _JOINT = re.compile(rf"{_CLOSING}(?:\*\*|//|[-+*/^]|of)[ (]*")

@@ -3,8 +3,8 @@
 import re
 from functools import lru_cache
 
+from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.figures.mention import Mention
-from llmcalc.figures.numerals import CURRENCY
 from llmcalc.tracing.context import is_operand
 
 COUNT = "a count of rows or columns"
@@ -14,7 +14,7 @@ _ROWS = re.compile(r" (?:total )?(?:rows|records)\b")
 _UNIT = re.compile(r"[ -]?((?:°|degrees )?[A-Za-zµ]+[²³]?(?:(?:/| per )[A-Za-z]+[²³]?)?)(?![\w^/])")
 _WORDS = ("in", "a", "am", "as", "at", "are", "us", "pm", "second")  # that are also units
 _OF_SEVERAL_SIZES = ("cal", "gal", "pint", "quart", "cup", "ton")
-_MONEY = re.compile(f"[{CURRENCY}]")
+_MONEY = re.compile(f"[{CURRENCY_SIGNS}]")
 
 
 def kind_of(mention: Mention) -> str:

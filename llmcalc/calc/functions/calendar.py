@@ -9,8 +9,7 @@ from llmcalc.calc.functions.registry import Function, special
 from llmcalc.calc.units import quantities
 from llmcalc.calc.values import Value, as_integer, kind_of
 from llmcalc.calc.work import note
-
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+from llmcalc.core.months import WEEKDAYS
 
 
 @Function(
@@ -37,7 +36,7 @@ special(__name__, Function("today()", "Today's date; the brackets are optional",
     common=True,
 )
 def weekday(day: Value) -> Value:
-    return _WEEKDAYS[_day(day).weekday()]
+    return WEEKDAYS[_day(day).weekday()].title()
 
 
 @Function("year(date)", "The year", "year(2024-02-29)")

@@ -5,17 +5,13 @@ from datetime import date, datetime, time
 
 from llmcalc.calc.errors import CalcError, excerpt
 from llmcalc.calc.work import note
-
-_MONTH_NAMES = (
-    "january february march april may june july august september october november december"
-)
-_MONTHS = {name[:3]: number for number, name in enumerate(_MONTH_NAMES.split(), 1)}
+from llmcalc.core.months import MONTH_NUMBERS
 
 # Most inputs hold no date, so only this pattern is compiled in advance.
 _LIKELY = re.compile(
     r"""["']?(?:[0-9]+(?:[-/.][0-9]+[-/.][0-9]|:|\s*[a-zA-Z])|[a-zA-Z]+\.?\s+\d)"""
 )
-_MONTH = rf"(?P<month>{_MONTH_NAMES.replace(' ', '|')}|sept|{'|'.join(_MONTHS)})\b\.?"
+_MONTH = rf"(?P<month>{'|'.join(MONTH_NUMBERS)})\b\.?"
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?\b"
 _YEAR = r"(?:,?\s+(?P<year>[0-9]{4})\b)?"
 _ISO = r"(?P<year>[0-9]{4})-(?P<month>[0-9]{2})-(?P<day>[0-9]{2})(?![0-9]|[.,][0-9]{3}\b|\.[0-9])"
@@ -56,7 +52,7 @@ def _match(pattern: str, text: str, at: int) -> re.Match[str] | None:
 
 def _date(match: re.Match[str], today: date) -> date | None:
     written, day = match["month"].lower(), int(match["day"])
-    month = int(written) if written.isdigit() else _MONTHS[written[:3]]
+    month = int(written) if written.isdigit() else MONTH_NUMBERS[written]
     year = int(match["year"] or today.year)
     if not match["year"]:
         note(f"{excerpt(match[0])} is taken to be in {year}")

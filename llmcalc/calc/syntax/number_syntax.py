@@ -12,10 +12,10 @@ from llmcalc.calc.syntax.cursor import Cursor
 from llmcalc.calc.syntax.tree import Node
 from llmcalc.calc.units.unit_names import CURRENCIES
 from llmcalc.calc.work import note
+from llmcalc.core.scales import SCALE_LETTERS
 
-_SUFFIXES = {"k": 10**3, "M": 10**6, "bn": 10**9}
-_MONEY_SUFFIXES = {"K": 10**3, "m": 10**6, "MM": 10**6, "mn": 10**6, "B": 10**9, "b": 10**9}
-_MONEY_SUFFIXES |= {"T": 10**12, "tn": 10**12}
+_SUFFIXES = ("k", "M", "bn")
+_MONEY_SUFFIXES = ("K", "m", "MM", "mn", "B", "b", "T", "tn")
 
 
 def read_number(cursor: Cursor) -> Node:
@@ -54,11 +54,11 @@ def _scale(cursor: Cursor, ahead: int = 0, *, money: bool = False) -> int | None
     if token.kind != "name" or token.text in cursor.bound:
         return None
     money = money or cursor.peek(ahead + 1).text in CURRENCIES
-    if money and token.text in _MONEY_SUFFIXES:
-        return _MONEY_SUFFIXES[token.text]
-    if token.text == "M" and not cursor.touches(ahead):  # a concentration, perhaps
+    if token.text == "M" and not cursor.touches(ahead):  # "2 M" may mean 2 molar
         return None
-    return _SUFFIXES.get(token.text) or SCALE_WORDS.get(token.text.lower().removesuffix("s"))
+    if token.text in _SUFFIXES or (money and token.text in _MONEY_SUFFIXES):
+        return int(10 ** SCALE_LETTERS[token.text.lower()])
+    return SCALE_WORDS.get(token.text.lower().removesuffix("s"))
 
 
 def _refuse_variable_suffix(cursor: Cursor, number: str, name: str, position: int) -> None:

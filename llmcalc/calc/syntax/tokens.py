@@ -11,8 +11,8 @@ from llmcalc.calc.errors import CalcError, excerpt
 from llmcalc.calc.limits import MAX_LENGTH, MAX_NESTING
 from llmcalc.calc.numbers import rationals
 from llmcalc.calc.syntax import date_syntax
-from llmcalc.calc.units.unit_names import CURRENCY_SIGNS
 from llmcalc.calc.work import check_time, note
+from llmcalc.core.currencies import CURRENCY_SIGNS
 
 _SUPERSCRIPTS = "⁰¹²³⁴⁵⁶⁷⁸⁹⁻⁺"
 _FRACTIONS = "¼½¾⅐⅑⅒⅓⅔⅕⅖⅗⅘⅙⅚⅛⅜⅝⅞"

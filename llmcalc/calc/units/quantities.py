@@ -9,13 +9,12 @@ from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.decimals import decimal_places
 from llmcalc.calc.numbers.reals import ONE, PI, TWO, Number
 from llmcalc.calc.units import unit_names
-from llmcalc.calc.units.unit_names import CURRENCIES
+from llmcalc.calc.units.unit_names import CURRENCIES, MONTHS_IN
 from llmcalc.calc.units.unit_sizes import dimension, size
 from llmcalc.calc.values import Quantity, Unit, Value, with_unit
 from llmcalc.calc.work import note
 
 _ZERO_POINTS = {"°C": Fraction("273.15"), "°F": Fraction("459.67")}  # above absolute zero
-_MONTHS = {"month", "year", "decade", "century", "millennium"}
 _DERIVED = ("N", "J", "W", "Pa", "V", "A", "Ω")
 _METRIC = {*_DERIVED, "kg", "g", "m", "cm", "mm", "s", "mA", "kΩ", "kW", "kJ", "kN", "kV", "mV"}
 _MAX_POWER = 100
@@ -193,7 +192,7 @@ def _ratio(source: Unit, target: Unit) -> Number:
     change = joined(source, raised(target, -ONE))
     symbols = [symbol for symbol, _ in change]
     for symbol in symbols:
-        in_months = symbol in _MONTHS and not sum(p for s, p in change if s in _MONTHS)
+        in_months = symbol in MONTHS_IN and not sum(p for s, p in change if s in MONTHS_IN)
         if symbol in unit_names.NOTES and not in_months:
             note(unit_names.NOTES[symbol])
     return size(change)

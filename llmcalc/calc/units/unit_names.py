@@ -9,6 +9,7 @@ from fractions import Fraction
 from functools import cache
 
 from llmcalc.calc.values import Unit
+from llmcalc.core.currencies import COMMON_CODES, CURRENCY_SIGNS
 
 # symbol = pint's definition = other spellings. Words may also be plural, and in any letter case.
 _TABLE = """
@@ -154,9 +155,9 @@ _ALIASES = {
 }  # fmt: skip
 SHORT_FORMS = ("mph", "mpg", "rpm", "Wh", "kWh", "MWh", "GWh", "TWh", "Ah", "mAh")
 
-CURRENCY_SIGNS = "$€£¥₹₩₽₺₪₫₱₦฿"
-CURRENCIES = {*CURRENCY_SIGNS, "¢", "CAD", "AUD", "NZD", "CHF", "CNY", "SEK", "NOK", "DKK", "PLN"}
-CURRENCIES |= {"MXN", "BRL", "ZAR", "SGD", "HKD", "KRW", "CZK"}
+# A code with an alias, such as USD, is a spelling of its sign and not a unit of its own.
+CURRENCIES = {*CURRENCY_SIGNS, "¢", *COMMON_CODES} - _ALIASES.keys()
+MONTHS_IN = {"month": 1, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
 
 # pint holds pi to 50 digits only, so these are defined without it: the power of pi that each lacks.
 POWERS_OF_PI = dict.fromkeys(["°", "arcmin", "arcsec", "gradian", "rev"], 1)

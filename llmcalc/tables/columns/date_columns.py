@@ -14,8 +14,8 @@ _ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
 
 
 @dataclass(frozen=True)
-class Trial:
-    """How a column fares when it is read each way."""
+class OrderCounts:
+    """How many cells of a column are valid dates when read day first, and month first."""
 
     valid: dict[str, int]  # real dates, by order
     only: dict[str, int]  # dates that are real in that order alone
@@ -26,7 +26,7 @@ class Trial:
         return {order for order, count in self.only.items() if count}
 
 
-def try_orders(db: Connection, table: str, profile: Profile) -> Trial:
+def try_orders(db: Connection, table: str, profile: Profile) -> OrderCounts:
     cell = profile.column
     dmy, mdy, only_dmy, only_mdy, doubtful = one_row(
         db,
@@ -35,14 +35,21 @@ def try_orders(db: Connection, table: str, profile: Profile) -> Trial:
         FROM (SELECT *, {_parsed(profile, "dmy")} AS d, {_parsed(profile, "mdy")} AS m
             FROM (SELECT {cell}, count(*) AS n FROM {table} GROUP BY 1))""",
     )
-    return Trial({"dmy": dmy or 0, "mdy": mdy or 0}, {"dmy": only_dmy, "mdy": only_mdy}, doubtful)
+    return OrderCounts(
+        {"dmy": dmy or 0, "mdy": mdy or 0}, {"dmy": only_dmy, "mdy": only_mdy}, doubtful
+    )
 
 
 def read_dates(
-    db: Connection, table: str, profile: Profile, trial: Trial, chosen: str, elsewhere: set[str]
+    db: Connection,
+    table: str,
+    profile: Profile,
+    counts: OrderCounts,
+    chosen: str,
+    elsewhere: set[str],
 ) -> ColumnPlan:
     """`chosen` is the user's order or "auto"; `elsewhere`, the orders that other columns have."""
-    order = chosen if chosen != "auto" else _order(trial, elsewhere)
+    order = chosen if chosen != "auto" else _order(counts, elsewhere)
     if chosen == "auto" and _may_start_with_year(db, table, profile, order or "dmy"):
         reading = as_text(profile)
         reading.note(
@@ -54,15 +61,15 @@ def read_dates(
         return reading
     if not order:
         reading = as_text(profile)
-        cause = "some have the day first and some the month" if trial.proven else "ambiguous"
+        cause = "some have the day first and some the month" if counts.proven else "ambiguous"
         reading.note(
             f"dates kept as text ({cause}): either the day or the month may come first;"
             " --date-order dmy or --date-order mdy settles it",
-            *filter(None, [trial.doubtful]),
+            *filter(None, [counts.doubtful]),
             warning=True,
         )
         return reading
-    if not trial.valid[order] or (chosen == "auto" and 2 * trial.valid[order] <= profile.filled):
+    if not counts.valid[order] or (chosen == "auto" and 2 * counts.valid[order] <= profile.filled):
         reading = as_text(profile)
         reading.note("kept as text, as most cells are not real dates", profile.dates[0].example)
         return reading
@@ -82,13 +89,13 @@ def read_dates(
         reading.companions["local"] = _local_time(profile, formats)
         reading.note("times with an offset converted to UTC; {name}_local has them as written")
     strays = []
-    if trial.valid[order] < profile.filled:
+    if counts.valid[order] < profile.filled:
         marks = literals(["", *examples(profile.missing)])
         strays = db.execute(
             f"SELECT DISTINCT {profile.column} FROM {table} WHERE {reading.sql} IS NULL"
             f" AND {profile.column} NOT IN ({marks}) ORDER BY 1 LIMIT 4"
         ).fetchall()
-    reading.account_for_rest(profile, trial.valid[order], [cell for (cell,) in strays], "a date")
+    reading.account_for_rest(profile, counts.valid[order], [cell for (cell,) in strays], "a date")
     if not reading.remarks and formats in (["%Y-%m-%d"], ["%Y-%m-%d %H:%M:%S"]):
         reading.sql = f"CAST({profile.column} AS {'TIMESTAMP' if timed else 'DATE'})"
         time = r" \d\d:\d\d:\d\d" if timed else ""
@@ -96,12 +103,12 @@ def read_dates(
     return reading
 
 
-def _order(trial: Trial, elsewhere: set[str]) -> str:
-    if len(trial.proven) == 2:
+def _order(counts: OrderCounts, elsewhere: set[str]) -> str:
+    if len(counts.proven) == 2:
         return ""
-    if trial.proven:
-        return min(trial.proven)
-    if trial.doubtful is None or "." in trial.doubtful.split(":")[0]:
+    if counts.proven:
+        return min(counts.proven)
+    if counts.doubtful is None or "." in counts.doubtful.split(":")[0]:
         return "dmy"  # nobody writes the month first with dots
     return min(elsewhere) if len(elsewhere) == 1 else ""
 

@@ -2,9 +2,10 @@
 
 import re
 
-_MONTHS = "january|february|march|april|may|june|july|august|september|october|november|december"
-_MONTH = rf"(?P<month>{_MONTHS}|jan|feb|mar|apr|jun|jul|aug|sept?|oct|nov|dec)"
-_WEEKDAY = r"(?:(?:mon|tues?|wed(?:nes)?|thu(?:rs?)?|fri|sat(?:ur)?|sun)(?:day)?[.,]? )"
+from llmcalc.core.months import MONTH_NUMBERS, WEEKDAY_SPELLINGS
+
+_MONTH = rf"(?P<month>{'|'.join(MONTH_NUMBERS)})"
+_WEEKDAY = rf"(?:(?:{'|'.join(WEEKDAY_SPELLINGS)})[.,]? )"
 _SEPT = r"sept\b"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _TIME = (
@@ -30,7 +31,7 @@ _ORDERS = {"dmy": ("%d", "%m"), "mdy": ("%m", "%d")}
 
 
 def date_format(text: str, order: str = "dmy") -> str | None:
-    """The strptime format that `text` has the look of. It may still be no real date."""
+    """The strptime format that `text` matches. The date may still be invalid, as 31/02 is."""
     for pattern, layout in _PATTERNS.items():
         if match := pattern.fullmatch(text):
             parts = match.groupdict("")
@@ -46,7 +47,7 @@ def date_format(text: str, order: str = "dmy") -> str | None:
 
 
 def parsable(cell: str, examples: list[str]) -> str:
-    """SQL for a cell like `examples`, without what `date_format` has no code for."""
+    """SQL that drops a weekday and shortens "Sept", if `examples` have them, for strptime."""
     if any(re.match(_WEEKDAY, example, re.I) for example in examples):
         cell = f"regexp_replace({cell}, '^{_WEEKDAY}', '', 'i')"
     if any(re.search(_SEPT, example, re.I) for example in examples):

@@ -3,15 +3,13 @@
 import re
 from dataclasses import dataclass
 
+from llmcalc.core.currencies import COMMON_CODES, CURRENCY_SIGNS
 from llmcalc.tables.layout.grid import STORED_NUMBER
 
 MINUS = "-−–\u2010\u2011\u2012"
 LEDGER_SIDES = ("CR", "DR")
-_CODES = (
-    "USD|EUR|GBP|CHF|JPY|CNY|RMB|INR|CAD|AUD|NZD|SGD|HKD|SEK|NOK|DKK|PLN|CZK|HUF|RON|BRL|MXN|ZAR"
-    "|KRW|RUB|TRY|AED|ILS"
-)
-_CURRENCY = rf"(?:[A-Z]{{1,2}}\$|[$€£¥₹₩₽₺₪₫₴₱฿¢円元]|{_CODES}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?)"
+_CODES = "|".join((*COMMON_CODES, "RMB", "RON", "RUB", "TRY"))
+_CURRENCY = rf"(?:[A-Z]{{1,2}}\$|[{CURRENCY_SIGNS}¢円元]|{_CODES}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?)"
 # Without a space before it, only a well-known unit counts: 12A is more likely a code.
 _UNIT = r"(?<= )(?:[^\W\d_]|°)[^\W\d_]{0,11}(?:/[a-z]{1,3})?[²³.]?|[kmc]?[gml]|k?Wh?|[KMGT]B|°[CF]"
 _NUMBER = re.compile(
@@ -36,7 +34,7 @@ class Number:
     """How a number is written. Its value is left to SQL."""
 
     digits: str  # with their marks
-    marks: str  # the decimal marks that it makes sense with: ".", "," or both
+    marks: str  # the decimal marks that it can be read with: ".", "," or both
     sign: str  # "", "+", "-", "(", "CR", "DR" or, for a minus at the end, ">"
     symbol: str  # a currency sign or %
     unit: str

@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
 
+from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.tables.columns.date_patterns import date_format
 from llmcalc.tables.columns.number_patterns import Number, read_number
 from llmcalc.tables.connection import Connection, one_row
@@ -17,7 +18,7 @@ _MOST_SHAPES = 3000
 _CELLS_AT_ONCE = 200_000  # small columns share a query
 _MISSING = re.compile(
     r"n/?a|n\.a\.?|n/d|n\.d\.|nan|null|none|nil|missing|\(blank\)|\(null\)|<na>|\\n|k\.a\."
-    r"|#n/a|[$€£]? ?[-–—]+ ?€?|[.*?…:]+",
+    rf"|#n/a|[{CURRENCY_SIGNS}]? ?[-–—]+ ?€?|[.*?…:]+",
     re.I,
 )
 

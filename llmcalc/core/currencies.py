@@ -1,0 +1,46 @@
+"""Currency codes and signs. Each reader builds its own patterns from them."""
+
+# The active ISO 4217 codes, without funds, metals and test codes.
+_CODES = (
+    "AED AFN ALL AMD AOA ARS AUD AWG AZN BAM BBD BDT BHD BIF BMD BND BOB BRL BSD BTN BWP BYN BZD "
+    "CAD CDF CHF CLP CNY COP CRC CUP CVE CZK DJF DKK DOP DZD EGP ERN ETB EUR FJD FKP GBP GEL GHS "
+    "GIP GMD GNF GTQ GYD HKD HNL HTG HUF IDR ILS INR IQD IRR ISK JMD JOD JPY KES KGS KHR KMF KPW "
+    "KRW KWD KYD KZT LAK LBP LKR LRD LSL LYD MAD MDL MGA MKD MMK MNT MOP MRU MUR MVR MWK MXN MYR "
+    "MZN NAD NGN NIO NOK NPR NZD OMR PAB PEN PGK PHP PKR PLN PYG QAR RON RSD RUB RWF SAR SBD SCR "
+    "SDG SEK SGD SHP SLE SOS SRD SSP STN SVC SYP SZL THB TJS TMT TND TOP TRY TTD TWD TZS UAH UGX "
+    "USD UYU UZS VED VES VND VUV WST XAF XCD XCG XOF XPF YER ZAR ZMW ZWG"
+)
+CODES = tuple(_CODES.split())
+# Many codes are also words or names (ALL, TRY, TOP, CUP, PHP). Use CODES only where something else
+# shows that money is meant. These common codes can be taken for money beside any number.
+COMMON_CODES = (
+    "USD", "EUR", "GBP", "JPY", "INR", "CAD", "AUD", "NZD", "CHF", "CNY", "HKD", "SGD", "KRW",
+    "SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "MXN", "BRL", "ZAR", "AED", "ILS", "NGN", "KES",
+)  # fmt: skip
+
+# The codes that each sign can stand for, the most likely first.
+CODES_BY_SIGN = {
+    "$": (
+        "USD", "CAD", "AUD", "NZD", "SGD", "HKD", "TWD", "MXN", "ARS", "BRL", "CLP", "COP", "CUP",
+        "DOP", "UYU", "BBD", "BMD", "BND", "BSD", "BZD", "FJD", "GYD", "JMD", "KYD", "LRD", "NAD",
+        "SBD", "SRD", "TTD", "XCD",
+    ),
+    "£": ("GBP", "EGP", "FKP", "GIP", "SHP", "SSP", "SYP"),
+    "¥": ("JPY", "CNY"), "₩": ("KRW", "KPW"), "₨": ("PKR", "LKR", "NPR", "MUR", "SCR", "INR"),
+    "€": ("EUR",), "₹": ("INR",), "₽": ("RUB",), "₺": ("TRY",), "₪": ("ILS",), "₫": ("VND",),
+    "₱": ("PHP",), "₦": ("NGN",), "฿": ("THB",), "₴": ("UAH",), "₸": ("KZT",), "₼": ("AZN",),
+    "₾": ("GEL",), "₡": ("CRC",), "₲": ("PYG",), "₵": ("GHS",), "₭": ("LAK",), "₮": ("MNT",),
+    "៛": ("KHR",), "৳": ("BDT",), "֏": ("AMD",), "\u060b": ("AFN",),
+    "\ufdfc": ("IRR", "SAR", "OMR", "QAR", "YER"),
+}  # fmt: skip
+CURRENCY_SIGNS = "".join(CODES_BY_SIGN)  # one character each, for character classes
+
+# Signs that hold letters. Some are also words or units (Ft, R), so each reader picks its own.
+CODES_BY_ABBREVIATION = {
+    "US$": ("USD",), "C$": ("CAD", "NIO"), "CA$": ("CAD",), "A$": ("AUD",), "AU$": ("AUD",),
+    "NZ$": ("NZD",), "S$": ("SGD",), "HK$": ("HKD",), "NT$": ("TWD",), "MX$": ("MXN",),
+    "R$": ("BRL",), "kr": ("SEK", "NOK", "DKK", "ISK"), "zł": ("PLN",), "Kč": ("CZK",),
+    "Ft": ("HUF",), "Fr.": ("CHF",), "lei": ("RON", "MDL"), "R": ("ZAR",), "Ksh": ("KES",),
+    "Rs": ("INR", "PKR", "LKR", "NPR", "MUR", "SCR"), "RM": ("MYR",), "Rp": ("IDR",),
+    "RMB": ("CNY",), "元": ("CNY", "TWD"), "円": ("JPY",),
+}  # fmt: skip
