@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from llmcalc.cli.options import Options, open_dialogue, with_options
+from llmcalc.cli.options import ChatOptions, open_dialogue, with_options
 from llmcalc.cli.parser import Parser
 from llmcalc.core.errors import UsageError
 
@@ -21,13 +21,13 @@ def command(
     **given: Any,
 ) -> None:
     """Answer one question."""
-    options = Options(**given)
+    options = ChatOptions(**given)
     question = " ".join(word.strip() for word in words) if words else _read_question(options)
     with open_dialogue(options) as dialogue:
         raise typer.Exit(dialogue.ask(question))
 
 
-def _read_question(options: Options) -> str:
+def _read_question(options: ChatOptions) -> str:
     if "-" in (options.files or ()):
         raise UsageError("With -f -, standard input is the file: give the question as an argument.")
     if sys.stdin.isatty():

@@ -5,14 +5,14 @@ from typing import Any
 
 import typer
 
-from llmcalc.cli.options import Options, open_dialogue, with_options
+from llmcalc.cli.options import ChatOptions, open_dialogue, with_options
 from llmcalc.core.errors import UsageError
 
 
 @with_options
 def command(**given: Any) -> None:
     """Hold a conversation. Piped in, each line is a prompt or a slash command."""
-    options = Options(**given)
+    options = ChatOptions(**given)
     if "-" in (options.files or ()):
         raise UsageError("A chat reads its prompts from standard input, so -f - works only in ask.")
     interactive = sys.stdin.isatty()

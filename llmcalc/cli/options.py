@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class Options:
+class ChatOptions:
     """None, or False for a flag, leaves a setting to the environment and the config files."""
 
     model: Annotated[
@@ -81,16 +81,16 @@ class Options:
 
 
 def with_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Have Typer pass the fields of `Options` as the command's keyword arguments."""
+    """Have Typer pass the fields of `ChatOptions` as the command's keyword arguments."""
     *own, _keywords = inspect.signature(command).parameters.values()
-    parameters = [*own, *inspect.signature(Options).parameters.values()]
+    parameters = [*own, *inspect.signature(ChatOptions).parameters.values()]
     command.__dict__["__signature__"] = inspect.Signature(parameters)
     command.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
     return command
 
 
 @contextmanager
-def open_dialogue(options: Options, *, interactive: bool = False) -> Iterator["Dialogue"]:
+def open_dialogue(options: ChatOptions, *, interactive: bool = False) -> Iterator["Dialogue"]:
     """Start the chat. With --json, a failure or an interrupt still prints an answer's object."""
     from llmcalc.chat.chat import Chat
     from llmcalc.config.loading import load_settings

@@ -13,9 +13,10 @@ _CODES = (
 CODES = tuple(_CODES.split())
 # Many codes are also words or names (ALL, TRY, TOP, CUP, PHP). Use CODES only where something else
 # shows that money is meant. These common codes can be taken for money beside any number.
+# In the calculator they are units, so adding one changes "100 AED" where AED is a variable.
 COMMON_CODES = (
     "USD", "EUR", "GBP", "JPY", "INR", "CAD", "AUD", "NZD", "CHF", "CNY", "HKD", "SGD", "KRW",
-    "SEK", "NOK", "DKK", "PLN", "CZK", "HUF", "MXN", "BRL", "ZAR", "AED", "ILS", "NGN", "KES",
+    "SEK", "NOK", "DKK", "PLN", "CZK", "MXN", "BRL", "ZAR",
 )  # fmt: skip
 
 # The codes that each sign can stand for, the most likely first.

@@ -11,7 +11,8 @@ from llmcalc.core.scales import FOREIGN_SCALES, INFORMAL_SCALES, SCALE_LETTERS, 
 from llmcalc.figures.arithmetic import EXACT, Number, last_place, negated, shifted
 from llmcalc.figures.mention import Form, Mention, Reading, Sense
 
-_CURRENCY_CODE = "|".join((*COMMON_CODES, "PHP", "RMB", "Ksh", "Rs", "RM", "Rp", "kr"))
+_OTHER_CURRENCIES = ("AED", "KES", "NGN", "PHP", "RMB", "Ksh", "Rs", "RM", "Rp", "kr")
+_CURRENCY_CODE = "|".join((*COMMON_CODES, *_OTHER_CURRENCIES))
 _SCALES = SCALES | FOREIGN_SCALES | INFORMAL_SCALES
 _SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
 _VULGAR = "¼½¾⅐-⅞"

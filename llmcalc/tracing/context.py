@@ -2,6 +2,8 @@
 
 import re
 
+from llmcalc.core.currencies import CURRENCY_SIGNS
+from llmcalc.core.scales import SCALES
 from llmcalc.figures.mention import Mention
 
 _REACH = 120  # characters
@@ -12,7 +14,7 @@ _HEDGE = re.compile(
     r"|round(?:s|ed)?(?: up| down| off)? to)|[~≈])[\s*_:]*(?:[A-Z]{2,3} ?)?\Z",
     re.IGNORECASE,
 )
-_ROUNDED = re.compile(r"\bnearest (?:ten|hundred|thousand|million|billion|10)|\bsig\w*\.? fig")
+_ROUNDED = re.compile(rf"\bnearest (?:ten|{'|'.join(SCALES)}|10)|\bsig\w*\.? fig")
 _DIRECTION = re.compile(
     r"""(?<!after\ )(?<!before\ )(?<!cluding\ )(?<!net\ of\ )(?<!pre-)(?<!after-)\b(?:
       (?P<down>f[ae]ll(?:s|en|ing)?|drop\w*|decreas\w*|declin\w*|down|reduc\w*|shr[aiu]nk\w*|dip\w*
@@ -42,7 +44,8 @@ _OPERATOR_BEFORE = re.compile(
     re.VERBOSE,
 )
 _OPERATOR_AFTER = re.compile(
-    r"\)*(?: ?[+×÷^·]| [*/−] |(?:[*/]| [-–x] | ?[=≈] ?)(?:[$€£(]*\d|[a-z]\b|\w+\)))"
+    r"\)*(?: ?[+×÷^·]| [*/−] |(?:[*/]| [-–x] | ?[=≈] ?)"
+    rf"(?:[{CURRENCY_SIGNS}(]*\d|[a-z]\b|\w+\)))"
 )
 _UNIT_RATE = re.compile(r" [A-Za-z]+(?: [A-Za-z]+)? (?:[=≈]|is|equals) ")
 

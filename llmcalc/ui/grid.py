@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from rich.cells import cell_len
 from rich.text import Text
 
+from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.ui.wrap import hang, longest_phrase, wrap
 
 _GAP = "  "
-_NUMBER = re.compile(r"(≈ ?)?[-−+(]?[$€£]?[\d.,]+(e[-+]?\d+)?%?\)?|NULL|")
+_NUMBER = re.compile(rf"(≈ ?)?[-−+(]?[{CURRENCY_SIGNS}]?[\d.,]+(e[-+]?\d+)?%?\)?|NULL|")
 _NARROWEST_FOLD = 24  # long words such as URLs may fold to this width; figures never do
 
 Row = Sequence[Text]

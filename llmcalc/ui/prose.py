@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from rich.text import Text
 
+from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.ui.grid import grid
 from llmcalc.ui.wrap import hang, wrap
 
@@ -19,15 +20,15 @@ _ITEM = re.compile(r"(?P<indent> {0,12})(?P<marker>[-*+•]|\d{1,3}[.)]) +(?P<te
 _TABLE_RULE = re.compile(r" *\|? *:?-+:? *(\| *:?-+:? *)+\|?")
 _ASIDE = re.compile(r"\*(?P<text>[^\W\d][^*]+)\*")  # a whole line in italics
 _SPAN = re.compile(
-    r"""
-    (?<![^\s(\["“'=≈~$€£]) (?P<mark>\*\*\*|\*\*|`)
+    rf"""
+    (?<![^\s(\["“'=≈~{CURRENCY_SIGNS}]) (?P<mark>\*\*\*|\*\*|`)
     (?P<text>[^\s*`].*?|(?<=\*)`.+?`) (?<![\s*]) (?P=mark)
     (?![\w(*`]|[^\w\s]\d)  # "**1**.5" must not become 1.5
     """,
     re.VERBOSE,
 )
 _ENDS_IN_OPERAND = re.compile(r"([\d)%]|\b[^\W\d]) *$")
-_STARTS_WITH_OPERAND = re.compile(r"[ *`]*([-−+($€£.]*\d|\(?[^\W\d]\b)")
+_STARTS_WITH_OPERAND = re.compile(rf"[ *`]*([-−+({CURRENCY_SIGNS}.]*\d|\(?[^\W\d]\b)")
 
 
 def prose_lines(markdown: str, width: int) -> list[Text]:

@@ -8,13 +8,16 @@ import re
 from rich.cells import cell_len
 from rich.text import Text
 
+from llmcalc.core.currencies import CURRENCY_SIGNS
+
 CONTINUED = "\\"  # ends a line that breaks inside a word, as in bc
 
 _WORD = re.compile(r"[^ ]+")
 # Words best kept on one line: "1 250 000", "1 1/2", "≈ 3.1", and "10 -", whose operator would
 # read as a bullet or a sign at the start of the next line.
 _PHRASE = re.compile(
-    r"(?:[≈$€£] )?[^ ]+(?:(?<=\d) \d[^ ]*| +[-−+*×/÷^](?= |$)| \[untraced\][^ ]*)*"
+    rf"(?:[≈{CURRENCY_SIGNS}] )?"
+    r"[^ ]+(?:(?<=\d) \d[^ ]*| +[-−+*×/÷^](?= |$)| \[untraced\][^ ]*)*"
 )
 
 

@@ -9,6 +9,8 @@ import re
 from collections.abc import Iterable, Iterator
 from decimal import ROUND_HALF_UP, Decimal, localcontext
 
+from llmcalc.core.months import SHORT_MONTHS
+from llmcalc.core.scales import SCALES, SMALL_NUMBERS
 from llmcalc.core.transcript import ResultValue
 
 # A number with its digit groups, or an ISO date; never the digits in a name such as r1.
@@ -21,20 +23,13 @@ _LONGEST_SHOWN = 24
 _PLACES = 4
 _TEXT_READ = 2000
 
-_SMALL = (
-    "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
-    "fifteen sixteen seventeen eighteen nineteen"
-)
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
-_WORDS = {word: number for number, word in enumerate(_SMALL.split())}
-_WORDS |= {word: 10 * number for number, word in enumerate(_TENS.split(), 2)}
-_SCALES = {"hundred": 100, "k": 10**3, "thousand": 10**3, "million": 10**6, "billion": 10**9}
-_WORD = rf"\b(?:{'|'.join([*_WORDS, *_SCALES])})\b"
+_SCALES = {"k": 10**3} | {word: 10**power for word, power in SCALES.items()}
+_WORD = rf"\b(?:{'|'.join([*SMALL_NUMBERS, *_SCALES])})\b"
 _QUANTITY = re.compile(
     rf"(?P<amount>{NUMBER}|{_WORD})(?P<rest>(?:k\b|[ -](?:and )?{_WORD})*)"
     r"(?P<percent> ?%| per ?cent)?"
 )
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
+_MONTH = rf"(?:{'|'.join(SHORT_MONTHS)})[a-z]*"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = re.compile(rf"(?i)\b(?:(?:{_MONTH} {_DAY},?|{_DAY} {_MONTH}) \d{{4}}|\d{{4}}-\d\d-\d\d)\b")
 
@@ -191,7 +186,7 @@ def _quantities(text: str) -> Iterator[tuple[Decimal, bool]]:
             elif word in _SCALES:
                 total, group = total + (group or 1) * _SCALES[word], Decimal(0)
             else:
-                part = Decimal(_WORDS.get(word, word.replace(",", "")))
+                part = Decimal(SMALL_NUMBERS.get(word, word.replace(",", "")))
                 group += part
                 yield part, False
         yield total + group, bool(match["percent"])

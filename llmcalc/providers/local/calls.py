@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from secrets import token_hex
 
 from llmcalc.calc.units import unit_names
+from llmcalc.core.scales import SCALES
 from llmcalc.core.transcript import ToolCall, ToolSpec
 from llmcalc.providers.local.allowed_numbers import NUMBER, Numbers
 from llmcalc.providers.local.grammar import parameters
@@ -17,8 +18,7 @@ _OPERATOR = r"(?: ?[-+*/×÷^] ?| x | times )"
 _ARITHMETIC = re.compile(
     rf"(?:{_AMOUNT}(?:\)* of |{_LABEL}\)*{_OPERATOR}))+{_AMOUNT}{_LABEL}\)*(?= =$)"
 )
-_PART_OF_A_NUMBER = {"hundred", "thousand", "million", "billion", "trillion", "dozen"}
-_PART_OF_A_NUMBER |= {"percent", "squared", "cubed"}
+_PART_OF_A_NUMBER = {*SCALES, "dozen", "percent", "squared", "cubed"}
 _ARGUMENT = re.compile(r'(?:(\w+)=)?((?:"[^"]*"|\[[^\]]*\]|\{[^}]*\}|[^,"\[{]|,(?! ))+)(?:, |$)')
 
 

@@ -6,15 +6,13 @@ Given the whole list, a small model filters on values that nobody asked about.
 import re
 from collections.abc import Iterable, Iterator
 
+from llmcalc.core.months import MONTHS
+
 _VALUE = r"'(?:[^']|'')*'"
 _LISTED = re.compile(rf"(?P<column>\w+) (?P<type>[A-Z]+) \((?P<values>{_VALUE}(?:, {_VALUE})*)\)")
 _EXCLUDING = re.compile(
     r"(?i)(?:\b(?:not|non|no|outside|except|excluding|without|besides|other than|apart from)|n't)"
     r"\W+(?:\w+\W+){0,3}$"
-)
-_MONTHS = (
-    *("january", "february", "march", "april", "may", "june"),
-    *("july", "august", "september", "october", "november", "december"),
 )
 _LONGEST_CODE = 2  # such as 'F' or 'UK', which a question would spell out
 _FEW = 3  # such as 'paid' and 'open', where a question may ask for "unpaid"
@@ -56,12 +54,12 @@ def _named(question: str, tables: str) -> Iterator[str]:
 def _month(question: str, tables: str) -> list[str]:
     """Left alone, the model takes "in March 2025" for the first of March."""
     columns = re.findall(r"(\w+) (?:DATE|TIMESTAMP)\b", tables)
-    names = "|".join(_MONTHS)
+    names = "|".join(MONTHS)
     found = re.findall(rf"\b(?:in|for|during) ({names}),? (\d{{4}})\b", question.lower())
     if len(columns) != 1 or len(found) != 1:
         return []
     [column], [(month, year)] = columns, found
-    return [f"year({column}) = {year} AND month({column}) = {_MONTHS.index(month) + 1}"]
+    return [f"year({column}) = {year} AND month({column}) = {MONTHS.index(month) + 1}"]
 
 
 def _withheld(listed: re.Match[str]) -> list[str]:

@@ -8,7 +8,7 @@ from llmcalc.tables.layout.grid import STORED_NUMBER
 
 MINUS = "-−–\u2010\u2011\u2012"
 LEDGER_SIDES = ("CR", "DR")
-_CODES = "|".join((*COMMON_CODES, "RMB", "RON", "RUB", "TRY"))
+_CODES = "|".join((*COMMON_CODES, "AED", "HUF", "ILS", "RMB", "RON", "RUB", "TRY"))
 _CURRENCY = rf"(?:[A-Z]{{1,2}}\$|[{CURRENCY_SIGNS}¢円元]|{_CODES}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?)"
 # Without a space before it, only a well-known unit counts: 12A is more likely a code.
 _UNIT = r"(?<= )(?:[^\W\d_]|°)[^\W\d_]{0,11}(?:/[a-z]{1,3})?[²³.]?|[kmc]?[gml]|k?Wh?|[KMGT]B|°[CF]"

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from llmcalc.core.months import SHORT_MONTHS
 from llmcalc.tables.columns.profile import Profile, Shape, cells_in
 from llmcalc.tables.layout.grid import STORED_NUMBER
 from llmcalc.tables.model import Remark, counted
@@ -12,7 +13,7 @@ from llmcalc.tables.names import literal, literals
 _UNREAD_FIGURE = re.compile(
     r"[^\w\s]{0,2}[\d.,]+ ?(?:[kKMB]|bn|mn)|\D{1,3}\d[\d., ]*[.,]\d\d|\d[\d., ]*[.,]\d\d\D{1,3}"
     r"|\d\d?\.?[- ](?:de )?[^\W\d]{3,10}\.?[- ](?:de )?\d{4}|\d\d?/\d\d?/\d{4} .*|\d\d?/\d{4}"
-    r"|(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[- ](?:\d\d|\d{4})"
+    rf"|(?i:{'|'.join(SHORT_MONTHS)})[a-z]*[- ](?:\d\d|\d{{4}})"
     r"|\d:\d\d(?::\d\d)?"
 )
 

@@ -4,10 +4,11 @@ import re
 from dataclasses import dataclass, field
 from xml.etree import ElementTree
 
+from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.tables.columns.number_patterns import read_number
 
 _PADDED = re.compile(r"0[0-]*0")
-_CURRENCY = re.compile(r'\[\$([^]-]+)|"([A-Z]{3}) ?"|(?<!\[)([$€£¥₹₩₽₺₪])')
+_CURRENCY = re.compile(rf'\[\$([^]-]+)|"([A-Z]{{3}}) ?"|(?<!\[)([{CURRENCY_SIGNS}])')
 
 
 @dataclass
