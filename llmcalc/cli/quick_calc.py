@@ -10,7 +10,7 @@ DEFAULT_DIGITS = 15
 
 
 def run(argv: list[str]) -> int | None:
-    """Run the arguments after `calc`. None leaves help and wrong usage to the full command."""
+    """Run the arguments after `calc`. Returns None if Typer must show help or a usage error."""
     words: list[str] = []
     digits, as_json = str(DEFAULT_DIGITS), False
     arguments = iter(argv)
@@ -31,7 +31,7 @@ def run(argv: list[str]) -> int | None:
 
 
 def is_option(argument: str) -> bool:
-    """`--2` and `-pi` are expressions."""
+    """Whether this is an option. `--2` and `-pi` are expressions, not options."""
     return argument == "-h" or (argument.startswith("--") and argument[2:3].isalpha())
 
 
@@ -39,7 +39,7 @@ def calculate(words: list[str], digits: int, *, as_json: bool) -> int:
     """Calculate the words as one input, or else standard input. Returns the exit code."""
     calculator = Calculator(digits)
     text = " ".join(words)
-    lines = (list(_calculations(text.splitlines())) or [text]) if words else _standard_input()
+    lines = (list(_calculations([text])) or [text]) if words else _calculations(sys.stdin)
     failed = False
     for line in lines:
         try:
@@ -60,16 +60,10 @@ def calculate(words: list[str], digits: int, *, as_json: bool) -> int:
     return int(failed)
 
 
-def _standard_input() -> Iterable[str]:
-    def decoded() -> Iterable[str]:
-        for line in sys.stdin.buffer:
-            yield from line.decode("utf-8-sig", errors="replace").splitlines()
-
-    return _calculations(decoded())
-
-
-def _calculations(lines: Iterable[str]) -> Iterable[str]:
-    return (line for line in map(str.strip, lines) if line and not line.startswith("#"))
+def _calculations(texts: Iterable[str]) -> Iterable[str]:
+    """The lines to calculate. Joined files can have a byte-order mark at the start of any line."""
+    lines = (line.lstrip("\ufeff").strip() for text in texts for line in text.splitlines())
+    return (line for line in lines if line and not line.startswith("#"))
 
 
 def _printable(text: str) -> str:
@@ -81,16 +75,11 @@ def _printable(text: str) -> str:
 
 
 def _print(text: str, *, aside: bool = False) -> None:
-    stream = sys.stderr if aside else sys.stdout
-    encoding = stream.encoding or "utf-8"
-    if not encoding.lower().startswith("utf"):
-        text = text.replace("≈", "~")
-    print(text.encode(encoding, errors="replace").decode(encoding), file=stream, flush=True)
+    print(text, file=sys.stderr if aside else sys.stdout, flush=True)
 
 
 def _print_json(fields: object) -> None:
     import json
 
     line = json.dumps(fields, ensure_ascii=False)
-    readable = line.isprintable() and (sys.stdout.encoding or "").lower().startswith("utf")
-    _print(line if readable else json.dumps(fields))
+    _print(line if line.isprintable() else json.dumps(fields))

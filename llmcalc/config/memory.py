@@ -4,7 +4,7 @@ People edit the file by hand, so any line counts, with or without a bullet, unle
 a heading or inside a comment. A write changes one line and leaves the rest as it was.
 """
 
-import codecs
+import json
 import os
 import re
 import tempfile
@@ -33,7 +33,7 @@ def lines() -> list[str]:
 
 
 def as_line(text: str) -> str:
-    """`text` as it would be stored: one line, with nothing in it that a reader cannot see."""
+    """`text` as it would be stored: one line, without invisible characters."""
     spaced = " ".join(text.split())
     line = "".join(c for c in spaced if unicodedata.category(c) not in ("Cc", "Cf", "Cs")).strip()
     if not any(c.isalnum() for c in line):
@@ -61,7 +61,7 @@ def forget(number: int) -> str:
         if not 1 <= number <= len(facts):
             raise LlmcalcError(f"there is no remembered line {number}; memory has {len(facts)}")
         index, fact = facts[number - 1]
-        # A comment may open or close on this row, and the rows around it depend on that.
+        # Keep any comment marks on this row, or the rows around it would be hidden or exposed.
         comments = re.findall(r"^(?:(?!<!--).)*-->|<!--.*?(?:-->|$)", rows[index])
         rows[index : index + 1] = [" ".join(comments)] if comments else []
     return fact
@@ -80,8 +80,7 @@ def _facts(rows: list[str]) -> dict[int, str]:
 def _read(path: Path) -> list[str]:
     try:
         data = path.read_bytes()
-        wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        text = data.decode("utf-16" if wide else "utf-8-sig")
+        text = data.decode(json.detect_encoding(data))  # UTF-8, UTF-16 or UTF-32
     except FileNotFoundError:
         return []
     except OSError as error:
@@ -95,11 +94,11 @@ def _read(path: Path) -> list[str]:
 
 @contextmanager
 def _editing() -> Iterator[list[str]]:
-    """The file's rows, to change in place. Other chats wait, and readers never see half a file."""
+    """Yield the file's rows to change in place, under a lock, then save them atomically."""
     from filelock import FileLock, Timeout
 
     link = paths.memory_file()
-    path = link.resolve()  # it may be a link into the user's dotfiles
+    path = link.resolve()  # it may be a symbolic link into the user's dotfiles
     try:
         link.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
         with FileLock(f"{link}.lock", timeout=_LOCK_SECONDS, mode=0o600):

@@ -1,15 +1,15 @@
-"""A downloaded page as plain text, in which each figure reads as it does in a browser."""
+"""Converts a downloaded page to plain text, keeping each number as a browser shows it."""
 
-import codecs
 import re
 from html.parser import HTMLParser
+
+from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
 
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.text import printable
 from llmcalc.web.download import Download
 
 _MAX_PAGE_MB = 5
-_META_CHARSET = re.compile(rb"<meta[^>]+charset=[\"']?([\w-]+)", re.IGNORECASE)
 _HTML_START = re.compile(r"\s*<(!doctype html|html)", re.IGNORECASE)
 _HIDING_STYLE = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden", re.IGNORECASE)
 _FOOTNOTE = re.compile(r"\^\[[^\]\n]{1,20}\]")
@@ -41,7 +41,7 @@ def page_text(download: Download) -> str:
 
 
 def split_text(text: str, size: int) -> list[str]:
-    """Parts of at most `size` characters, which end between lines or words where there are any."""
+    """Split into parts of at most `size` characters, between lines or words if possible."""
     parts, start = [], 0
     while len(text) - start > size:
         window = text[start : start + size]
@@ -58,18 +58,12 @@ def split_text(text: str, size: int) -> list[str]:
 
 
 def _decoded(download: Download) -> str:
-    data = download.data
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", "replace")
-    meta = _META_CHARSET.search(data[:2048])
-    declared = download.charset or (meta[1].decode() if meta else "")
-    # Browsers read Latin-1 as Windows-1252, which is where the euro sign is.
-    for encoding in ("utf-8-sig", "" if declared.lower() == "iso-8859-1" else declared):
-        try:
-            return data.decode(encoding, "strict" if encoding == "utf-8-sig" else "replace")
-        except (UnicodeError, LookupError):
-            continue
-    return data.decode("cp1252", "replace")
+    try:
+        return download.data.decode("utf-8-sig")  # servers often label UTF-8 as Latin-1
+    except UnicodeError:
+        # Left to guess, w3lib reads the "£5" of an unlabelled page as "Ł5".
+        label = resolve_encoding(download.charset) or html_body_declared_encoding(download.data)
+        return html_to_unicode(f"charset={label or 'cp1252'}", download.data)[1]
 
 
 def _visible(html: str) -> str:
@@ -120,7 +114,7 @@ class _Reader(HTMLParser):
     def handle_data(self, data: str) -> None:
         if self._hidden or not data:
             return
-        # Styles, which are not read, usually set <b>12</b><i>34</i> apart.
+        # Keep <b>12</b><i>34</i> as two numbers: CSS, which is ignored here, usually spaces them.
         if self._closed and data[0].isdigit() and self.pieces and self.pieces[-1][-1].isdigit():
             self.pieces.append(" | ")
         self.pieces.append(data if self._within("pre") else re.sub(r"[ \t\r\n]+", " ", data))

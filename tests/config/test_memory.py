@@ -52,7 +52,7 @@ def test_what_cannot_be_remembered(text):
     assert memory.lines() == []
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 def test_hand_edits_are_read_and_kept(file, encoding):
     written = "# Work\n\n* Rate: €85 <!-- was\n- 70\n-->\n---\nVAT is 20%"
     file.write_text(written, encoding=encoding, newline="\r\n")

@@ -45,6 +45,8 @@ def test_plain_text_is_left_alone():
         ("€5".encode("cp1252"), "no-such-charset", "€5"),
         ("€5".encode(), "iso-8859-1", "€5"),
         ("€5".encode("utf-16"), "", "€5"),
+        ("£5".encode("cp1252"), "", "£5"),
+        ("5 руб".encode("koi8-r"), "koi8-r", "5 руб"),
         ("<meta charset=shift_jis>5円".encode("shift_jis"), "", "5円"),
     ],
 )

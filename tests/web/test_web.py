@@ -132,6 +132,7 @@ def test_size_limit_counts_decompressed_bytes(site):
 @pytest.mark.parametrize("start", [b"HTTP/1.0 200 OK\r\nX-Slow: ", b"HTTP/1.0 200 OK\r\n\r\n"])
 def test_time_limit_covers_a_trickle_and_hangs_up(site, start):
     hung_up = threading.Event()
+    download(site.page("/warm-up", "1"), Settings())  # so that imports do not use up the time limit
 
     def trickle(request):
         try:
@@ -142,9 +143,10 @@ def test_time_limit_covers_a_trickle_and_hangs_up(site, start):
         finally:
             hung_up.set()
 
-    with pytest.raises(DownloadError, match=r"took over 0\.5 s"):
-        download(site.handle("/", trickle), Settings(fetch_seconds=0.5))
-    assert not site.requests or hung_up.wait(10)
+    with pytest.raises(DownloadError, match="took over 1 s"):
+        download(site.handle("/", trickle), Settings(fetch_seconds=1))
+    assert hung_up.wait(10)
+    assert site.requests == ["/warm-up", "/"]
 
 
 def test_a_cut_off_body_is_an_error_not_a_shorter_file(site):

@@ -42,7 +42,7 @@ SAVED = {
     "utf-8 mark": (CLEAN.encode("utf-8-sig"), ""),
     "utf-16": (CLEAN.encode("utf-16"), ""),
     "utf-16 unmarked": (CLEAN.encode("utf-16-be"), ""),
-    "cp1252": (CLEAN.encode("cp1252"), "cp1252"),
+    "cp1252": (CLEAN.encode("cp1252"), '--encoding names another ("pén")'),
     "gzip": (gzip.compress(CLEAN.encode()), ""),
 }
 
@@ -59,6 +59,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(reader, data, note):
     ("encoding", "word"),
     [
         ("cp1252", "François Müller São Peña"),
+        ("cp1252", "£5 a head"),
         ("cp1250", "Částka příjemce"),
         ("cp1251", "Иван Петров"),
         ("cp932", "東京タワー"),
@@ -107,6 +108,19 @@ def test_tells_legacy_encodings_apart(reader, encoding, word):
 )
 def test_finds_the_headings_and_the_rows(reader, text, names, rows):
     assert (reader.load(text).names, reader.rows()) == (names, rows)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_wins_over_the_option(reader, encoding):
+    assert reader.load(CLEAN.encode(encoding), encoding="cp1251").rows() == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_an_accent_late_in_a_long_file_is_read(reader, encoding):
+    text = "x,n\n" + f"{'plain' * 40},1\n" * 1500 + "São Paulo,2\n"
+    reader.load(text.encode(encoding))
+    assert ("--encoding" in reader.notes) == (encoding != "utf-8")
+    assert reader.cells()[-1] == "São Paulo"
 
 
 def test_options_overrule_the_search(reader):
