@@ -13,14 +13,14 @@ def main() -> int:
     except KeyboardInterrupt:
         return 130
     except BrokenPipeError:
-        # The reader has left (`| head`). Python would complain again when it flushes at exit.
+        # The pipe was closed (`| head`). Avoid a second error when Python flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 1
     return status
 
 
 def _use_utf8() -> None:
-    """Under a legacy locale "≈" could not be printed, and one stray byte would end a pipe."""
+    """A non-UTF-8 locale cannot print "≈", and one invalid byte of input would be fatal."""
     for stream, encoding in (sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8"):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8" if stream.isatty() else encoding, errors="replace")
@@ -37,7 +37,7 @@ def _run(argv: list[str]) -> int:
 
     import gc
 
-    # Imports make many objects and almost no garbage, so collect seldom, and not at exit.
+    # Imports make many objects and almost no garbage, so collect rarely, and not at exit.
     gc.set_threshold(200_000)
     # Pydantic would search every installed package for plugins.
     os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")

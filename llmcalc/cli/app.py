@@ -36,7 +36,7 @@ def run(argv: list[str]) -> int:
 
 class _Group(TyperGroup):
     def invoke(self, ctx: Any) -> Any:
-        """A script that asked for JSON gets it for a mistyped option too."""
+        """With --json, usage errors such as a mistyped option are printed as JSON too."""
         try:
             return super().invoke(ctx)
         except typer.TyperException as error:
@@ -60,7 +60,7 @@ def build(names: list[str]) -> typer.Typer:
     app.callback()(_root)
     for name in names:
         module = import_module(f"llmcalc.cli.{name}")
-        # A command whose argument may start with a minus sign brings a parser of its own.
+        # A command whose argument may start with a minus sign has its own parser.
         app.command(name, cls=getattr(module, "Parser", None))(module.command)
     return app
 

@@ -121,7 +121,7 @@ def _cases(
 def _result_file(
     out: Path | None, fresh: bool, attempts: list["Attempt"], settings: "Settings"
 ) -> "ResultFile":
-    """Without --out the file is named for the run, so the same command finds it again."""
+    """Without --out, the file name derives from the options, so the same command resumes it."""
     from llmcalc.evals.cases import digest
     from llmcalc.evals.results import ResultFile
 

@@ -1,4 +1,4 @@
-"""The options that `ask` and `chat` share, and the chat that they describe."""
+"""The options that `ask` and `chat` share, and the function that opens a chat from them."""
 
 import inspect
 import sys
@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class ChatOptions:
-    """None, or False for a flag, leaves a setting to the environment and the config files."""
+    """None (False for a flag) means not given: the environment and config files then apply."""
 
     model: Annotated[
         str | None,

@@ -1,1 +1,1 @@
-"""Which model can be trusted with numbers? docs/eval.md is the user's view."""
+"""`llmcalc eval`: compares models on questions with known answers. See docs/eval.md."""

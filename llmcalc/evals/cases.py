@@ -1,4 +1,4 @@
-"""A question with its right answer, and files of them."""
+"""An eval case (a question and its expected answer), and the reader for `--cases` files."""
 
 import hashlib
 import json
@@ -23,7 +23,7 @@ class Case:
     answer: Fraction | str  # a string is text, or an ISO date
     tolerance: Fraction = Fraction(0)  # how far from `answer` is still right
     table: Path | None = None
-    tools: tuple[Callable[..., Any], ...] = ()  # where the question's numbers are to be had
+    tools: tuple[Callable[..., Any], ...] = ()  # extra tools that supply the question's numbers
 
     @property
     def expected(self) -> str:
@@ -85,7 +85,7 @@ def _case(line: str, path: Path, number: int) -> Case:
 
 
 def _expected(text: str) -> tuple[Fraction | str, Fraction]:
-    """A whole number has to be met exactly. Any other may have been through a float."""
+    """A whole number must match exactly. Other numbers get a tolerance for float rounding."""
     figures = figures_in(text)
     if len(figures) != 1 or figures[0].text != text:
         return text, Fraction(0)

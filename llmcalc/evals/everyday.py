@@ -1,4 +1,4 @@
-"""Everyday questions: percentages, interest and units. The wordings are kept apart."""
+"""Everyday questions: percentages, interest and units. The wordings are in separate modules."""
 
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
@@ -13,7 +13,7 @@ HALF_A_CENT = Fraction(1, 200)
 
 
 def everyday(wordings: Wordings, random: Random, index: int) -> Case:
-    """The kinds of question take turns. An answer is right to two decimals."""
+    """Cycles through the kinds of question. Answers are graded to two decimal places."""
     numbers: dict[str, int | Decimal] = {
         "price": Decimal(random.randrange(2_000, 400_000)).scaleb(-2),
         "sum": random.randrange(12, 900) * 50,

@@ -34,7 +34,7 @@ class Orders:
         self._rows: dict[int, list[_Order]] = {}
 
     def case(self, sizes: Sequence[int], random: Random, index: int) -> Case:
-        """Sizes and kinds of question take turns."""
+        """Cycles through the table sizes and the kinds of question."""
         size = sizes[index % len(sizes)]
         path = self._folder / str(size) / "orders.csv"
         if size not in self._rows:

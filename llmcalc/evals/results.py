@@ -44,7 +44,7 @@ class Trial:
 
 
 class ResultFile:
-    """One JSON object a line. Of two for the same attempt, the later counts."""
+    """A JSON Lines file of results. If an attempt appears twice, the later line wins."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -53,7 +53,7 @@ class ResultFile:
         self.results = {result.key: result for result in self._read()}
 
     def is_settled(self, key: Key) -> bool:
-        """Whether the attempt needs no repeating. One that met a provider's error does."""
+        """Whether the attempt is done. One that ended in a provider error must be retried."""
         return key in self.results and self.results[key].outcome != "error"
 
     def append(self, result: Trial) -> None:

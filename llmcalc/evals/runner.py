@@ -38,7 +38,7 @@ class Attempt:
 def plan(
     providers: Sequence[Provider], modes: Sequence[Mode], cases: Sequence[Case], repeat: int
 ) -> list[Attempt]:
-    """A model's attempts come together, so that an embedded one is loaded once."""
+    """Attempts are grouped by model, so that an embedded model is loaded only once."""
     return [Attempt(*parts) for parts in product(providers, modes, cases, range(1, repeat + 1))]
 
 
@@ -65,7 +65,7 @@ def run(
 
 
 class _Watched:
-    """A provider that keeps its last failure, which an answer reports only as text."""
+    """Wraps a provider to record its last exception, which an Answer has only as text."""
 
     def __init__(self, provider: Provider) -> None:
         self._provider = provider

@@ -1,4 +1,4 @@
-"""Results added up, for each model, mode and suite."""
+"""Summary statistics for each model, mode and suite."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -41,7 +41,7 @@ def scores(results: Iterable[Trial]) -> list[Score]:
 
 
 def wilson_interval(share: float, sample_size: int) -> tuple[float, float]:
-    """Unlike the normal approximation, it has a width at 0% and at 100%."""
+    """The Wilson score interval. Unlike the normal approximation, it works at 0% and 100%."""
     pull = _Z**2 / sample_size
     centre = share + pull / 2
     reach = _Z * sqrt((share * (1 - share) + pull / 4) / sample_size)

@@ -1,4 +1,4 @@
-"""The built-in suites. Their numbers come from a seed, so no model has seen them."""
+"""The built-in suites. Their numbers are generated from a random seed."""
 
 from collections.abc import Callable
 from dataclasses import replace

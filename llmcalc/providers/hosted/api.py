@@ -1,4 +1,4 @@
-"""What the three HTTP APIs share: a history made fit to send, and a request from start to end."""
+"""The base class of the three HTTP APIs: it serialises the history and sends the request."""
 
 import json
 import re
@@ -31,7 +31,7 @@ _OPAQUE_REFUSED = (
 
 @dataclass
 class _Messages:
-    """A history as JSON. Its last message stays open, since the next may have to join it."""
+    """A history as JSON. The last message is kept apart, as the next may be merged into it."""
 
     closed: bytearray = field(default_factory=bytearray)
     last: Json | None = None
@@ -71,7 +71,7 @@ class Hosted(ABC):
                 if fault.status not in (400, 404, 422) or not self._adapt(fault, entries):
                     raise explain(fault, self.endpoint) from None
         if reply.stop in ("length", "refusal"):
-            # A cut call may look whole, and cut blocks are refused when sent back.
+            # A truncated call may look complete, and APIs reject truncated blocks.
             reply = replace(reply, calls=(), opaque=())
         cost = pricing.cost(self.endpoint, reply.usage)
         return replace(reply, model=self.name, usage=replace(reply.usage, cost_usd=cost))
@@ -96,20 +96,20 @@ class Hosted(ABC):
 
     @abstractmethod
     def _read(self, events: Iterator[Json], on_text: OnText) -> Reply:
-        """Raises Fault unless the events make a whole reply."""
+        """Raises Fault unless the events form a complete reply."""
 
     def _user(self, text: str) -> Json:
         return {"role": "user", "content": text}
 
     def _joined(self, first: Json, second: Json) -> Json | None:
-        """One message in place of two neighbours, if the API wants that."""
+        """Two consecutive messages merged into one, if the API requires that."""
         return None
 
     def _adapt(self, fault: Fault, entries: Sequence[Entry]) -> bool:
-        """Change the requests from now on, if that can mend what the server refused."""
+        """Adjust later requests to avoid this fault. Returns whether a retry may succeed."""
         if not fault.says(_OPAQUE_REFUSED):
             return False
-        # Thinking is bound to all that came before it, so every block has to go, and for good.
+        # A thinking block is only valid with its whole history, so drop them all permanently.
         steps = {id(e): e for e in entries if isinstance(e, Step) and self._own_opaque(e)}
         self._refused |= steps
         self._history.forget()
@@ -140,7 +140,7 @@ class Hosted(ABC):
             history.last = joined or message
 
     def _sendable(self, step: Step, used_ids: set[str]) -> Step:
-        """The step with legal calls, no blank result, and only blocks that this model may see."""
+        """The step with valid calls, no empty results, and only this model's opaque blocks."""
         own = step.reply.model == self.name
         calls = []
         for call in step.reply.calls:

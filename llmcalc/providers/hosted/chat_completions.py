@@ -1,4 +1,4 @@
-"""The Chat Completions API, as the many servers that copy it speak it."""
+"""The Chat Completions API, for OpenAI-compatible servers."""
 
 from collections.abc import Iterator, Sequence
 
@@ -11,7 +11,7 @@ from llmcalc.providers.hosted.connection import Json
 from llmcalc.providers.hosted.endpoints import Endpoint
 from llmcalc.providers.hosted.faults import Fault
 
-# Options that some servers refuse, each with the words that they do it in.
+# Options that some servers reject, each with the words that identify that error.
 _REFUSALS = {
     "max_tokens": r"max_tokens|in the completion",
     "max_completion_tokens": r"max_completion_tokens",
@@ -64,7 +64,7 @@ class ChatCompletions(Hosted):
             return []
         message |= kept.get("signature", {})
         if self.endpoint.echo_reasoning:
-            # DeepSeek wants the field beside every call, even one that it did not make.
+            # DeepSeek requires this field on every tool call, even another model's.
             message |= kept.get("reasoning") or ({"reasoning_content": ""} if reply.calls else {})
         results = [
             {"role": "tool", "tool_call_id": call.id, "content": result.text}
@@ -73,7 +73,7 @@ class ChatCompletions(Hosted):
         return [message, *results]
 
     def _joined(self, first: Json, second: Json) -> Json | None:
-        # Many chat templates refuse two messages in a row from one side.
+        # Many chat templates reject two consecutive messages with the same role.
         if first["role"] != second["role"] or first["role"] == "tool":
             return None
         return second | {"content": f"{first['content']}\n\n{second['content']}"}

@@ -1,4 +1,4 @@
-"""Puts a Chat Completions reply together from its chunks, whichever server's habits they have."""
+"""Assembles a Chat Completions reply from streamed chunks, allowing for each server's quirks."""
 
 import json
 from collections.abc import Iterator
@@ -102,7 +102,7 @@ class _Message:
         new = _Call(part.get("index"), str(part.get("id") or ""), function.get("name") or "")
         call = self._continued_by(new)
         if call and arguments.lstrip().startswith("{") and is_json_object(call.arguments):
-            # Only the start of a second object tells these two calls apart.
+            # A second JSON object in the arguments is the only sign of a new call.
             new.name, call = new.name or call.name, None
         if call is None:
             self.calls.append(call := new)
@@ -129,7 +129,7 @@ def _without_thoughts(content: str) -> str:
 
 
 def _signature(part: Json) -> Json:
-    """Gemini needs its thought signatures back, each where it put it."""
+    """Gemini requires each thought signature to be sent back in its original position."""
     return {"extra_content": part["extra_content"]} if part.get("extra_content") else {}
 
 

@@ -1,8 +1,8 @@
 """Sends a request through a vendor's SDK, and yields the events of its reply as plain JSON.
 
-The SDKs' typed methods are passed over for their `post`. They would encode the whole history anew
-for each request, they hide the end marker that tells a whole stream from a cut one, and they fail
-on the chunks of some compatible servers.
+This uses the SDKs' low-level `post`. Their typed methods re-encode the whole history for each
+request, hide the end marker that distinguishes a complete stream from a truncated one, and fail on
+the chunks of some compatible servers.
 """
 
 import gc
@@ -49,7 +49,7 @@ class Connection:
                 cast_to=object,
                 stream=True,
                 stream_cls=sdk.Stream[object],
-                options={"follow_redirects": False},  # the key would follow too
+                options={"follow_redirects": False},  # a redirect could leak the key
             ) as stream:
                 yield from self._read(stream.response)
         except sdk.APIStatusError as error:
@@ -74,7 +74,7 @@ class Connection:
         base_url = url._replace(query="").geturl().rstrip("/")
         http: dict[str, Any] = {}
         if url.scheme == "http":
-            # Loading certificates is slow. This context has none, and would trust nobody.
+            # Loading certificates is slow. This context has none, so it trusts no server.
             http["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if endpoint.provider not in ("openai", "anthropic"):
             http["event_hooks"] = {"request": [lambda request: _keep_own_headers(request, key)]}
@@ -95,7 +95,7 @@ class Connection:
         import httpx2
 
         if "text/event-stream" not in response.headers.get("content-type", "").lower():
-            # Some servers answer whole, whatever was asked.
+            # Some servers send a single response even when asked to stream.
             if not response.read().lstrip().startswith((b"{", b"[")):
                 raise ProviderError(
                     f"{self._endpoint.address} answered with a web page or other text, not a "
@@ -132,11 +132,11 @@ def load_sdk(provider: str) -> ModuleType:
 
 @cache
 def _importer(name: str) -> threading.Thread:
-    """An import takes seconds. On its own thread, Ctrl-C cannot leave it half done."""
+    """Import an SDK on its own thread, so that Ctrl-C cannot leave it half imported."""
 
     def run() -> None:
         collecting = gc.isenabled()
-        gc.disable()  # thousands of modules and no garbage: collecting takes a third of the time
+        gc.disable()  # garbage collection would take a third of the import's time
         with suppress(Exception):  # the caller's own import will raise it
             importlib.import_module(name)
         if collecting:
@@ -148,7 +148,7 @@ def _importer(name: str) -> threading.Thread:
 
 
 def _keep_own_headers(request: "httpx2.Request", key: str) -> None:
-    """The SDK adds headers from OPENAI_* variables, which are no other server's business."""
+    """Remove the headers that the SDK adds from OPENAI_* variables: they are only for OpenAI."""
     login = request.headers.get("authorization") if request.url.userinfo else None
     for name in [name for name in request.headers if name not in _PLAIN_HEADERS]:
         del request.headers[name]

@@ -1,4 +1,4 @@
-"""From `-m PROVIDER:NAME` to a server, a model, and the one key that may be sent there."""
+"""Resolves `-m PROVIDER:NAME` to a server URL, a model and that server's API key."""
 
 import os
 from dataclasses import dataclass
@@ -54,7 +54,7 @@ PRESETS = {
         key_variable="LMSTUDIO_API_KEY",
         default_model="openai/gpt-oss-20b",
     ),
-    # A server that holds one model answers to any name.
+    # A server with a single model accepts any model name.
     "compatible": Preset(key_variable="LLMCALC_API_KEY", default_model="default"),
 }
 
@@ -119,7 +119,7 @@ def chosen_model(settings: Settings) -> str:
     if settings.model.strip():
         return settings.model
     if settings.base_url:
-        # Never one of the keys that happen to be set: they were not meant for this server.
+        # Never choose a provider by its key here: that key was not meant for this server.
         return "compatible"
     for provider, preset in _presets(settings).items():
         usable = preset.default_model and provider not in _KEY_OPTIONAL

@@ -1,4 +1,4 @@
-"""Turns what a server says went wrong into one line that names the cause and the fix."""
+"""Turns a server's error into one line that names the cause and the fix."""
 
 import re
 from typing import Any
@@ -9,7 +9,7 @@ from llmcalc.providers.hosted.endpoints import Endpoint
 ANOTHER_MODEL = "choose another model with -m or /model."
 _DETAIL_LENGTH = 300
 
-# Servers agree on neither status codes nor error codes, so these read the message too.
+# Status and error codes differ between servers, so these also match the error message.
 _NO_QUOTA = r"insufficient_quota|credit balance|insufficient (balance|credits)|billing_"
 _BAD_KEY = r"authentication_error|invalid_api_key|api key (is )?(not valid|invalid)|valid api key"
 _CONTEXT_FULL = (
@@ -49,11 +49,11 @@ class Fault(Exception):
 
 
 class NoToolSupportError(ProviderError):
-    """The server cannot give this model tools."""
+    """The server does not support tool calling for this model."""
 
 
 class MalformedCallError(ProviderError):
-    """The model wrote a call that cannot be read. Told why, it may do better."""
+    """The model wrote a call that cannot be parsed. It can be told why and asked again."""
 
     def __init__(self, message: str, written: str) -> None:
         super().__init__(message)
@@ -72,7 +72,7 @@ def explain(fault: Fault, endpoint: Endpoint) -> ProviderError:
     if status == 402 or fault.says(_NO_QUOTA):
         return ProviderError(f"The {who} account has no quota left. Add credit, or {ANOTHER_MODEL}")
     if status == 401 or fault.says(_BAD_KEY):
-        # The server's own words may quote part of the key.
+        # The server's message may quote part of the key.
         variable = endpoint.key_variable or f"the key_variable of [llmcalc.providers.{who}]"
         return ProviderError(f"{who} did not accept the API key. Set {variable} to a valid key.")
     if fault.says("tool_use_failed"):
@@ -109,7 +109,7 @@ def explain(fault: Fault, endpoint: Endpoint) -> ProviderError:
 
 
 def one_line(text: str, endpoint: Endpoint) -> str:
-    """A server's words, fit to show. An error page has none worth showing."""
+    """A server's error message, made safe to display. HTML error pages are dropped."""
     if text.lstrip().startswith("<"):
         return ""
     line = " ".join(endpoint.without_secrets(text).split()).rstrip(".")

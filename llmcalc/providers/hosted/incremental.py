@@ -1,4 +1,4 @@
-"""Keeps the work done on a history, so that a turn costs no more as a chat grows."""
+"""Caches a value computed from the history, so that each turn processes only the new entries."""
 
 from collections.abc import Callable, Sequence
 from typing import Generic, TypeVar
@@ -9,7 +9,7 @@ T = TypeVar("T")
 
 
 class Incremental(Generic[T]):
-    """A value built up entry by entry, and built anew only if earlier entries have changed."""
+    """A value built up entry by entry, and rebuilt only if earlier entries have changed."""
 
     def __init__(self, start: Callable[[], T], add: Callable[[T, Entry], None]) -> None:
         self._start = start

@@ -156,7 +156,7 @@ class _Content:
 
 
 def _is_accepted(block: Json) -> bool:
-    """The API can emit blank text and unsigned thinking, and takes neither back."""
+    """The API can emit blank text and unsigned thinking, but rejects both in a request."""
     if block["type"] == "text":
         return bool(block["text"].strip())
     return block["type"] != "thinking" or bool(block.get("signature"))

@@ -34,7 +34,7 @@ def cost(endpoint: Endpoint, usage: Usage) -> Decimal | None:
 
 @cache
 def context_window(name: str) -> int | None:
-    """The most tokens that "provider:name" can read, if that is known."""
+    """The context window of "provider:name" in tokens, if it is known."""
     provider, model = split_model(name)
     price = _price(model, Usage(), _VENDORS[provider]) if provider in _VENDORS else None
     return price.model.context_window if price else None

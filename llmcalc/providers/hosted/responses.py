@@ -62,7 +62,7 @@ class Responses(Hosted):
         if end is None:
             raise cut_short()
         if tokens(end, "usage", "output_tokens") >= self.settings.max_output_tokens:
-            end["status"] = "incomplete"  # llama.cpp calls a cut reply completed
+            end["status"] = "incomplete"  # llama.cpp says "completed" even if truncated
         return _reply(items or end.get("output") or [], "\n\n".join(drafts.values()), end)
 
 
@@ -101,7 +101,7 @@ def _reply(items: list[Json], draft: str, response: Json) -> Reply:
 
 
 def _replayable(items: list[Json]) -> tuple[Json, ...]:
-    """Reasoning is refused without its encrypted content, or without the item that followed it."""
+    """The API rejects reasoning that lacks its encrypted content or the item that followed it."""
     items = list(items)
     while items and items[-1]["type"] == "reasoning":
         items.pop()

@@ -1,4 +1,4 @@
-"""Tool calling for a model that has none: schemas in the prompt, calls and results as text."""
+"""Prompted tool calling: schemas go in the system prompt, and calls and results are plain text."""
 
 from collections.abc import Callable, Sequence
 
@@ -48,7 +48,7 @@ class Prompted:
 
 
 class _PastTheCall(Exception):
-    """The model has begun to write what only the tool can tell."""
+    """The model kept writing after its tool call, and may be inventing the result."""
 
 
 def _add_as_text(entries: list[Entry], entry: Entry) -> None:

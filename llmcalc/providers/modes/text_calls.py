@@ -1,4 +1,4 @@
-"""Tool calls written as text: how they are asked for, written down, and read."""
+"""Tool calls written as text: the instructions for the model, formatting and parsing."""
 
 import json
 import re
@@ -31,7 +31,7 @@ def written(call: ToolCall) -> str:
 
 
 def split_calls(text: str, tools: Sequence[ToolSpec]) -> tuple[str, str]:
-    """The prose, and the rest from the first call on. Untagged JSON must name a tool to count."""
+    """Split `text` where its first call starts. Untagged JSON is a call if it names a tool."""
     names = "|".join(re.escape(tool.name) for tool in tools)
     lead = r"(?:(?:\[TOOL_CALLS\]|<\|python_tag\|>|```(?:json)?|\[)\s*){0,3}"
     untagged = rf'^ *{lead}\{{\s*"name"\s*:\s*"(?:{names})"\s*,\s*"(?:arguments|parameters)"'
@@ -43,7 +43,7 @@ def split_calls(text: str, tools: Sequence[ToolSpec]) -> tuple[str, str]:
 
 
 def read_calls(text: str) -> tuple[ToolCall, ...]:
-    """The calls at the start of `text`. Whatever follows them is the model's invention."""
+    """The calls at the start of `text`. Any text after them is ignored."""
     calls = []
     start = re.match(_PADDING, text)
     while start:

@@ -1,4 +1,4 @@
-"""The tool modes: native calls, prompted ones, and the way from the first to the second."""
+"""The tool modes: native calls, prompted ones, and the fallback from native to prompted."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ class ToolCalling:
         tools: Sequence[ToolSpec],
         on_text: Callable[[str], None],
     ) -> Reply:
-        """A malformed call is shown to the model, to be written again, and is not kept."""
+        """A malformed call is sent back for a retry, and is left out of the transcript."""
         usage = Usage()
         repairs = 0
         while True:
@@ -82,7 +82,7 @@ class ToolCalling:
             return reply
         reply = replace(reply, text=prose, opaque=())
         if reply.stop != "end":
-            return reply  # a cut call never runs
+            return reply  # a truncated call is never run
         calls = tuple(replace(call, id=next(self._ids)) for call in read_calls(rest))
         return replace(reply, calls=calls, stop="tool_calls")
 
@@ -96,7 +96,7 @@ class _Prose:
 
     def __init__(self, on_text: Callable[[str], None]) -> None:
         self._on_text = on_text
-        self._held = ""  # a call's tag, or what may become one
+        self._held = ""  # held back because it is, or may become, a call's opening tag
 
     def add(self, more: str) -> None:
         if self._held == OPEN:

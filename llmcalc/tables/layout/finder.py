@@ -1,4 +1,4 @@
-"""Finds the table in rows as people lay them out, among blank rows, titles and footnotes."""
+"""Finds the table in a sheet that also has blank rows, titles and footnotes."""
 
 import itertools
 import re
@@ -143,7 +143,7 @@ class _Body:
         return row
 
     def _footnotes_start(self, last: list[tuple[int, Row]]) -> int:
-        """Notes are thin rows without figures at the end, after a gap or worded like a note."""
+        """Footnotes are sparse last rows with no figures, after a gap or worded like a note."""
         start = len(last)
         while start > 1 and self._is_thin(tidy(last[start - 1][1])):
             start -= 1

@@ -11,8 +11,8 @@ from llmcalc.tables.names import literal
 
 Row = list[str]
 
-# Starts a cell that the file stores as a number. Its point is a decimal point, whatever the
-# text cells around it use.
+# Prefix of a cell that the file stores as a number. Such a cell always uses "." as its decimal
+# mark, even if the text cells around it use ",".
 STORED_NUMBER = "\ue000"
 LONGEST_ROW = 2**24
 _MONEY_PLACES = 4
@@ -29,14 +29,14 @@ class Grid:
     separator: str = ""  # of a delimited file; it hints at the decimal mark
     laid_out: bool = False  # for people to read, rather than stored as records
     typed: bool = False  # the file gave the types, so the cells are not text after all
-    # A big file is read in place, in the hope that it is regular. This reads it with care.
+    # A big file is first read directly, assuming a regular layout. This is the slower fallback.
     fallback: Callable[[], "Grid"] | None = None
 
 
 @dataclass
 class Contents:
     grids: list[Grid]
-    remarks: list[Remark] = field(default_factory=list)  # about what is in no grid
+    remarks: list[Remark] = field(default_factory=list)  # notes that belong to no single grid
     outline: Outline | None = None
     document: Path | None = None  # JSON text, for `extract`
 
@@ -58,7 +58,7 @@ def read_csv(path: Path, width: int, separator: str, options: str) -> str:
 
 
 def stored_number(number: float) -> str:
-    """A stored double as a spreadsheet shows it: 15 digits, which leave out binary noise."""
+    """A stored double as a spreadsheet shows it: 15 digits, which hides floating-point error."""
     if number.is_integer() and abs(number) <= 2**53:
         return str(int(number))
     if _is_spoiled_difference(number):
@@ -67,9 +67,10 @@ def stored_number(number: float) -> str:
 
 
 def _is_spoiled_difference(number: float) -> bool:
-    """1234.56 - 1234.5 is stored as 0.05999999999994543, whose noise is within the 15 digits.
+    """1234.56 - 1234.5 is stored as 0.05999999999994543, an error that shows within 15 digits.
 
-    Nobody typed so many digits. A residue near zero has few bits, unlike a truly tiny number.
+    So many digits are unlikely to have been typed. A rounding error near zero has few significant
+    bits, unlike a number that really is tiny.
     """
     rounded = round(number, _MONEY_PLACES)
     if not 0 < abs(number - rounded) < 1e-9 or float(f"{number:.15g}") == number:

@@ -111,8 +111,8 @@ def _first_table_row(rows: list[Row], figures: set[int]) -> int:
     used = [place for place, row in enumerate(rows) if filled(row)]
     wide = [p for p in used if 2 * filled(rows[p]) > usual and not _is_detail(rows[p], usual)]
     first = (wide or used)[0]
-    # Words over the columns of figures are the headings, if all that is above is narrower, or
-    # is a short block of its own.
+    # A row with text above the numeric columns is the header, provided that the rows above it
+    # are narrower or form a short separate block.
     widest = 0
     for place in range(first, min(first + _LONGEST_PREAMBLE, len(rows) - 1)):
         row = rows[place]
@@ -139,7 +139,7 @@ def _is_word(cell: str) -> bool:
 
 
 def heads_figures(row: Row, figures: set[int]) -> bool:
-    """Whether a row has a word, and not a stand-in for a figure, in each column of figures."""
+    """Whether a row has text, other than a placeholder for a figure, in each column of figures."""
     cells = [cell for place, cell in enumerate(row) if place in figures and cell]
     return bool(cells) and all(_is_word(c) and not _PLACEHOLDER.fullmatch(c) for c in cells)
 

@@ -14,9 +14,9 @@ _BALANCE = (
 )
 _PROFIT = "(net|gross) (income|profit|loss)"
 
-# A whole cell that can be nothing but a summary's label.
+# Matches a whole cell that is certainly the label of a summary row.
 PLAIN_LABEL = (
     rf"(?i)\W*(({_TOTAL})( ({_OF_WHAT}))?|all|overall|average|mean|{_BALANCE}|{_PROFIT})\W*"
 )
-# Also "Total North" and "North total", which may as well be names.
+# Also "Total North" and "North total", which could also be ordinary names.
 LABEL = rf"(?i)^({PLAIN_LABEL[4:]})$|^\W*({_TOTAL})[ :(]| ({_TOTAL}|ergebnis)[\W\d]*$"

@@ -1,4 +1,4 @@
-"""Finds the rows that add up other rows, and that would therefore be counted twice."""
+"""Finds total and subtotal rows, which would make a sum count values twice."""
 
 import itertools
 import operator
@@ -17,9 +17,9 @@ from llmcalc.tables.names import identifier, literal
 _MOST_LABELLED = 5000
 _FIRST_ROWS = 20_000
 _MOST_GROUPS = 30  # that one subtotal may span
-_MOST_BELOW = 10  # more rows than this below a total are another group, not its afterthoughts
-_SMALL = 10  # sums up to this agree by chance, as in 1, 2, 3
-_NOISE = Fraction(1, 10**9)  # a spreadsheet adds up in floats, which shows in such places
+_MOST_BELOW = 10  # more rows than this below a total are treated as another group
+_SMALL = 10  # sums this small can match by chance, as in the rows 1, 2, 3
+_NOISE = Fraction(1, 10**9)  # tolerance for a spreadsheet's floating-point error
 _TWICE = "unless a query leaves that out, it may count amounts twice"
 
 Amount = int | Decimal | None
@@ -47,7 +47,7 @@ class _Suspect:
 
 @dataclass(frozen=True)
 class _Run:
-    """Ordinary rows, added up."""
+    """The sums of a run of consecutive data rows."""
 
     rows: int
     sums: tuple[Fraction, ...]
@@ -112,7 +112,7 @@ def _sum_of(terms: list[str]) -> str:
 
 
 def _runs(db: Connection, table: str, numeric: list[str], suspects: list[_Suspect]) -> list[_Run]:
-    """The ordinary rows before each suspect, and those after the last."""
+    """The data rows before each possible total row, and those after the last."""
     places = [suspect.row for suspect in suspects]
     sums = ", ".join(f"coalesce(sum(t.{name}), 0)" for name in numeric)
     if len(places) == 1:
@@ -210,7 +210,7 @@ def _judge_last_row(
 
 
 def _agreement(suspect: _Suspect, run: _Run) -> tuple[int, int]:
-    """How many of a row's amounts are the run's sums, and how many it has. Zeros prove nothing."""
+    """How many of a row's amounts equal the run's sums, and how many it has, ignoring zeros."""
     pairs = [(a, total) for a, total in zip(suspect.amounts, run.sums, strict=True) if a]
     agreeing = 0
     for amount, total in pairs:
