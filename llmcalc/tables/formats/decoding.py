@@ -3,7 +3,7 @@
 import json
 import re
 import shutil
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 
 from llmcalc.tables.layout.grid import scratch_path
@@ -39,8 +39,8 @@ def _guessed(path: Path) -> tuple[Path, list[Remark]]:
     # chardet expects prose, and a table's digits and repeated values mislead it. So it gets
     # only the cells that are not ASCII, each of them once.
     with path.open("rb") as stream:
-        lines = b"".join(islice(filterfalse(bytes.isascii, stream), 5000))
-    cells = list(dict.fromkeys(filterfalse(bytes.isascii, re.split(rb"[\r\n\t,;]", lines))))
+        lines = b"".join(islice((line for line in stream if not line.isascii()), 5000))
+    cells = [cell for cell in dict.fromkeys(re.split(rb"[\r\n\t,;]", lines)) if not cell.isascii()]
     found = chardet.detect(
         b" ".join(cells),
         encoding_era=chardet.EncodingEra.MODERN_WEB,
