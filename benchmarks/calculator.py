@@ -2,7 +2,8 @@
 
 python benchmarks/calculator.py DATA_FOLDER
 
-The folder holds calculator.jsonl (`expr`, `expected`, `unit`, `approx`) and word-problems/*.jsonl.
+The folder holds calculator.jsonl (`expr`, `expected`, `unit`, `approx`), word-problems/*.jsonl, and
+reported-faults.jsonl (`area`, `input`, `expected`), of which the area "calculator" is run.
 """
 
 import json
@@ -15,7 +16,7 @@ from llmcalc.chat.direct import is_direct
 
 
 def rows(path: Path) -> list[dict]:
-    return [json.loads(line) for line in path.read_text().splitlines()]
+    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
 
 
 def verdict(case: dict) -> tuple[str, str]:
@@ -36,6 +37,14 @@ def verdict(case: dict) -> tuple[str, str]:
         return "wrong", f"{text} ({error})"
 
 
+def avoids(fault: dict) -> bool:
+    """Whether an input that failed in a similar tool gives the expected text or error."""
+    try:
+        return Calculator().evaluate(fault["input"]).text == fault["expected"]
+    except CalcError as error:
+        return fault["expected"].startswith("error") and "unknown name" in str(error)
+
+
 def main(folder: Path) -> int:
     counts: Counter[str] = Counter()
     for case in rows(folder / "calculator.jsonl"):
@@ -47,7 +56,12 @@ def main(folder: Path) -> int:
     questions = {row["question"] for path in files for row in rows(path)}
     direct = [question for question in questions if is_direct(question, Calculator())]
     print(dict(counts), f"{len(direct)} of {len(questions)} questions taken as calculations")
-    return int(bool(counts["wrong"] or direct))
+    faults = [row for row in rows(folder / "reported-faults.jsonl") if row["area"] == "calculator"]
+    failed = [fault["input"] for fault in faults if not avoids(fault)]
+    print(
+        f"{len(faults) - len(failed)} of {len(faults)} reported faults avoided", *failed, sep="\n"
+    )
+    return int(bool(counts["wrong"] or counts["refused"] or direct or failed))
 
 
 if __name__ == "__main__":

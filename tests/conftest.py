@@ -1,5 +1,4 @@
 import os
-from pathlib import Path
 
 import pytest
 from hypothesis import settings
@@ -19,12 +18,3 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("LLMCALC_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     return tmp_path / "home"
-
-
-@pytest.fixture(scope="session")
-def shared():
-    """Public data sets kept beside the checkout. Tests that read them skip without them."""
-    folder = Path(__file__).resolve().parents[2] / "shared"
-    if not folder.is_dir():
-        pytest.skip("the outside data sets are not beside this checkout")
-    return folder

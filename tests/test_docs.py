@@ -16,16 +16,20 @@ EXAMPLES = [
 ]
 
 
+def test_the_manual_has_an_example_that_asks_a_hosted_model():
+    assert any('Chat("openai"' in example.values[0] for example in EXAMPLES)
+
+
 @pytest.mark.parametrize("code", EXAMPLES)
-def test_each_python_example_runs(code, monkeypatch, capsys):
+def test_each_python_example_runs(code, monkeypatch, capfd):
     turns = call("query", sql="SELECT sum(amount) FROM sales"), "They add up to 1500.00."
     with Server(*turns) as server:
         monkeypatch.setenv("OPENAI_API_KEY", KEYS["OPENAI_API_KEY"])
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         Path("example.py").write_text(code)
         runpy.run_path("example.py", run_name="__main__")
-    if server.requests:
-        assert capsys.readouterr().out.startswith("ok They add up to 1500.00.\n1500.00 traced r1")
+    if 'Chat("openai"' in code:
+        assert capfd.readouterr().out.startswith("ok They add up to 1500.00.\n1500.00 traced r1")
 
 
 def test_every_public_name_is_documented():
@@ -34,6 +38,6 @@ def test_every_public_name_is_documented():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
-def test_links_lead_somewhere(page):
+def test_relative_links_point_to_existing_files(page):
     targets = re.findall(r"\]\((?!https?:|#)([\w./-]+\.\w+)(?:#[\w-]+)?\)", page.read_text())
     assert [target for target in targets if not (page.parent / target).exists()] == []

@@ -31,13 +31,13 @@ def test_a_variable_keeps_more_digits_than_are_shown():
     assert calculator.evaluate("x * 10^6 - 1414213").text == "≈ 0.562"
 
 
-def test_a_preview_names_no_result():
+def test_a_preview_uses_no_result_name():
     calculator = Calculator()
     assert [calculator.preview(text) for text in ("x = 6 * 7", "1/0", "hi")] == ["42", None, None]
     assert (calculator.next_number, calculator.variables()) == (1, {})
 
 
-def test_a_float_from_outside_makes_whatever_uses_it_inexact():
+def test_a_bound_float_makes_later_results_inexact():
     calculator = Calculator()
     calculator.bind(Columns({"price": [Decimal("0.1"), Decimal("0.2")], "share": [0.5, 0.25]}))
     assert calculator.evaluate("sum(r1.price)").text == "0.3"

@@ -20,7 +20,7 @@ CASES = [
 
 
 @pytest.mark.parametrize(("typed", "expected"), CASES)
-def test_case(typed, expected):
+def test_each_line_gives_its_result_or_error(typed, expected):
     calculator = Calculator(today=date(2026, 3, 10))
     *earlier, last = typed.split(" ; ")
     for line in earlier:

@@ -41,7 +41,7 @@ def test_ten_thousand_decimals_read_back():
         ("0.1^(10^9)", "≈ 1.0000000000000", "e-1000000000"),
     ],
 )
-def test_what_is_too_long_to_write_is_approximated(text, start, exponent):
+def test_a_result_with_too_many_digits_is_approximated(text, start, exponent):
     result = Calculator().evaluate(text)
     assert (result.text[:17], result.text[18:], result.exact) == (start, exponent, False)
 
@@ -61,7 +61,7 @@ def test_what_is_too_long_to_write_is_approximated(text, start, exponent):
     ],
     ids=lambda text: text[:20],
 )
-def test_what_is_out_of_reach_is_refused(text, reason):
+def test_input_past_a_limit_is_refused(text, reason):
     with pytest.raises(CalcError, match=reason):
         Calculator().evaluate(text)
 

@@ -20,11 +20,13 @@ def rows(heading: str) -> list[list[list[str]]]:
 
 def test_each_example_gives_the_result_shown():
     for _, inputs, results in rows("| | Input | Result |"):
+        assert inputs
         assert [Calculator().evaluate(text).text for text in inputs] == results
 
 
 def test_each_refused_form_is_refused_and_its_rewrite_is_not():
     for refused, rewrites in rows("| Refused | Write |"):
+        assert refused and rewrites
         for text in refused:
             with pytest.raises(CalcError):
                 Calculator().evaluate(text)

@@ -83,7 +83,7 @@ def test_a_cut_reply_is_incomplete_and_a_cut_call_never_runs():
     assert "x" not in chat.workspace.calculator.variables()
 
 
-def test_a_miscopied_figure_earns_one_retry_that_names_it():
+def test_a_miscopied_figure_gets_one_retry_that_names_it():
     chat = chat_with(calculate("16*19"), "It is 360.", "It is 304.")
     assert chat.ask("16 times 19?").text == "It is 304."
     (note,) = [e for e in chat.entries if isinstance(e, Note) and e.topic == "correction"]
@@ -142,19 +142,19 @@ def test_the_spending_cap_stops_the_loop_and_later_questions():
     assert chat.ask("6*7").text == "42"
 
 
-def test_a_cap_that_cannot_hold_is_said_so():
+def test_a_spending_cap_with_unknown_prices_gives_a_notice():
     seen = []
     chat_with("Hello.", on_event=seen.append, spending_cap_usd=1).ask("hi")
     assert any("cap" in event.text for event in seen if isinstance(event, events.Notice))
 
 
-def test_instructions_join_the_system_text():
+def test_instructions_are_added_to_the_system_prompt():
     chat = chat_with("Hello.", instructions="answer to 3 decimals")
     chat.ask("hi")
     assert chat.provider.requests[0][0].endswith("answer to 3 decimals")
 
 
-def test_near_the_context_limit_old_turns_give_way_but_variables_stay():
+def test_compaction_drops_old_turns_and_keeps_variables():
     def sized(entries):
         usage = Usage(1, input_tokens=100 * len(entries))
         return Reply("Noted.", usage=usage, opaque=({"type": "thinking"},))
@@ -174,7 +174,7 @@ def test_near_the_context_limit_old_turns_give_way_but_variables_stay():
     assert chat.ask("rate * 2").text == "170"
 
 
-def test_a_full_context_is_mended_if_there_is_anything_to_set_aside():
+def test_a_full_context_is_compacted_if_there_are_older_turns():
     full = ContextFullError("The context is full.")
     chat = chat_with(full, "Hello.", full, "Still here.")
     assert chat.ask("hi").error == "The context is full."

@@ -30,14 +30,14 @@ from tests.support.server import KEYS, Server
 def test_a_calculation_is_answered_with_no_request(prompt, text):
     answer = Chat(Scripted()).ask(prompt)
     assert (answer.text, answer.status, answer.usage.requests) == (text, "ok", 0)
-    assert all(figure.verdict == "traced" for figure in answer.figures)
+    assert {figure.verdict for figure in answer.figures} == {"traced"}
 
 
 def test_a_long_direct_result_is_whole_in_the_answer_and_short_for_the_model():
     chat = Chat(Scripted())
     answer = chat.ask("10^6000")
     assert answer.text == "1" + "0" * 6000
-    assert all(figure.verdict == "traced" for figure in answer.figures)
+    assert {figure.verdict for figure in answer.figures} == {"traced"}
     assert len(chat.entries[-1].reply.text) < 500
 
 

@@ -44,7 +44,7 @@ def test_an_untraced_figure_is_marked_beside_what_was_computed(options):
     assert "computed:\n  r1  16*19 = 304" in result.err
 
 
-def test_a_figure_from_nowhere_says_that_nothing_was_computed():
+def test_an_untraced_figure_with_no_calls_says_that_nothing_was_computed():
     result = ask(then="It is 360.")
     assert result.code == 3
     assert "Nothing was computed" in result.err

@@ -32,7 +32,7 @@ def test_wrong_usage(argv):
     assert run(["calc", *argv]) == 2
 
 
-def test_a_batch_shares_variables_and_outlives_a_bad_line(monkeypatch, capsys):
+def test_a_batch_shares_variables_and_continues_after_a_bad_line(monkeypatch, capsys):
     lines = "\ufeffx = 4\r\n\r\n# halve it\r\nx/0\r\nx + 50%"
     monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(lines.encode())))
     assert quick_calc.run([]) == 1

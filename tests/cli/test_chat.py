@@ -18,7 +18,7 @@ def test_there_is_no_banner_and_lines_share_variables():
     ("lines", "code"),
     [(["1+1"], 0), (["guess", "1+1"], 3), (["1/0", "guess", "1+1"], 1), (["/nope", "1+1"], 1)],
 )
-def test_it_goes_on_and_exits_with_the_worst_status(lines, code):
+def test_a_piped_chat_continues_after_errors_and_exits_with_the_worst_status(lines, code):
     with Server(then="It is 360.") as server:
         result = chat(*lines, options=server.arguments())
     assert result.code == code
@@ -109,7 +109,7 @@ def test_why_and_cost_describe_the_last_answer():
     assert "session\t2\t200\t0\t20\tunknown" in result.out
 
 
-def test_the_model_hears_of_a_change_to_memory():
+def test_the_model_is_told_of_a_change_to_memory():
     with Server("Your rate is 85.") as server:
         lines = ["/memory add my rate is 85", "/memory", "my rate?", "/memory forget 1", "/memory"]
         result = chat(*lines, options=server.arguments())

@@ -23,7 +23,7 @@ def test_describes_the_tables_without_a_query(capsys):
     }
 
 
-def test_prints_every_row_of_a_join_with_notes_apart(capsys):
+def test_prints_every_row_of_a_join_and_notes_on_standard_error(capsys):
     sql = "SELECT town, unit_price FROM sales JOIN towns USING (zip), range(60)"
     assert run(["sql", "-f", "sales.csv", "-f", "towns.json", sql]) == 0
     out, err = capsys.readouterr()

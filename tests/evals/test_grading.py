@@ -54,7 +54,7 @@ def test_the_final_answer_is_read(reply):
         "",
     ],
 )
-def test_a_right_number_elsewhere_earns_nothing(reply):
+def test_a_right_number_outside_the_final_answer_is_graded_wrong(reply):
     assert not grade(PRODUCT, reply)[1]
 
 
@@ -100,9 +100,8 @@ def test_a_bad_file_is_refused_by_line(tmp_path, content, message):
         read_cases(tmp_path / "cases.jsonl")
 
 
-@pytest.mark.parametrize("name", ["word-problems/gsm-hard", "table-questions/questions"])
-def test_public_sets_load_and_their_own_answers_pass(shared, name):
-    path = shared / "data" / f"{name}.jsonl"
-    answers = [json.loads(line)["answer"] for line in path.read_text().splitlines()]
-    for case, answer in zip(read_cases(path), answers, strict=True):
-        assert grade(case, f"Answer: {answer}") == (answer, True)
+@pytest.mark.parametrize(
+    "answer", ["-7310452.0", "0.0000314", "2.5e-07", "1,204", "12 years", "São Tomé", "1987-04-09"]
+)
+def test_the_answer_in_a_file_is_graded_right_as_it_is_written(tmp_path, answer):
+    assert grade(case_of(tmp_path, answer), f"Answer: {answer}") == (answer, True)

@@ -45,14 +45,14 @@ def test_four_function_has_one_operation_a_call(evaluate):
     assert (result.outcome, result.malformed_calls) == ("right", 1)
 
 
-def test_a_miscopy_passes_unflagged_with_tracing_off_and_is_mended_with_it_on(evaluate):
+def test_a_miscopy_is_corrected_only_with_tracing_on(evaluate):
     [off] = evaluate(Scripted(calculate("16*19"), "Answer: 360"), Mode.TOOLS)
     [on] = evaluate(Scripted(calculate("16*19"), "Answer: 360", "Answer: 304"))
     assert (off.outcome, off.miscopied, off.status) == ("wrong", True, "ok")
     assert (on.outcome, on.miscopied, on.requests) == ("right", False, 3)
 
 
-def test_a_step_too_many_is_no_miscopy(evaluate):
+def test_a_wrong_answer_from_an_extra_step_is_not_counted_as_a_miscopy(evaluate):
     provider = Scripted(calculate("286 + 18"), calculate("r1 - 286"), "Answer: 18")
     [result] = evaluate(provider, Mode.TOOLS)
     assert (result.outcome, result.miscopied) == ("wrong", False)

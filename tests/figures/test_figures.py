@@ -87,8 +87,10 @@ PIECES = [*"0123456789 ,.-/:%$^*()=\n\u200b½²eEkx…|", " million", " May ", "
 
 @given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join))
 def test_spans_are_in_order_and_hold_their_text(text):
-    position = 0
-    for figure in figures_in(text):
+    text = f"It is 304 in all. {text}"
+    position, figures = 0, list(figures_in(text))
+    assert figures
+    for figure in figures:
         assert position <= figure.start < figure.end
         assert text[figure.start : figure.end] == figure.text
         position = figure.end

@@ -95,7 +95,7 @@ def test_tables_come_back_and_a_changed_or_missing_file_is_reported():
         assert chat.ask("r1.amount[1] + 1").text == "2251"
 
 
-def test_a_session_is_for_its_owner_alone_and_holds_no_key(monkeypatch):
+def test_a_session_file_is_private_and_holds_no_key(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", "sk-not-a-real-key")
     chat = opened("No.")
     assert not paths.sessions_dir().exists()
@@ -110,7 +110,7 @@ def test_nothing_is_written_when_saving_is_off():
 
 
 @pytest.mark.parametrize("cut", [1, 40])
-def test_a_torn_last_line_loses_only_itself(cut):
+def test_only_a_truncated_last_line_is_lost(cut):
     first = opened()
     first.ask("x = 5")
     file_of(first).write_bytes(file_of(first).read_bytes()[:-cut])
@@ -139,7 +139,7 @@ Chat(Scripted(calculate("x = 6*7"), stall), settings=Settings()).ask("6 by 7")
     assert opened(resume="last").ask("x + 1").text == "43"
 
 
-def test_a_full_disk_is_one_warning_and_is_made_good_later():
+def test_a_full_disk_warns_once_and_saving_catches_up_later():
     resource = pytest.importorskip("resource")
     chat = opened()
     chat.ask("x = 1")

@@ -60,7 +60,7 @@ def test_the_time_limit_stops_a_query_and_even_a_worker_that_hangs(monkeypatch):
 
 
 @linux
-def test_a_busy_worker_and_its_files_go_when_a_script_is_killed(tmp_path):
+def test_killing_a_script_ends_its_worker_and_removes_its_files(tmp_path):
     (tmp_path / "duckdb.py").write_text("raise SystemExit('the current folder was imported')")
     script = f"""if True:
         import os, threading
@@ -89,7 +89,7 @@ def test_a_busy_worker_and_its_files_go_when_a_script_is_killed(tmp_path):
     assert not Path(folder).exists()
 
 
-def test_loading_again_replaces_and_a_namesake_does_not(database, tmp_path):
+def test_reloading_replaces_a_table_but_another_file_of_that_name_does_not(database, tmp_path):
     (tmp_path / "old").mkdir()
     for path, number in (("My [1].csv", 1), ("old/My [1].csv", 2)):
         Path(path).write_text(f"n\n{number}\n")
@@ -101,7 +101,7 @@ def test_loading_again_replaces_and_a_namesake_does_not(database, tmp_path):
     assert database.query("FROM my_1, my_1_2").rows == [(3, 2)]
 
 
-def test_one_file_can_have_its_own_name_and_reading(database):
+def test_one_file_can_have_its_own_table_name_and_options(database):
     Path("a.csv").write_text("n\n1.500\n")
     loaded = database.load("a.csv", name="b", reading={"decimal_mark": ","})
     assert (loaded.reading, database.query("FROM b").rows) == ({"decimal_mark": ","}, [(1500,)])
@@ -138,7 +138,7 @@ def test_export_writes_every_row_and_no_formula(database):
     assert rows == [["'@a", "b", "c", "d"]] + [["'=1+1", "-1.50", "'-x", "0.3"]] * 70
 
 
-def test_export_spares_loaded_files_and_a_failed_one_writes_nothing(database):
+def test_export_never_overwrites_a_loaded_file_or_leaves_a_partial_one(database):
     Path("mine.csv").write_text("n\n1\n")
     database.load("mine.csv")
     for sql, path, cause in (

@@ -77,7 +77,7 @@ def test_true_equations_pass(talk, text):
         "Week 2 - 3 * 5 = 15",
     ],
 )
-def test_what_cannot_be_read_with_confidence_is_left_alone(talk, text):
+def test_an_ambiguous_equation_is_not_checked(talk, text):
     assert not talk("2, 3, 5, 7, 15 and a third").untraced(text)
 
 
@@ -103,7 +103,7 @@ def test_an_equations_operands_are_judged(talk):
     "text",
     ["360 = 360", "360 + 0 = 360", "360 × 1 = 360", "x = 360", "16 × 19 = 300 + 60 = 360"],
 )
-def test_prose_launders_nothing(talk, text):
+def test_an_equation_in_prose_does_not_make_an_unsourced_number_traced(talk, text):
     assert talk("16 times 19?").last(text).verdict == "untraced"
 
 

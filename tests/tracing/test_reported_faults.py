@@ -58,7 +58,7 @@ def test_a_figure_that_survives_its_retry_is_flagged(tmp_path, name):
         ("SELECT amount FROM t WHERE id = 99", "It is $0.", "untraced"),
     ],
 )
-def test_cells_and_counts_of_rows_do_not_pass_for_each_other(tmp_path, sql, text, status):
+def test_a_cell_and_a_row_count_are_not_confused(tmp_path, sql, text, status):
     assert ask(tmp_path, "How many?", LONG, query(sql), text, text).status == status
 
 

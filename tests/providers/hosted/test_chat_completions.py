@@ -31,7 +31,7 @@ def part(arguments, name=None, **fields):
     ],
     ids=["no index", "all 0", "no ids", "one id", "mixed", "repeated name", "objects"],
 )
-def test_calls_are_told_apart(server, connect, parts):
+def test_two_streamed_calls_are_separated(server, connect, parts):
     server.script(deltas(*parts), "Done.")
     provider = connect()
     reply = ask(provider)
@@ -44,7 +44,7 @@ def test_a_nested_object_is_not_a_new_call(server, connect):
     assert calls_of(ask(connect())) == [("f", {"a": {"b": 2}})]
 
 
-def test_the_end_marker_stands_for_a_missing_finish_reason(server, connect):
+def test_done_ends_a_stream_that_has_no_finish_reason(server, connect):
     server.script(deltas({"content": "304"}, finish=None))
     assert ask(connect()).text == "304"
 
@@ -60,7 +60,7 @@ def test_the_end_marker_stands_for_a_missing_finish_reason(server, connect):
         stream({"choices": "nonsense"}, "[DONE]"),
     ],
 )
-def test_a_broken_reply_is_no_answer(server, connect, broken):
+def test_a_broken_reply_raises_an_error(server, connect, broken):
     server.script(broken)
     with pytest.raises(ProviderError):
         ask(connect(retries=0))
@@ -142,7 +142,7 @@ def test_an_output_limit_beyond_a_small_context_is_dropped(server, connect):
     assert ask(connect()).text == "Hello."
 
 
-def test_the_user_hears_once_that_ollama_drops_history(server, connect, events):
+def test_one_notice_says_that_ollama_drops_history(server, connect, events):
     server.then = Say("Hello.", input_tokens=4096)
     provider = connect("ollama")
     ask(provider, User("word " * 3000))
@@ -153,7 +153,7 @@ def test_the_user_hears_once_that_ollama_drops_history(server, connect, events):
     assert "OLLAMA_CONTEXT_LENGTH" in notice
 
 
-def test_the_user_hears_once_that_there_is_no_web_search(server, connect, events):
+def test_one_notice_says_that_there_is_no_web_search(server, connect, events):
     server.then = "Hello."
     provider = connect(web=True)
     for _ in range(2):

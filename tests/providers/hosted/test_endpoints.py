@@ -39,7 +39,7 @@ def test_a_name_is_split_at_its_first_colon(model, name):
         (["GROQ_API_KEY"], "groq"),
     ],
 )
-def test_with_no_model_the_key_decides(monkeypatch, variables, provider):
+def test_the_default_model_follows_the_api_key_that_is_set(monkeypatch, variables, provider):
     monkeypatch.setenv("DEEPSEEK_API_KEY", " ")
     for variable in variables:
         monkeypatch.setenv(variable, "key")

@@ -75,7 +75,7 @@ def test_a_cut_reply_is_incomplete_and_its_call_never_runs(start, server):
         (Raw(b"<html>Bad gateway</html>", "text/html", 502), "HTTP 502."),
     ],
 )
-def test_a_passing_failure_is_retried_in_sight_and_then_given_up(
+def test_a_transient_failure_is_retried_with_notices_up_to_the_limit(
     start, server, events, failure, cause
 ):
     server.script(failure, failure, failure)
@@ -107,7 +107,7 @@ def test_a_passing_failure_is_retried_in_sight_and_then_given_up(
         (Fail(400, "First line\nsecond \x1b[2Jline"), "First line second [2Jline"),
     ],
 )
-def test_a_lasting_failure_is_one_line_with_cause_and_fix(start, server, failure, words):
+def test_a_permanent_failure_is_one_line_with_cause_and_fix(start, server, failure, words):
     server.script(failure)
     chat = start()
     answer = chat.ask(QUESTION)

@@ -38,7 +38,7 @@ def test_thinking_goes_back_in_order_without_what_would_be_refused(server, conne
     assert server.requests[1].messages[1]["content"] == kept
 
 
-def test_thinking_bound_to_another_history_is_dropped_for_good(server, connect):
+def test_thinking_rejected_by_the_server_is_not_sent_again(server, connect):
     old, new = (Say(calls=calculate("1").calls, reasoning=age) for age in ("stale", "fresh"))
     bound = Fail(400, "This block is bound to a different conversation")
     server.script(old, old, bound, new, "Done.", bound, bound)
@@ -109,7 +109,7 @@ def test_a_paused_search_is_sent_back_and_goes_on(server, connect):
     assert server.requests[2].messages[1]["content"][-1]["citations"] == [cited]
 
 
-def test_a_failed_search_is_no_failure_and_parts_the_text(server, connect):
+def test_a_failed_search_raises_no_error_and_separates_the_text_blocks(server, connect):
     failed = {"type": "web_search_tool_result", "content": {"error_code": "unavailable"}}
     server.script(blocks(text("Looking up 12"), SEARCH, failed, text("34 is a guess.")))
     assert ask(connect("anthropic", web=True)).text == "Looking up 12\n\n34 is a guess."

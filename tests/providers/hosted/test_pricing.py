@@ -49,7 +49,7 @@ def test_only_a_model_on_this_machine_is_free():
     assert price("ollama", url="https://example.org/v1") is None
 
 
-def test_what_is_unknown_is_not_guessed():
+def test_an_unknown_price_is_not_guessed():
     assert price("openai", "no-such-model") is None
     assert price("openai", usage=Usage(requests=1)) is None
     assert price("openai", usage=Usage(1, 5, 5, cache_read_tokens=99)) is None

@@ -40,7 +40,7 @@ def test_reasoning_that_would_be_refused_is_left_out(server, connect, output):
     assert len(server.requests) == 2 and "rs_1" not in server.requests[1].text
 
 
-def test_reasoning_sealed_for_another_account_is_dropped(server, connect):
+def test_reasoning_encrypted_for_another_account_is_dropped(server, connect):
     refusal = Fail(400, "It could not be verified", "invalid_encrypted_content")
     server.script(Say(calls=calculate("1").calls, reasoning="sealed"), refusal, "Done.")
     provider = connect("openai")

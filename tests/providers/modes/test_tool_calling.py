@@ -27,7 +27,7 @@ def test_a_prompted_round_trip(server, connect, kind):
     assert "<tool_response>\\nr1 = 304" in second.text and not second.answers_a_call
 
 
-def test_a_model_that_writes_past_its_call_is_cut_off(server, connect, kind):
+def test_text_after_a_prompted_call_is_dropped(server, connect, kind):
     server.script(Say(f"{TAGGED}\n{TAGGED}\n<tool_response>999</tool_response>", ending="stall"))
     drafts = []
     reply = ask(connect(kind, tool_mode="prompted"), drafts=drafts)
@@ -127,7 +127,7 @@ def test_a_call_that_the_server_itself_rejects_is_repaired(server, connect):
         Fail(404, "No endpoints found that support tool use."),
     ],
 )
-def test_auto_falls_back_once_and_for_all(server, events, refusal):
+def test_auto_stays_in_prompted_mode_after_falling_back(server, events, refusal):
     server.script(refusal, TAGGED, "It is 304.")
     chat = Chat(settings=Settings(**server.options(), save=False), on_event=events.append)
     answer = chat.ask(QUESTION.text)

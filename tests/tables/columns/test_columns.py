@@ -107,19 +107,19 @@ def test_a_guessed_decimal_mark_is_repeated_by_each_query_that_uses_the_column(r
     assert not reader.warnings("SELECT label FROM t")
 
 
-def test_a_number_with_no_likelier_reading_stays_text_and_its_sum_says_why(reader):
+def test_an_ambiguous_number_stays_text_and_its_sum_says_why(reader):
     reader.column("1.500", "2.250", separator=";")
     with pytest.raises(Exception, match="--decimal-mark"):
         reader.query("SELECT sum(x) FROM t")
 
 
 @pytest.mark.parametrize(("mark", "values"), [(",", ["1500", "2250"]), (".", ["1.500", "2.250"])])
-def test_the_decimal_mark_option_settles_it(reader, mark, values):
+def test_the_decimal_mark_option_resolves_ambiguous_numbers(reader, mark, values):
     assert reader.column("1.500", "2.250", decimal_mark=mark).cells() == values
     assert not reader.warnings()
 
 
-def test_other_columns_settle_what_one_cannot(reader):
+def test_other_columns_resolve_an_ambiguous_column(reader):
     reader.load("n;price;day;due\n1.500;2,5;01/02/2024;31/01/2024\n2.000;3;03/04/2024;01/01/2024")
     assert reader.rows("SELECT n, day FROM t") == [["1500", "2024-02-01"], ["2000", "2024-04-03"]]
     assert not reader.warnings()
@@ -132,7 +132,7 @@ def test_dates_of_unknown_order_stay_text(reader, cells):
 
 
 @pytest.mark.parametrize(("order", "day"), [("dmy", "2024-02-01"), ("mdy", "2024-01-02")])
-def test_the_date_order_option_settles_it(reader, order, day):
+def test_the_date_order_option_resolves_ambiguous_dates(reader, order, day):
     assert reader.column("01/02/2024", date_order=order).cells() == [day]
 
 

@@ -172,7 +172,7 @@ TIMED = "n,x,day\n100,1234567.89,2024-01-31 10:00\n7,0.30,2024-01-02 09:00"
         ("min(n) // 2", "3"),
     ],
 )
-def test_casts_and_whole_division_mean_what_they_say(reader, item, value):
+def test_casts_and_integer_division_keep_their_sql_meaning(reader, item, value):
     assert reader.load(TIMED).cells(f"SELECT {item} FROM t") == [value]
 
 
