@@ -29,7 +29,8 @@ def milliseconds(work: Callable[[], object], runs: int = 9) -> float:
 
 def result(name: str, numbers: list[str]) -> ToolResult:
     cells = (
-        ResultValue(f"{name}.amount[{i}]", number, number) for i, number in enumerate(numbers, 1)
+        ResultValue(f"{name}.amount[{i}]", number, number, result=name, column="amount", row=i)
+        for i, number in enumerate(numbers, 1)
     )
     return ToolResult("", values=tuple(cells))
 

@@ -14,12 +14,14 @@ from llmcalc.calc.formatter import Formatter
 from llmcalc.calc.limits import MAX_NESTING, MAX_SECONDS, MAX_SHOWN_DIGITS, seconds_for
 from llmcalc.calc.numbers.decimals import exact_text, rounded_text
 from llmcalc.calc.numbers.reals import Real
+from llmcalc.calc.provenance import kind_of_result, kind_of_value, names_in, typed_reducer
 from llmcalc.calc.result import Result
 from llmcalc.calc.syntax.parser import parse
 from llmcalc.calc.syntax.tree import Statement
 from llmcalc.calc.values import Cell, Columns, Quantity, Value, as_quantity, from_cell, plain
 from llmcalc.calc.work import OutOfTimeError, Work, note
 from llmcalc.core.errors import UsageError
+from llmcalc.core.kinds import Kind
 
 _PREVIEW_LENGTH = 200
 _PREVIEW_SECONDS = 0.03
@@ -56,7 +58,8 @@ class Calculator:
             exact &= not isinstance(value, float)
         name = f"r{self.next_number}"
         shown = Formatter(self.digits, exact=exact).show(held)
-        self._keep(Result(name, name, shown), Binding(name, held, exact=exact))
+        kind = kind_of_value(held)
+        self._keep(Result(name, name, shown, kind=kind), Binding(name, held, kind, exact=exact))
         return name
 
     def assign(self, name: str, result_name: str) -> None:
@@ -147,6 +150,8 @@ class Calculator:
             value = evaluator.value(statement.tree)
             shown = Formatter(self.digits, exact=evaluator.exact).show(value)
             literals = tuple(map(_literal_text, statement.literals))
+            kind = kind_of_result(value, statement.tree, self._kind_of_name)
+        reducer = typed_reducer(statement.tree)
         result = Result(
             text.strip(),
             name,
@@ -155,8 +160,23 @@ class Calculator:
             note="; ".join(work.notes),
             literals=literals,
             inputs=tuple(evaluator.inputs),
+            kind=kind,
+            percents=tuple(literals[place] for place in statement.percents),
+            reducer=None if reducer is None else _literal_text(reducer),
+            variables=tuple(
+                (read, self._names[read].name)
+                for read in dict.fromkeys(names_in(statement.tree))
+                if read in self._names and not is_result_name(read)
+                if self._names[read].name in evaluator.inputs
+            ),
         )
-        return result, Binding(name, value, exact=evaluator.exact)
+        return result, Binding(name, value, kind, exact=evaluator.exact)
+
+    def _kind_of_name(self, name: str, column: str | None) -> Kind:
+        binding = self._names.get(name)
+        if binding and isinstance(binding.value, Columns):
+            return binding.value.kind(column)
+        return binding.kind if binding else Kind.UNKNOWN
 
     def _keep(self, result: Result, saved: Binding) -> None:
         self._results[result.name] = result

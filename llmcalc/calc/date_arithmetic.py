@@ -6,7 +6,7 @@ from fractions import Fraction
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.units.quantities import convert, named, symbol_of
 from llmcalc.calc.units.unit_names import MONTHS_IN
-from llmcalc.calc.values import Quantity, Value, kind_of
+from llmcalc.calc.values import Quantity, Value, described
 from llmcalc.calc.work import note
 
 _SECONDS = {"week": 604_800, "day": 86_400, "h": 3600, "min": 60, "s": 1}
@@ -17,7 +17,7 @@ def shift(moment: date | time, duration: Value, sign: int) -> date | time:
     """The moment a duration later, or with a sign of -1 earlier."""
     if not isinstance(duration, Quantity):
         raise CalcError(
-            f"{kind_of(moment)} can only be moved by a duration, such as 30 days or 1 h 45 min"
+            f"{described(moment)} can only be moved by a duration, such as 30 days or 1 h 45 min"
         )
     symbol = symbol_of(duration.unit)
     amount = duration.number

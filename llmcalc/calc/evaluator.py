@@ -24,12 +24,13 @@ from llmcalc.calc.values import (
     Value,
     as_integer,
     as_quantity,
+    described,
     from_cell,
-    kind_of,
     plain,
     with_unit,
 )
 from llmcalc.calc.work import check_time, note
+from llmcalc.core.kinds import Kind
 
 _KEEPING_PERCENT = {"min", "max", "sum", "mean", "median"}  # so 80 + max(5%, 9%) is not 80.09
 
@@ -37,9 +38,10 @@ _KEEPING_PERCENT = {"min", "max", "sum", "mean", "median"}  # so 80 + max(5%, 9%
 class Binding:
     """An earlier result. If it is not `exact`, it came from a rounded number outside."""
 
-    def __init__(self, name: str, value: Value | Columns, *, exact: bool) -> None:
+    def __init__(self, name: str, value: Value | Columns, kind: Kind, *, exact: bool) -> None:
         self.name = name
         self.value = value
+        self.kind = kind
         self.exact = exact
 
 
@@ -188,7 +190,7 @@ class Evaluator:
     def _each(self, node: Node) -> Value:
         items = self.value(node.parts[1])
         if not isinstance(items, list):
-            raise CalcError(f'expected a list after "in", not {kind_of(items)}', node.parts[1].at)
+            raise CalcError(f'expected a list after "in", not {described(items)}', node.parts[1].at)
         return _flat([self.value_where(node.parts[0], node.label, item) for item in items])
 
     def value_where(self, node: Node, name: str, value: Value) -> Value:
@@ -226,7 +228,7 @@ class Evaluator:
             return from_cell(cell)
         items = self.value(owner)
         if not isinstance(items, list):
-            raise CalcError(f"only a list has items, and this is {kind_of(items)}")
+            raise CalcError(f"only a list has items, and this is {described(items)}")
         return items[_offset(position, len(items))]
 
     def _column(self, node: Node) -> Value:
@@ -235,7 +237,7 @@ class Evaluator:
         owner = self.value(node.parts[0])
         if node.label == "days" and isinstance(owner, Quantity):  # as in Python
             return reals.floor(quantities.convert(owner, quantities.named("day")))
-        raise CalcError(f"only a table has columns, and this is {kind_of(owner)}")
+        raise CalcError(f"only a table has columns, and this is {described(owner)}")
 
     def _whole_column(self, table: Columns, name: str | None) -> Value:
         cells = table.column(name)

@@ -16,7 +16,8 @@ from llmcalc.calc.values import Columns, Styled, Unit, Value, as_quantity, plain
 from llmcalc.calc.work import check_time
 from llmcalc.core.currencies import CURRENCY_SIGNS
 
-ShownNumber = tuple[str, str | None, bool]  # as shown; its number; whether that number is exact
+# A number as shown; its digits; whether those are exact; its unit.
+ShownNumber = tuple[str, str | None, bool, str | None]
 
 _FLOAT_DIGITS = 15  # all that a rounded number from outside is good for
 _LONG_INTEGER = 400  # characters, past which a short text abbreviates
@@ -34,6 +35,7 @@ class Shown:
         self.value = value
         self.exact = exact
         self.unit: str | None = None
+        self.items: int | None = None  # of a list: its length
         self.figures: list[ShownNumber] = []
 
 
@@ -58,7 +60,7 @@ class Formatter:
             case date() | time():
                 text = iso_text(value)
                 shown = Shown(text, text)
-                shown.figures = [(text, text if type(value) is date else None, True)]
+                shown.figures = [(text, text if type(value) is date else None, True, None)]
                 return shown
             case list():
                 return self._list(value)
@@ -93,6 +95,7 @@ class Formatter:
             exact=all(part.exact for part in parts),
             short=_bracketed([part.short for part in first], more),
         )
+        shown.items = len(parts)
         shown.figures = [figure for part in first for figure in part.figures[:1]]
         if len(units := {part.unit for part in parts}) == 1:
             shown.unit = units.pop()
@@ -142,13 +145,13 @@ class Formatter:
 
 def _words(text: str) -> Shown:
     shown = Shown(text, text, short=text if len(text) < 2000 else f"{text[:200]}…")
-    shown.figures = [(shown.short, None, True)]
+    shown.figures = [(shown.short, None, True, None)]
     return shown
 
 
 def _with_figure(shown: Shown, number: str, *, exact: bool) -> Shown:
     unwieldy = len(number) > _LONG_FIGURE or len(number.partition("e")[2]) > 7
-    shown.figures = [(shown.short, None if unwieldy else number, exact)]
+    shown.figures = [(shown.short, None if unwieldy else number, exact, None)]
     return shown
 
 
@@ -156,7 +159,9 @@ def _with_unit(shown: Shown, unit: Unit) -> Shown:
     if unit:
         shown.unit = name = unit_text(unit)
         shown.text, shown.short = _label(shown.text, name), _label(shown.short, name)
-        shown.figures = [(shown.short, number, exact) for _, number, exact in shown.figures]
+        shown.figures = [
+            (shown.short, number, exact, name) for _, number, exact, _ in shown.figures
+        ]
     return shown
 
 

@@ -18,7 +18,7 @@ from llmcalc.calc.values import (
     as_integer,
     as_number,
     as_quantity,
-    kind_of,
+    described,
     plain,
     with_unit,
 )
@@ -113,7 +113,7 @@ def compare(a: Value, b: Value) -> int:
     if isinstance(a, date | time) and isinstance(b, date | time):
         return reals.compare(date_arithmetic.difference(a, b).number, ZERO)
     if isinstance(a, date | time) or isinstance(b, date | time):
-        raise CalcError(f"cannot compare {kind_of(a)} with {kind_of(b)}")
+        raise CalcError(f"cannot compare {described(a)} with {described(b)}")
     x, y, _ = quantities.in_common(as_quantity(a), as_quantity(b))
     return reals.compare(x, y)
 

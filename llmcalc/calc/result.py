@@ -1,6 +1,7 @@
 """What a calculation gives back."""
 
 from llmcalc.calc.formatter import Shown, ShownNumber
+from llmcalc.core.kinds import Kind
 
 
 class Result:
@@ -20,6 +21,10 @@ class Result:
         note: str = "",
         literals: tuple[str, ...] = (),
         inputs: tuple[str, ...] = (),
+        kind: Kind = Kind.UNKNOWN,
+        percents: tuple[str, ...] = (),
+        reducer: str | None = None,
+        variables: tuple[tuple[str, str], ...] = (),
     ) -> None:
         self.expression = expression
         self.name = name  # r1, r2, …
@@ -33,6 +38,11 @@ class Result:
         self.numbers: tuple[ShownNumber, ...] = tuple(shown.figures)
         self.literals = literals  # each number and date typed, unsigned, spelled like `value`
         self.inputs = inputs  # the earlier results used
+        self.kind = kind
+        self.items = shown.items
+        self.percents = percents  # these three are as in ResultValue
+        self.reducer = reducer
+        self.variables = variables
 
     def to_dict(self) -> dict[str, str | bool | None]:
         fields: dict[str, str | bool | None] = {

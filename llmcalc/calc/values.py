@@ -9,6 +9,7 @@ from fractions import Fraction
 
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.numbers.reals import Number, Real
+from llmcalc.core.kinds import Kind
 
 Unit = tuple[tuple[str, Fraction], ...]  # symbols and their powers: (("km", 1), ("h", -1))
 Cell = int | Fraction | Decimal | float | date | str | None
@@ -48,9 +49,19 @@ class Styled:
 class Columns:
     """A table's result. With `complete` false, these are only its first rows."""
 
-    def __init__(self, columns: Mapping[str, Sequence[Cell]], complete: bool = True) -> None:
+    def __init__(
+        self,
+        columns: Mapping[str, Sequence[Cell]],
+        complete: bool = True,
+        kinds: Mapping[str, Kind] | None = None,
+    ) -> None:
         self.columns = {name: list(cells) for name, cells in columns.items()}
         self.complete = complete
+        self._kinds = {name.lower(): kind for name, kind in (kinds or {}).items()}
+
+    def kind(self, name: str | None) -> Kind:
+        """The kind of the column with this name, or with None of the only column."""
+        return self._kinds.get((name or next(iter(self.columns), "")).lower(), Kind.UNKNOWN)
 
     def column(self, name: str | None) -> list[Cell]:
         """The column with this name in any letter case, or with None the only column."""
@@ -78,7 +89,7 @@ def as_number(value: Value) -> Number:
     value = plain(value)
     if isinstance(value, Fraction | Real):
         return value
-    raise CalcError(f"expected a plain number, not {kind_of(value)}")
+    raise CalcError(f"expected a plain number, not {described(value)}")
 
 
 def as_integer(value: Value) -> int:
@@ -97,7 +108,7 @@ def as_quantity(value: Value) -> Quantity:
         return value
     if isinstance(value, Fraction | Real):
         return Quantity(value, ())
-    raise CalcError(f"expected a number, not {kind_of(value)}")
+    raise CalcError(f"expected a number, not {described(value)}")
 
 
 def with_unit(number: Number, unit: Unit) -> Value:
@@ -114,7 +125,7 @@ def from_cell(cell: Cell) -> Value:
     return Fraction(cell)
 
 
-def kind_of(value: Value) -> str:
+def described(value: Value) -> str:
     """What a value is, for a message."""
     match plain(value):
         case None:

@@ -64,7 +64,7 @@ class Agent:
             for call in reply.calls:
                 self.workspace.emit(CallStarted(call))
                 try:
-                    results.append(self._run(call, by_user=not reply.model))
+                    results.append(self._run(call, reply.by_user))
                 except KeyboardInterrupt:
                     self.workspace.emit(CallFinished(call, _INTERRUPTED))
                     raise
@@ -80,8 +80,8 @@ class Agent:
         if call.name not in self.tools:
             known = ", ".join(self.tools) or "none"
             return ToolResult(f"There is no tool '{call.name}'. The tools: {known}.", is_error=True)
-        result = self.tools[call.name].run(call.arguments)
-        return self.history.tracer.review(result, by_user=by_user) if self.tracing else result
+        result = replace(self.tools[call.name].run(call.arguments), by_user=by_user)
+        return self.history.tracer.review(result) if self.tracing else result
 
     def _request(self) -> Reply:
         emit = self.workspace.emit

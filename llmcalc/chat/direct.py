@@ -25,12 +25,11 @@ def is_direct(prompt: str, calculator: Calculator) -> bool:
 def answer_directly(prompt: str, agent: Agent) -> Answer:
     result = call_as_user(agent, "calculate", {"expressions": _lines(prompt)})
     if result.is_error:
-        faults = [line for line in result.text.splitlines() if line.startswith("error: ")]
-        return Answer("", "error", error=(faults or [result.text])[0].removeprefix("error: "))
+        return Answer("", "error", error=result.error)
     calculator = agent.workspace.calculator
-    results = [calculator.result(value.name) for value in result.values if value.name.isalnum()]
+    results = [calculator.result(value.name) for value in result.values if value.is_result]
     shown = "\n".join(_labelled(r.variable, r.short_text) for r in results)
-    agent.step(Reply(shown, usage=Usage()))
+    agent.step(Reply(shown, usage=Usage(), by_user=True))
     text = "\n".join(_labelled(r.variable, r.text) for r in results)
     return Answer(text, "ok", figures=agent.history.tracer.check(text))
 
@@ -38,7 +37,7 @@ def answer_directly(prompt: str, agent: Agent) -> Answer:
 def call_as_user(agent: Agent, tool: str, arguments: dict[str, Any]) -> ToolResult:
     """Run a tool as a step of the transcript, so that the model can build on its result."""
     call = ToolCall(f"direct_{token_hex(6)}", tool, json.dumps(arguments, ensure_ascii=False))
-    return agent.step(Reply(calls=(call,), stop="tool_calls", usage=Usage()))[0]
+    return agent.step(Reply(calls=(call,), stop="tool_calls", usage=Usage(), by_user=True))[0]
 
 
 def _lines(prompt: str) -> list[str]:

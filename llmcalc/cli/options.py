@@ -92,7 +92,7 @@ def with_options(command: Callable[..., None]) -> Callable[..., None]:
 @contextmanager
 def open_dialogue(options: ChatOptions, *, interactive: bool = False) -> Iterator["Dialogue"]:
     """Start the chat. With --json, a failure or an interrupt still prints an answer's object."""
-    from llmcalc.chat.chat import Chat
+    from llmcalc.chat.conversation import Conversation
     from llmcalc.config.loading import load_settings
     from llmcalc.ui.dialogue import Dialogue
     from llmcalc.ui.display import Display
@@ -104,7 +104,7 @@ def open_dialogue(options: ChatOptions, *, interactive: bool = False) -> Iterato
         resume = "last" if options.go_on else options.resume
         is_slow = options.files or options.tools or resume
         with display.busy("loading") if is_slow else nullcontext():
-            chat = Chat(
+            chat = Conversation(
                 settings=load_settings(options.as_settings(), options.config),
                 files=options.files or (),
                 resume=resume,

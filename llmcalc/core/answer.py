@@ -21,6 +21,7 @@ class Figure:
     end: int
     assumptions: tuple[str, ...] = ()
     reason: str = ""  # why it is untraced
+    slips: tuple[str, ...] = ()  # a sentence for each assumption that looks like a typing error
 
 
 @dataclass(frozen=True)

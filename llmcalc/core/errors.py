@@ -9,6 +9,14 @@ class UsageError(LlmcalcError):
     """An option or setting is wrong. The command line exits with 2."""
 
 
+class BadCallError(LlmcalcError):
+    """A model's call does not fit its tool. Only the model is shown `advice`."""
+
+    def __init__(self, message: str, advice: str) -> None:
+        super().__init__(message)
+        self.advice = advice
+
+
 class ProviderError(LlmcalcError):
     """A model gave no usable reply."""
 

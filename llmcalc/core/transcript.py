@@ -7,6 +7,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
 
+from llmcalc.core.kinds import Kind
+
 
 @dataclass(frozen=True)
 class Usage:
@@ -70,15 +72,19 @@ class Reply:
     calls: tuple[ToolCall, ...] = ()
     stop: Stop = "end"
     usage: Usage = Usage(requests=1)
-    model: str = ""  # "provider:name"; empty when the program wrote the reply itself
+    model: str = ""  # "provider:name"
     opaque: tuple[dict[str, Any], ...] = ()  # the API's own blocks, resent only to `model`
     searches: tuple[str, ...] = ()  # what the provider's own web search looked up
     citations: tuple[Citation, ...] = ()
+    by_user: bool = False  # the program wrote it, to make a call that the user typed
 
 
 @dataclass(frozen=True)
 class ResultValue:
-    """One value in a tool's result that the model saw, with what it was made from."""
+    """One value that the model saw in a tool's result, with its provenance.
+
+    `name`, `text` and `expression` are for showing. Every fact has a field of its own.
+    """
 
     name: str  # as the calculator refers to it: "r1", "r2.total[3]"
     text: str  # as it was shown: "≈ 633.857142857143", "50 km/h", "Route 66"
@@ -92,6 +98,27 @@ class ResultValue:
     assumptions: tuple[str, ...] = ()  # literals with no source, here or in any input
     note: str = ""  # how the input was read, where that is not obvious
 
+    kind: Kind = Kind.UNKNOWN
+    floating: bool = False  # it comes from a binary float, so it is good to 15 digits
+    percents: tuple[str, ...] = ()  # the literals that were typed as percentages
+    reducer: str | None = None  # the literal that its only operation divides by or subtracts
+    variables: tuple[tuple[str, str], ...] = ()  # each variable read, and the result that it named
+    tables: tuple[str, ...] = ()  # the loaded tables whose data went into it
+    columns: tuple[str, ...] = ()  # their columns that did: "sales.amount"
+    stored: bool = False  # a cell as the file has it, not computed
+
+    result: str = ""  # the named result that it belongs to: "r2"
+    column: str | None = None
+    row: int | None = None  # its place in a table or list, from 1
+    labels: tuple[str, ...] = ()  # the cells of its row that say what the row is about
+    part: bool = False  # a piece of how its result is written: a prime factor, or the inches
+    complete: bool = True  # false for a list or table that has more rows than were recorded
+
+    @property
+    def is_result(self) -> bool:
+        """Whether it is the named result itself, and not a cell, item or piece of it."""
+        return self.name == self.result and not self.part
+
 
 @dataclass(frozen=True)
 class Table:
@@ -101,6 +128,10 @@ class Table:
     columns: tuple[str, ...]
     rows: tuple[tuple[str | None, ...], ...]
     row_count: int
+    sql: str = ""
+    tables: tuple[str, ...] = ()  # every loaded table that the query read
+    inputs: tuple[str, ...] = ()  # every earlier result that it read
+    texts: tuple[str, ...] = ()  # the strings typed in it
 
 
 @dataclass(frozen=True)
@@ -116,6 +147,15 @@ class Chart:
 
 
 @dataclass(frozen=True)
+class Failure:
+    """What went wrong in a call, without the advice that the model is given."""
+
+    message: str
+    pointer: str = ""  # of a calculation: the input, with a caret under the fault
+    line: int = 0  # of a batch: which line failed, from 0
+
+
+@dataclass(frozen=True)
 class ToolResult:
     """`text` is for the model; the rest is for tracing and display."""
 
@@ -124,6 +164,13 @@ class ToolResult:
     values: tuple[ResultValue, ...] = ()
     table: Table | None = None
     chart: Chart | None = None
+    failures: tuple[Failure, ...] = ()
+    by_user: bool = False  # the user typed the call, so its numbers are the user's own
+
+    @property
+    def error(self) -> str:
+        """Why the call failed, for a person to read."""
+        return self.failures[0].message if self.failures else self.text
 
 
 @dataclass(frozen=True)
@@ -144,12 +191,26 @@ class LoadedFile:
 
 
 @dataclass(frozen=True)
+class ColumnShape:
+    name: str
+    type: str  # in SQL, without its width: "DECIMAL"
+    categories: tuple[str, ...] = ()  # every value of a text column that has few, if shared
+    sample: str | None = None  # its first cell, if shared
+
+
+@dataclass(frozen=True)
+class TableShape:
+    name: str
+    columns: tuple[ColumnShape, ...]
+
+
+@dataclass(frozen=True)
 class Note:
     """News from the program. Models get it as user-role text, marked as not the user's."""
 
     topic: Literal["date", "memory", "tables", "correction", "summary", "notice"]
     text: str
-    brief: str = ""  # the same in fewer tokens, for a small model; empty if `text` will do
+    tables: tuple[TableShape, ...] = ()  # what `text` describes, for a prompt of another form
     values: tuple[ResultValue, ...] = ()  # what it tells the model that figures may be traced to
     file: LoadedFile | None = None
     keeps: int = 0  # of a summary: how many of the entries before it are still sent

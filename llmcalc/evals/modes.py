@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from decimal import Context, Decimal
 from enum import StrEnum
 
-from llmcalc.chat.chat import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.chat.system_text import system_text
 from llmcalc.config.settings import Settings
 from llmcalc.core.errors import LlmcalcError, UsageError
@@ -60,7 +60,7 @@ def divide(a: Decimal, b: Decimal) -> Decimal:
     return _CALCULATOR.divide(a, b)
 
 
-def open_chat(case: Case, mode: Mode, provider: Provider, settings: Settings) -> Chat:
+def open_chat(case: Case, mode: Mode, provider: Provider, settings: Settings) -> Conversation:
     """A new conversation for one question."""
     settings = settings.model_copy(
         update={"direct": False, "save": False, "web": False, "tools": ()}
@@ -71,7 +71,7 @@ def open_chat(case: Case, mode: Mode, provider: Provider, settings: Settings) ->
     elif mode is Mode.FOUR_FUNCTION:
         system = f"{_USE_TOOLS} {settings.instructions}"
         tools = (*case.tools, add, subtract, multiply, divide)
-    return Chat(
+    return Conversation(
         provider,
         files=[case.table] if case.table and mode.has_sql else [],
         tools=tools,

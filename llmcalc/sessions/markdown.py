@@ -45,7 +45,7 @@ def _answer(answer: Answer) -> Iterator[str]:
     if answer.error:
         yield f"**{answer.status.capitalize()}:** {_prose(answer.error)}"
     if answer.figures:
-        yield _prose(summary(answer.figures))
+        yield _prose(" · ".join(summary(answer.figures)))
 
 
 def _arguments(call: ToolCall) -> str:

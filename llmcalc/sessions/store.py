@@ -10,16 +10,19 @@ from decimal import Decimal
 from functools import cache
 from pathlib import Path
 from secrets import token_hex
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from pydantic import Field, TypeAdapter
 
 from llmcalc.config import paths
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.records import Record
-from llmcalc.core.transcript import User
+from llmcalc.core.transcript import ResultValue, User
 
-VERSION = 1
+if TYPE_CHECKING:
+    from llmcalc.sessions.migration import Migration
+
+VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -31,6 +34,7 @@ class SavedSession:
     whole: bytes  # the file without a torn last line
     size: int
     damaged: list[int]  # the numbers of lines that could not be read
+    version: int  # of its last records
 
     @property
     def id(self) -> str:
@@ -50,9 +54,9 @@ class Session:
         self.id = saved.id if saved else _new_id()
         self._written = bytearray(saved.whole if saved else b"")
         self._size = saved.size if saved else 0  # of the file as this process last saw it
-        self._waiting = b"" if saved else _line({"kind": "session", "version": VERSION})
-        if saved and not saved.whole.endswith(b"\n"):
-            self._waiting = b"\n"
+        self._waiting = b"\n" if saved and not saved.whole.endswith(b"\n") else b""
+        if not saved or saved.version != VERSION:  # an older file's lines stay as they are
+            self._waiting += _line({"kind": "session", "version": VERSION})
         self._begun = saved is not None
         self._failing = False
 
@@ -125,26 +129,40 @@ def find(wanted: str) -> Path:
 def read(path: Path) -> SavedSession:
     data = path.read_bytes()
     header, *lines = data.split(b"\n")
-    _check_version(path, header)
+    version = _version(path, header)
+    migration = _migration() if version == 1 else None
     records, damaged = [], []
     for number, line in enumerate(lines, 2):
         try:
-            if line.strip():
-                records.append(_record_type().validate_python(json.loads(line)))
+            if not line.strip():
+                continue
+            fields = json.loads(line)
+            if isinstance(fields, dict) and fields.get("kind") == "session":
+                version, migration = _version(path, line), None
+                continue
+            record = _record_type().validate_python(fields)
+            records.append(migration.upgrade(record, fields) if migration else record)
         except ValueError:
             damaged.append(number)
     torn = len(lines) + 1 in damaged
     whole = data[: data.rfind(b"\n") + 1] if torn else data
-    return SavedSession(path, records, whole, len(data), damaged)
+    return SavedSession(path, records, whole, len(data), damaged, version)
 
 
-def _check_version(path: Path, header: bytes) -> None:
+def _migration() -> "Migration":
+    from llmcalc.sessions.migration import Migration
+
+    return Migration()
+
+
+def _version(path: Path, header: bytes) -> int:
     try:
         version = json.loads(header)["version"]
     except (ValueError, KeyError, TypeError):
         raise LlmcalcError(f"{path} is not a saved chat: its first line has no version.") from None
-    if version != VERSION:
+    if version not in (1, VERSION):
         raise LlmcalcError(f"{path} has format version {version}. Upgrade llmcalc to open it.")
+    return int(version)
 
 
 @cache
@@ -171,7 +189,9 @@ def _line(record: object) -> bytes:
 
 def _plain(value: object) -> Any:
     if is_dataclass(value):
-        return {field.name: getattr(value, field.name) for field in fields(value)}
+        is_long = isinstance(value, ResultValue)  # most of its fields keep their defaults
+        pairs = ((field, getattr(value, field.name)) for field in fields(value))
+        return {field.name: held for field, held in pairs if not is_long or held != field.default}
     if isinstance(value, Decimal):
         return str(value)
     raise TypeError(f"{type(value).__name__} cannot be saved in a session")

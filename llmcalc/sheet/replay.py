@@ -1,8 +1,7 @@
 """Runs a saved chat's calculations, queries and extractions again, with no model."""
 
-import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
 
@@ -25,8 +24,6 @@ from llmcalc.tools.builtin.calculate import values_of
 from llmcalc.tools.builtin.toolbox import builtin_tools
 from llmcalc.tools.workspace import Workspace
 from llmcalc.tracing import Tracer
-
-_SQL_TEXT = re.compile(r"'((?:[^']|'')+)'")
 
 
 @dataclass(frozen=True)
@@ -136,21 +133,21 @@ class _Run:
             self._tracer.observe(entry)
             return
         for call, result in entry.exchanges:
-            yield from self._call(call, result, by_user=not entry.reply.model)
+            yield from self._call(call, result)
 
-    def _call(self, call: ToolCall, result: ToolResult, by_user: bool) -> Iterator[Comparison]:
+    def _call(self, call: ToolCall, result: ToolResult) -> Iterator[Comparison]:
         question = self._questions[-1] if self._questions else ""
         if call.name == "extract" and not result.is_error:
             old, new = map(_first_line, (result, self._tools["extract"].run(call.arguments)))
             yield Comparison(question, call.name, "", call.arguments, old, new)
         results = list(named_results(result))
         if not results:
-            self._tracer.review(result, by_user=by_user)
+            self._tracer.review(result)
         for name, values in results:
-            old = result if result.table else _scalar(values)
+            old = result if result.table else replace(_scalar(values), by_user=result.by_user)
             expression = values[0].expression if values else call.arguments
-            warnings = self._warnings(call, name, values, by_user)
-            self._tracer.review(old, by_user=by_user)
+            warnings = self._warnings(call, name, old)
+            self._tracer.review(old)
             again = self._again(call, name, values)
             comparison = Comparison(question, call.name, name, expression, old, again, warnings)
             if again and comparison.changed is not False:
@@ -175,15 +172,13 @@ class _Run:
             bind_saved(calculator, name, [ResultValue(name, "a failed step", variable=variable)])
         return result
 
-    def _warnings(
-        self, call: ToolCall, name: str, values: list[ResultValue], by_user: bool
-    ) -> tuple[str, ...]:
+    def _warnings(self, call: ToolCall, name: str, old: ToolResult) -> tuple[str, ...]:
         """Why a result may still hold an old number."""
         own = [
             f"{typed} was retyped from {cell}, so it keeps its old value"
-            for typed, cell in self._retyped(values, by_user).items()
+            for typed, cell in self._retyped(old).items()
         ]
-        inputs = dict.fromkeys(used for value in values for used in value.inputs)
+        inputs = dict.fromkeys(used for value in old.values for used in value.inputs)
         if call.name not in ("calculate", "query"):
             moved = (used for used in inputs if used in self._moved)
             own += [
@@ -193,21 +188,21 @@ class _Run:
         self._stale[name] = (*inherited, name) if own else inherited
         return (*own, *(f"it rests on {stale}, which holds an old number" for stale in inherited))
 
-    def _retyped(self, values: list[ResultValue], by_user: bool) -> dict[str, str]:
+    def _retyped(self, result: ToolResult) -> dict[str, str]:
         retyped: dict[str, str] = {}
-        for value in [] if by_user else values:
+        for value in () if result.by_user else result.values:
             retyped |= self._tracer.retyped(value)
-        if values and not by_user:
+        if result.table and not result.by_user:
             asked = "\n".join(self._questions).lower()
-            for text in _SQL_TEXT.findall(values[0].expression):
+            for text in result.table.texts:
                 if text in self._cells and text.lower() not in asked:
                     retyped[f"'{text}'"] = self._cells[text]
-        self._cells |= {value.text: value.name for value in values if value.number is None}
+        self._cells |= {value.text: value.name for value in result.values if value.number is None}
         return retyped
 
 
 def _scalar(values: list[ResultValue]) -> ToolResult:
-    whole = values[0].name.isalnum()
+    whole = values[0].is_result
     shown = values[0].text if whole else ", ".join(value.text for value in values)
     return ToolResult(shown, values=tuple(values))
 

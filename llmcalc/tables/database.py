@@ -83,7 +83,7 @@ class Database:
         """Run one SELECT. With `keep_as`, later queries can read its whole result by that name."""
         result: QueryResult = self._worker.call("query", sql, max_rows, keep_as, timed=True)
         # What limited an earlier result, or cast doubt on it, does so to those built on it.
-        for name in sorted(result.lineage.tables & self._results.keys()):
+        for name in sorted(result.lineage.results):
             earlier = self._results[name]
             limits = (*result.lineage.limits, *earlier.lineage.limits)
             result = replace(

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.kinds import Kind
 from llmcalc.tables.cells import Cell, cell_text
 
 # The settings that say how one file is read, each with its value for "work it out".
@@ -69,6 +70,8 @@ class ColumnInfo:
     name: str
     header: str  # as the file has it
     type: str
+    kind: Kind = Kind.UNKNOWN  # as its cells were written: with %, a currency or a unit
+    unit: str | None = None
 
 
 @dataclass(frozen=True)
@@ -127,13 +130,26 @@ class Summary:
 
 
 @dataclass(frozen=True)
+class Origin:
+    """What one column of a query's result is, and which stored columns went into it."""
+
+    kind: Kind = Kind.UNKNOWN
+    unit: str | None = None
+    tables: frozenset[str] = frozenset()
+    columns: frozenset[str] = frozenset()  # as "sales.amount"
+    stored: bool = False  # its cells are the data's own, not computed
+
+
+@dataclass(frozen=True)
 class QueryLineage:
     """What a query's results were made from."""
 
     literals: tuple[str, ...] = ()  # the numbers and dates typed in it
-    copied: frozenset[int] = frozenset()  # columns whose cells are the data's own, not computed
+    texts: tuple[str, ...] = ()  # the strings typed in it
+    origins: tuple[Origin, ...] = ()  # one for each column of the result
     limits: tuple[int, ...] = ()  # its LIMITs
-    tables: frozenset[str] = frozenset()
+    tables: frozenset[str] = frozenset()  # the loaded tables that it reads
+    results: frozenset[str] = frozenset()  # the earlier results that it reads
     columns: frozenset[str] = frozenset()  # every column that it names or returns
 
 

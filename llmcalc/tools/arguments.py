@@ -10,7 +10,7 @@ from typing import Any, NoReturn
 from pydantic import ValidationError
 
 from llmcalc.calc import CalcError, Calculator, Columns
-from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.errors import BadCallError, LlmcalcError
 from llmcalc.tools.references import resolve
 from llmcalc.tools.signature import Signature
 
@@ -113,4 +113,4 @@ def _replaced(given: Any, path: tuple[int | str, ...], old: Any, new: Any) -> An
 
 def _bad_call(signature: Signature, fault: str) -> LlmcalcError:
     schema = json.dumps(signature.schema)
-    return LlmcalcError(f"{fault}. Call {signature.name} again with arguments that fit {schema}")
+    return BadCallError(fault, f"Call {signature.name} again with arguments that fit {schema}")

@@ -16,6 +16,7 @@ from pydantic import BaseModel
 
 from llmcalc.calc import Calculator, Columns
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.kinds import Kind
 from llmcalc.core.text import well_formed
 from llmcalc.core.transcript import ResultValue, ToolResult
 from llmcalc.tools.arguments import Arguments
@@ -72,7 +73,7 @@ class _Report:
             self.lines[-1] = self.lines[-1].removesuffix("\n…") + "\n…"
         elif _is_number(part):
             name = self._bind(part)
-            text = self._cell(name, part)
+            text = self._cell(self._whole(name), part)
             self._line(path, f"{name} {text}" if text.startswith("≈") else f"{name} = {text}")
         elif isinstance(part, list) and part and all(map(_is_number, part)):
             self._add_list(path, part)
@@ -84,36 +85,51 @@ class _Report:
         elif isinstance(part, dict) and part:
             for key, item in part.items():
                 if any(map(str.isdigit, key)):  # a year, say
-                    self._text(self._origin.name, key)
+                    self._text(self._origin, key)
                 self.add(f"{path}.{key}" if path else key, item)
         else:
             text = part if isinstance(part, str) and part and not path else _shown(part)
-            self._line(path, self._text(self._origin.name, text))
+            self._line(path, self._text(self._origin, text))
 
     def _add_list(self, path: str, items: list[Number]) -> None:
         name = self._bind(items)
-        shown = [self._cell(f"{name}[{i}]", item) for i, item in enumerate(items[:_SHOWN_ITEMS], 1)]
+        shown = [
+            self._cell(replace(self._whole(name), name=f"{name}[{row}]", row=row), item)
+            for row, item in enumerate(items[:_SHOWN_ITEMS], 1)
+        ]
         if len(items) > _SHOWN_ITEMS:
-            shown.append(self._text(name, f"… {len(items)} in all"))
+            caption = replace(self._whole(name), complete=False)
+            shown.append(self._text(caption, f"… {len(items)} in all"))
         self._line(path, f"{name} = [{', '.join(shown)}]")
 
     def _add_table(self, path: str, rows: list[dict[str, Any]]) -> None:
         name = self._bind(Columns({key: [row[key] for row in rows] for key in rows[0]}))
-        size = self._text(name, f"a table of {len(rows)} rows")
+        whole, caption = self._whole(name), len(self.values)
+        size = self._text(whole, f"a table of {len(rows)} rows")
         lines = [f"{name} = {size}", " | ".join(_column(name, key) for key in rows[0])]
         for place, row in enumerate(rows[:_SHOWN_ITEMS], 1):
-            cells = (self._cell(f"{_column(name, key)}[{place}]", row[key]) for key in row)
+            labels = tuple(str(cell) for cell in row.values() if isinstance(cell, str | date))
+            in_row = replace(whole, row=place, labels=labels)
+            cells = (
+                self._cell(replace(in_row, name=f"{_column(name, key)}[{place}]", column=key), cell)
+                for key, cell in row.items()
+            )
             lines.append(" | ".join(cells))
             if sum(map(len, lines)) > _MAX_CHARACTERS:
                 break
-        self._line(path, "\n".join(lines + ["…"] * (len(lines) - 2 < len(rows))))
+        is_cut = len(lines) - 2 < len(rows)
+        self.values[caption] = replace(self.values[caption], complete=not is_cut)
+        self._line(path, "\n".join(lines + ["…"] * is_cut))
+
+    def _whole(self, name: str) -> ResultValue:
+        return replace(self._origin, name=name, result=name)
 
     def _bind(self, value: Any) -> str:
         return self._calculator.bind(value, exact=self._origin.exact)
 
-    def _cell(self, name: str, cell: Any) -> str:
+    def _cell(self, place: ResultValue, cell: Any) -> str:
         if not _is_number(cell):
-            return self._text(name, _shown(cell))
+            return self._text(place, _shown(cell))
         exact = self._origin.exact and not isinstance(cell, float)
         text = _shown(cell)
         if not exact and not isinstance(cell, date):
@@ -121,13 +137,14 @@ class _Report:
             near = Context(prec=_FLOAT_DIGITS).divide(ratio.numerator, ratio.denominator)
             if near != ratio or not self._origin.exact:
                 cell, text = near, f"≈ {near:g}"
-        value = replace(self._origin, name=name, text=text, number=_spelled(cell), exact=exact)
-        self.values.append(value)
+        kind = Kind.DATE if isinstance(cell, date) else Kind.UNKNOWN
+        value = replace(place, text=text, number=_spelled(cell), kind=kind)
+        self.values.append(replace(value, exact=exact, floating=not exact))
         return text
 
-    def _text(self, name: str, text: str) -> str:
+    def _text(self, place: ResultValue, text: str) -> str:
         text = well_formed(shortened(text))
-        self.values.append(replace(self._origin, name=name, text=text))
+        self.values.append(replace(place, text=text))
         return text
 
     def _line(self, path: str, text: str) -> None:

@@ -7,9 +7,9 @@ from contextlib import nullcontext
 from functools import cached_property
 from typing import Any
 
-from llmcalc.core.errors import LlmcalcError, UsageError
+from llmcalc.core.errors import BadCallError, LlmcalcError, UsageError
 from llmcalc.core.text import well_formed
-from llmcalc.core.transcript import ToolResult, ToolSpec
+from llmcalc.core.transcript import Failure, ToolResult, ToolSpec
 from llmcalc.tools.arguments import Arguments, check_arguments
 from llmcalc.tools.returns import result_of, shortened
 from llmcalc.tools.signature import Signature, fault_in
@@ -51,6 +51,9 @@ class Tool:
                 if isinstance(returned, ToolResult):
                     return returned
                 return result_of(returned, self.name, checked, self.workspace.calculator)
+        except BadCallError as error:
+            failure = Failure(well_formed(str(error)))
+            return ToolResult(f"{failure.message}. {error.advice}", True, failures=(failure,))
         except LlmcalcError as error:
             return ToolResult(well_formed(str(error)), is_error=True)
         except (KeyboardInterrupt, GeneratorExit):

@@ -4,22 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from decimal import Decimal
 
+from llmcalc.core.kinds import Kind
 from llmcalc.core.transcript import ResultValue, Table
-from llmcalc.figures.arithmetic import brief, last_place, negated, parse, size
+from llmcalc.figures.arithmetic import brief, last_place, negated, parse
 from llmcalc.figures.finder import figures_in
 from llmcalc.figures.mention import COUNTS, Mention, Sense
 from llmcalc.figures.words import implied_numbers
 from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.sources import GIVEN, Lineage, Source
-from llmcalc.tracing.units import CELL, COUNT, kind_of
+from llmcalc.tracing.units import CELL, COUNT, sign_of
 
 _FLOAT_DIGITS = 15
-_FROM_OUTSIDE = re.compile(r"[\s(]*(?:select|with|from|pivot)\b|\w+\((?:\w+=|\))", re.IGNORECASE)
-_TIMES_100 = re.compile(r"\* ?100(?:\.0)?(?![\d.,%])|(?<![\d.,])100(?:\.0)? ?\*")
-_OVER_100 = re.compile(r"/ ?100\b")
-_PER_HUNDRED = re.compile(r"\b100\b|%|percent|pct|rate|apr|margin", re.IGNORECASE)
-_PERCENTAGE = re.compile(r"\d%(?! ?\d|')")
-_MAY_COUNT = re.compile(r"\(|count|row|record|null|empty|distinct|summar|pivot", re.IGNORECASE)
+_SENSES: dict[Kind, Sense] = {Kind.RATIO: "ratio", Kind.PERCENTAGE: "percent"}
 _UNKNOWN = re.compile(r"\d[xyz](?![a-z\d])|\b[xyz][²³^]")
 _ANY_DIGIT = re.compile(r"\d")
 
@@ -54,8 +50,7 @@ def sources_in_text(text: str, origin: str, lineage: Lineage) -> Iterator[Source
 
 def sources_in_values(values: Sequence[ResultValue], lineage: Lineage) -> Iterator[Source]:
     """Each value's number, then the other figures that its text shows: "Route 66", "1 h 30 min"."""
-    sense = _sense_of(lineage)
-    numbers = [source for value in values for source in _number_of(value, lineage, sense)]
+    numbers = [source for value in values for source in _number_of(value, lineage)]
     yield from numbers
     wordy = [
         v for v in values if v.text.removeprefix("≈ ") != v.number and _ANY_DIGIT.search(v.text)
@@ -64,7 +59,7 @@ def sources_in_values(values: Sequence[ResultValue], lineage: Lineage) -> Iterat
     for value in wordy:
         for mention in figures_in(value.text, everything=value.number is None):
             # A number's text is rounded from it, and must not pass for a second, exact source.
-            is_cell = value.number is None and "[" in value.name
+            is_cell = value.number is None and value.row is not None
             if is_cell or not known.for_figure(mention, value.text):
                 yield from _sources_of(mention, value.name, lineage)
 
@@ -77,7 +72,7 @@ def sources_of_rows(table: Table) -> Iterator[Source]:
     yield from (Source(Decimal(n), table.name, text, sense="rank") for n in range(1, shown + 1))
 
 
-def _number_of(value: ResultValue, lineage: Lineage, sense: Sense) -> Iterator[Source]:
+def _number_of(value: ResultValue, lineage: Lineage) -> Iterator[Source]:
     if value.number is None:
         return
     number = parse(value.number)
@@ -87,44 +82,21 @@ def _number_of(value: ResultValue, lineage: Lineage, sense: Sense) -> Iterator[S
     certified = None
     if not value.exact and isinstance(number, Decimal):
         certified = last_place(number)
-        if _is_float(value):  # one that prints as 2.5 is also 2.50
+        if value.floating:  # one that prints as 2.5 is also 2.50
             certified = min(certified, number.adjusted() - _FLOAT_DIGITS + 1)
-    if not sense and size(number) < 1 and _is_of_percentages(lineage):
-        sense = "ratio"
-    yield Source(number, value.name, brief(value.text), lineage, sense, certified, _unit_of(value))
+    # 45/60 is 75% and not 0.75%. But 6/12 may be 0.5%, if the user's 6 was 6%.
+    sense = "" if lineage.in_percent else _SENSES.get(value.kind, "")
+    labels = (value.column, *value.labels) if value.column else value.labels
+    text = brief(value.text)
+    yield Source(number, value.name, text, lineage, sense, certified, _unit_of(value), labels)
 
 
 def _unit_of(value: ResultValue) -> str:
-    if value.name.endswith((".row_count", ".column_count")):
+    if value.kind is Kind.COUNT:
         return COUNT
-    if value.unit:
-        return value.unit if value.text.endswith((value.unit, f"{value.unit}s")) else ""
-    is_from_a_table = re.match(r"\w+\.\w+[.[]", value.name) and not value.inputs
-    sql = value.expression if _FROM_OUTSIDE.match(value.expression) else ""
-    return CELL if is_from_a_table and not _MAY_COUNT.search(f"{value.name} {sql}") else ""
-
-
-def _sense_of(lineage: Lineage) -> Sense:
-    """45/60 is 75% and not 0.75%, and 4/1000 * 100 is 0.4% and not 40%."""
-    if "/" not in lineage.expression:
-        return ""
-    if 100 in lineage.unsourced and _TIMES_100.search(lineage.expression):
-        return "" if _OVER_100.search(lineage.expression) else "percent"
-    parents = (f"{parent.text} {parent.lineage.expression}" for parent in lineage.parents)
-    return "" if any(map(_PER_HUNDRED.search, (lineage.expression, *parents))) else "ratio"
-
-
-def _is_of_percentages(lineage: Lineage) -> bool:
-    """6%/12 is 0.005, which is 0.5% and not 0.005%."""
-    expressions = " ".join(
-        each.expression for each in (lineage, *(p.lineage for p in lineage.parents))
-    )
-    return bool(_PERCENTAGE.search(expressions)) and "100" not in expressions
-
-
-def _is_float(value: ResultValue) -> bool:
-    """Floats come from tables and the user's functions. The calculator drops no good zero."""
-    return "≈" not in value.text or bool(_FROM_OUTSIDE.match(value.expression))
+    if value.kind is Kind.QUANTITY and value.unit:
+        return value.unit
+    return CELL if value.stored else ""
 
 
 def _sources_of(mention: Mention, origin: str, lineage: Lineage) -> Iterator[Source]:
@@ -137,4 +109,4 @@ def _sources_of(mention: Mention, origin: str, lineage: Lineage) -> Iterator[Sou
         yield Source(part.value, origin, text, lineage, sense)
     for reading in mention.readings:
         sense = "" if reading.sense in COUNTS else reading.sense
-        yield Source(reading.value, origin, text, lineage, sense, unit=kind_of(mention))
+        yield Source(reading.value, origin, text, lineage, sense, unit=sign_of(mention))

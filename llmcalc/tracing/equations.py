@@ -64,6 +64,14 @@ class Equation:
     runs_on: bool  # there is more to the right side than that figure
     is_sure: bool  # nothing around it could change its meaning, so it may be called false
 
+    @property
+    def reducer(self) -> str | None:
+        """The number that its only operation divides by or subtracts."""
+        if len(self.operands) == 1 and self.operands[0].form == "calculation":
+            return next((part.text for part in self.operands[0].parts[1:]), None)
+        reduces = len(self.operands) == 2 and self.joints[1].strip() in ("/", "-")
+        return self.operands[1].text if reduces else None
+
     @cached_property
     def outcomes(self) -> list[Source]:
         """What the left side may come to."""

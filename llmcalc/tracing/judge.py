@@ -78,12 +78,13 @@ class _Judge:
             figure = Figure(text, "untraced", None, start, end, reason=fault or _NO_SOURCE)
             return Finding(figure, None)
         assumptions = source.lineage.assumptions
-        slips = (
+        slips = tuple(
             f"{typed} may be a slip for {meant}" for typed, meant in source.lineage.slips.items()
         )
         verdict: Verdict = "assumed" if assumptions else "traced"
         return Finding(
-            Figure(text, verdict, source.origin, start, end, assumptions, "; ".join(slips)), source
+            Figure(text, verdict, source.origin, start, end, assumptions, "; ".join(slips), slips),
+            source,
         )
 
     def _wrong_weekday(self, mention: Mention, source: Source | None) -> str:
@@ -135,7 +136,7 @@ class _Judge:
                 self.faults[right.start] = f"{brief(refuted.text)} is {truth}"
             return
         assert outcome
-        lineage = lineage_of(equation.text, *self._operands_of(equation))
+        lineage = lineage_of(equation.text, *self._operands_of(equation), reducer=equation.reducer)
         if is_laundered(outcome.value, lineage):
             return
         self._trace_operands(equation, lineage)

@@ -82,7 +82,7 @@ def _matches(
         else:
             found = (s for s in shelf.equal_to(reading) if _is_certified(s, value))
         for source in found:
-            if source.unit and contradicts(source.unit, mention, text):
+            if source.unit and contradicts(source, mention, text):
                 continue
             if _senses_agree(source, reading) and _signs_agree(source, value, mention, text):
                 yield source

@@ -1,7 +1,7 @@
 """Where a calculation's operands came from, and whether its result is evidence of anything."""
 
-import re
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from llmcalc.figures.arithmetic import (
@@ -13,13 +13,9 @@ from llmcalc.figures.arithmetic import (
     significant_digits,
     size,
 )
-from llmcalc.tracing.sources import Lineage, Source
+from llmcalc.tracing.sources import GIVEN, Lineage, Source
 
 EXEMPT = frozenset(map(Decimal, (0, 1, 2, 100)))
-
-_READS_A_TABLE = re.compile(r"\bfrom\b", re.IGNORECASE)
-_SELECTS_A_CONSTANT = re.compile(r"\bselect\s+[-\d.]+\s*(?:as\b|from\b|,)", re.IGNORECASE)
-_DIVIDES_OR_SUBTRACTS = re.compile(r"(?:\w+ *= *)?([\w.,]+) *[-/] *([\d.]+)")
 
 
 def lineage_of(
@@ -27,6 +23,9 @@ def lineage_of(
     parents: Sequence[Source],
     unsourced: Sequence[str] = (),
     slips: dict[str, str] | None = None,
+    *,
+    reads_a_table: bool = False,
+    reducer: str | None = None,
 ) -> Lineage:
     """The lineage of a result of `parents` and of the `unsourced` literals."""
     guesses: dict[Number | str, str] = {}
@@ -36,14 +35,16 @@ def lineage_of(
         all_slips |= parent.lineage.slips
     for literal in unsourced:
         guesses.setdefault(value_of(literal), literal)
-    reads_a_table = _READS_A_TABLE.search(expression) and not _SELECTS_A_CONSTANT.search(expression)
     return Lineage(
         expression,
         tuple(parents),
         tuple(text for value, text in guesses.items() if value not in EXEMPT),
         guesses,
         all_slips | (slips or {}),
-        bool(reads_a_table) or any(parent.lineage.is_grounded for parent in parents),
+        reads_a_table or any(parent.lineage.is_grounded for parent in parents),
+        reducer,
+        any(parent.sense == "percent" and parent.lineage is GIVEN for parent in parents)
+        or any(parent.lineage.in_percent for parent in parents),
     )
 
 
@@ -52,7 +53,8 @@ def merged(lineages: Sequence[Lineage]) -> Lineage:
     parents = {parent: None for lineage in lineages for parent in lineage.parents}
     unsourced = [literal for lineage in lineages for literal in lineage.unsourced.values()]
     slips = {typed: meant for lineage in lineages for typed, meant in lineage.slips.items()}
-    return lineage_of(lineages[0].expression, list(parents), unsourced, slips)
+    whole = lineage_of(lineages[0].expression, list(parents), unsourced, slips)
+    return replace(whole, is_grounded=any(lineage.is_grounded for lineage in lineages))
 
 
 def value_of(literal: str) -> Number | str:
@@ -82,9 +84,9 @@ def is_laundered(value: Number | str, lineage: Lineage) -> bool:
 
 def _is_coincidence(value: Number | str, lineage: Lineage) -> bool:
     """The user's 3600 seconds over an assumed 60 really are 60 minutes."""
-    match = _DIVIDES_OR_SUBTRACTS.fullmatch(lineage.expression.strip())
+    reduces = lineage.reducer is not None and value_of(lineage.reducer) == value
     inherited = any(value in parent.lineage.unsourced for parent in lineage.parents)
-    return bool(match and parse(match[2]) == value and lineage.is_grounded and not inherited)
+    return reduces and lineage.is_grounded and not inherited
 
 
 def likely_meant(literal: str, candidates: Iterable[str]) -> str | None:

@@ -50,10 +50,10 @@ def correction(figures: Sequence[Figure]) -> str:
     )
 
 
-def summary(figures: Sequence[Figure]) -> str:
-    """The line under an answer. An answer with no figures gets none."""
+def summary(figures: Sequence[Figure]) -> list[str]:
+    """The parts of the line under an answer. An answer with no figures gets none."""
     if not figures:
-        return ""
+        return []
     untraced = [figure.text for figure in figures if figure.verdict == "untraced"]
     count = f"{len(figures)} figure{'s' if len(figures) > 1 else ''} traced"
     if untraced:
@@ -62,10 +62,8 @@ def summary(figures: Sequence[Figure]) -> str:
         parts = [f"✓ {count}"]
     if assumed := [number for figure in figures for number in figure.assumptions]:
         parts.append(f"assumed: {_listed(assumed)}")
-    slips = (
-        s for f in figures if f.verdict == "assumed" and f.reason for s in f.reason.split("; ")
-    )
-    return " · ".join([*parts, *dict.fromkeys(slips)])
+    slips = (slip for figure in figures for slip in figure.slips)
+    return [*parts, *dict.fromkeys(slips)]
 
 
 def mark(text: str, figures: Sequence[Figure]) -> str:

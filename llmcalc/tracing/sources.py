@@ -22,6 +22,8 @@ class Lineage:
     unsourced: dict[Number | str, str] = field(default_factory=dict)  # these, and 0, 1, 2 and 100
     slips: dict[str, str] = field(default_factory=dict)  # assumption: what was probably meant
     is_grounded: bool = True  # something of the user's, or from outside, went into it
+    reducer: str | None = None  # as in ResultValue
+    in_percent: bool = False  # an operand was a percentage typed without its sign, as 6 for 6%
 
 
 GIVEN = Lineage()
@@ -36,6 +38,7 @@ class Source:
     sense: Sense = ""
     certified: int | None = None  # the power of ten of the last good digit; None if exact
     unit: str = ""  # the calculator's, or one of the kinds that `contradicts` knows
+    labels: tuple[str, ...] = ()  # of a cell: its column's name, then its row's labels
 
 
 class Sources:

@@ -29,9 +29,8 @@ from llmcalc.tracing.operands import (
 from llmcalc.tracing.report import chain, warnings
 from llmcalc.tracing.sources import GIVEN, Lineage, Source, Sources
 
-_Call = tuple[str, tuple[str, ...], tuple[str, ...]]
+_Call = tuple[str, tuple[str, ...], tuple[str, ...], bool]
 
-_RESULT_NAME = re.compile(r"r\d+\b")
 _RECENT = 200  # how many numbers a mistyped operand is compared with
 
 
@@ -54,19 +53,18 @@ class Tracer:
         else:
             self._observe_step(entry)
 
-    def review(self, result: ToolResult, *, by_user: bool = False) -> ToolResult:
-        """Take in a call's result, and return it with its assumptions named.
-
-        `by_user` says that the user typed the call, so that its operands are their own.
-        """
+    def review(self, result: ToolResult) -> ToolResult:
+        """Take in a call's result, and return it with its assumptions named."""
         values: list[ResultValue] = []
         lineages: list[Lineage] = []
         hollow: list[str] = []
-        for name, group in groupby(result.values, _name_of):
+        for name, group in groupby(result.values, lambda value: value.result or value.name):
             members = list(group)
             # The columns of one query can rest on different literals.
             origins = {_call_of(value): value for value in members}
-            by_call = {call: self._lineage(value, by_user) for call, value in origins.items()}
+            by_call = {
+                call: self._lineage(value, result.by_user) for call, value in origins.items()
+            }
             values += [replace(v, assumptions=by_call[_call_of(v)].assumptions) for v in members]
             lineages += by_call.values()
             if not self._shelve(name, members, by_call):
@@ -84,7 +82,7 @@ class Tracer:
         Ask before the value's own step is observed.
         """
         literals = (literal for literal in value.literals if value_of(literal) not in EXEMPT)
-        sources = {literal: self._source_of(literal, value.expression) for literal in literals}
+        sources = {literal: self._source_of(literal, value) for literal in literals}
         return {
             literal: source.origin
             for literal, source in sources.items()
@@ -123,7 +121,7 @@ class Tracer:
     def _observe_step(self, step: Step) -> None:
         for result in step.results:
             if result.values not in self._reviewed:  # it was read from a saved session
-                self.review(result, by_user=not step.reply.model)
+                self.review(result)
         self._reviewed.clear()
         for citation in step.reply.citations:
             for source in sources_in_text(citation.passage, citation.url, GIVEN):
@@ -171,17 +169,26 @@ class Tracer:
         for literal in literals:
             if by_user:
                 self._evidence.given.add(Source(value_of(literal), "user", literal))
-            source = self._source_of(literal, value.expression)
+            source = self._source_of(literal, value)
             if source and not _is_a_constant(literal, source):
                 parents.append(source)
                 continue
-            unsourced.append(typed := _as_percentage(literal, value.expression) or literal)
+            unsourced.append(
+                typed := _in_percent(literal) if literal in value.percents else literal
+            )
             unused = (number for number in self._recent if number not in literals)
             if meant := likely_meant(literal, unused):
                 slips[typed] = meant if typed == literal else _in_percent(meant)
-        return lineage_of(value.expression, parents, unsourced, slips)
+        return lineage_of(
+            value.expression,
+            parents,
+            unsourced,
+            slips,
+            reads_a_table=bool(value.tables),
+            reducer=value.reducer,
+        )
 
-    def _source_of(self, literal: str, expression: str) -> Source | None:
+    def _source_of(self, literal: str, result: ResultValue) -> Source | None:
         value = value_of(literal)
         if source := self._evidence.for_operand(value):
             return source
@@ -189,7 +196,7 @@ class Tracer:
             year = parse(value[:4])
             has_year = year is not None and self._evidence.for_operand(year)
             return self._evidence.for_operand(f"-{value[4:]}") if has_year else None
-        is_percentage = _as_percentage(literal, expression)  # a rate of 5, typed as 5%
+        is_percentage = literal in result.percents  # a rate of 5, typed as 5%
         return self._evidence.for_operand(shifted(value, 2)) if is_percentage else None
 
 
@@ -199,26 +206,13 @@ def _is_a_constant(literal: str, source: Source) -> bool:
     return value_of(literal) in (0, 1) and not is_given and not source.lineage.assumptions
 
 
-def _as_percentage(literal: str, expression: str) -> str | None:
-    """How 0.065 was typed, if it was typed as 6.5%."""
-    percentage = _in_percent(literal)
-    pattern = rf"(?<![\d.]){re.escape(percentage[:-1])} ?%"
-    return percentage if percentage != literal and re.search(pattern, expression) else None
-
-
 def _in_percent(literal: str) -> str:
     number = parse(literal)
     return literal if number is None else f"{spelled(shifted(size(number), 2))}%"
 
 
-def _name_of(value: ResultValue) -> str:
-    """The result that a value is part of: r2 for r2.total[3]."""
-    match = _RESULT_NAME.match(value.name)
-    return match[0] if match else value.name
-
-
 def _call_of(value: ResultValue) -> _Call:
-    return value.expression, value.literals, value.inputs
+    return value.expression, value.literals, value.inputs, bool(value.tables)
 
 
 def _same_figure(written: str, asked: str) -> bool:

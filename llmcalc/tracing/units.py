@@ -6,32 +6,35 @@ from functools import lru_cache
 from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.figures.mention import Mention
 from llmcalc.tracing.context import is_operand
+from llmcalc.tracing.sources import Source
 
-COUNT = "a count of rows or columns"
+COUNT = "a count"
 CELL = "a cell as the file has it"
 
-_ROWS = re.compile(r" (?:total )?(?:rows|records)\b")
+_ROWS = re.compile(r" (?:total )?(row|record)s\b")
 _UNIT = re.compile(r"[ -]?((?:°|degrees )?[A-Za-zµ]+[²³]?(?:(?:/| per )[A-Za-z]+[²³]?)?)(?![\w^/])")
 _WORDS = ("in", "a", "am", "as", "at", "are", "us", "pm", "second")  # that are also units
 _OF_SEVERAL_SIZES = ("cal", "gal", "pint", "quart", "cup", "ton")
 _MONEY = re.compile(f"[{CURRENCY_SIGNS}]")
 
 
-def kind_of(mention: Mention) -> str:
+def sign_of(mention: Mention) -> str:
     """A percentage is "%", and money in any currency is "$"."""
     if mention.readings[0].sense == "ratio":
         return "%"
     return "$" if _MONEY.search(mention.text) else ""
 
 
-def contradicts(unit: str, mention: Mention, text: str) -> bool:
+def contradicts(source: Source, mention: Mention, text: str) -> bool:
     """A tip of 18% is not $18, and 180 cm is not 180 m. A unit of another kind is no clash."""
+    unit = source.unit
     if unit == COUNT:  # that no row matches does not make an amount $0
-        return bool(kind_of(mention))
+        return bool(sign_of(mention))
     if unit == CELL:  # the last id under LIMIT 10 does not make "10 rows" true
-        return bool(_ROWS.match(text, mention.end))
+        rows = _ROWS.match(text, mention.end)
+        return bool(rows and not any(rows[1] in label.lower() for label in source.labels))
     if unit in ("%", "$"):
-        return {unit, kind_of(mention)} == {"%", "$"} and not is_operand(text, mention)
+        return {unit, sign_of(mention)} == {"%", "$"} and not is_operand(text, mention)
     written = _UNIT.match(text, mention.end)
     return bool(written and _differ(written[1].removeprefix("degrees "), unit))
 

@@ -1,6 +1,5 @@
 """The slash commands. None of them asks the model anything, except /retry."""
 
-import json
 import os
 import re
 from collections.abc import Callable, Sequence
@@ -10,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from llmcalc.calc import CalcError, function_help
-from llmcalc.chat.chat import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.config import memory
 from llmcalc.core.answer import Answer
 from llmcalc.core.errors import LlmcalcError
@@ -49,12 +48,12 @@ class Output:
 
 @dataclass(frozen=True)
 class Command:
-    run: Callable[[Chat, Display, str], Output | Answer]
+    run: Callable[[Conversation, Display, str], Output | Answer]
     argument: str  # in brackets if it may be left out
     summary: str
 
 
-def run_command(name: str, argument: str, chat: Chat, display: Display) -> Output | Answer:
+def run_command(name: str, argument: str, chat: Conversation, display: Display) -> Output | Answer:
     name = _ALIASES.get(name, name)
     if name not in COMMANDS:
         near = [known for known in COMMANDS if known.startswith(name)]
@@ -73,7 +72,7 @@ def tables_in_brief(tables: Sequence["TableInfo"]) -> str:
     return ", ".join(f"{table.name} ({count(table.rows, 'row')})" for table in tables)
 
 
-def _help(chat: Chat, display: Display, topic: str) -> Output:
+def _help(chat: Conversation, display: Display, topic: str) -> Output:
     if topic and topic.lstrip("/") not in COMMANDS:
         try:
             return Output(function_help(None if topic == "functions" else topic))
@@ -87,13 +86,13 @@ def _help(chat: Chat, display: Display, topic: str) -> Output:
     return Output(columns=("command", "what it does"), rows=rows, note="" if topic else _KEYS)
 
 
-def _model(chat: Chat, display: Display, model: str) -> Output:
+def _model(chat: Conversation, display: Display, model: str) -> Output:
     if model:
         chat.switch_model(model)
     return Output(f"The model is {chat.provider.name}.", fields={"model": chat.provider.name})
 
 
-def _load(chat: Chat, display: Display, source: str) -> Output:
+def _load(chat: Conversation, display: Display, source: str) -> Output:
     if source == "-":
         raise LlmcalcError("Standard input holds this chat, so /load needs a file or a URL.")
     with display.busy("loading"):
@@ -103,7 +102,7 @@ def _load(chat: Chat, display: Display, source: str) -> Output:
     )
 
 
-def _tables(chat: Chat, display: Display, name: str) -> Output:
+def _tables(chat: Conversation, display: Display, name: str) -> Output:
     tables = [table for table in chat.tables if name.lower() in ("", table.name.lower())]
     if name and not tables:
         raise LlmcalcError(f"No table is named '{name}'. /tables lists them.")
@@ -115,7 +114,7 @@ def _tables(chat: Chat, display: Display, name: str) -> Output:
     return Output(text, ("table", "column", "type", "heading"), rows, fields=fields)
 
 
-def _sql(chat: Chat, display: Display, sql: str) -> Output:
+def _sql(chat: Conversation, display: Display, sql: str) -> Output:
     if not chat.tables:
         raise LlmcalcError(_NO_TABLES)
     with display.busy("running", panels=False):
@@ -127,29 +126,29 @@ def _sql(chat: Chat, display: Display, sql: str) -> Output:
     return Output("", table.columns, table.rows, table_caption(table) + rest, fields)
 
 
-def _vars(chat: Chat, display: Display, _: str) -> Output:
+def _vars(chat: Conversation, display: Display, _: str) -> Output:
     variables = chat.workspace.calculator.variables()
     if not variables:
         return Output("No variables yet. Try: rate = 85", fields={"variables": {}})
     return Output("", ("name", "value"), list(variables.items()), fields={"variables": variables})
 
 
-def _why(chat: Chat, display: Display, figure: str) -> Output:
+def _why(chat: Conversation, display: Display, figure: str) -> Output:
     return Output(chat.why(figure))
 
 
-def _retry(chat: Chat, display: Display, _: str) -> Answer:
+def _retry(chat: Conversation, display: Display, _: str) -> Answer:
     with display.busy("working"):
         return chat.retry()
 
 
-def _undo(chat: Chat, display: Display, _: str) -> Output:
+def _undo(chat: Conversation, display: Display, _: str) -> Output:
     if (question := chat.undo()) is None:
         raise LlmcalcError("There is nothing to undo.")
     return Output(note=f"Took back: {question}")
 
 
-def _copy(chat: Chat, display: Display, _: str) -> Output:
+def _copy(chat: Conversation, display: Display, _: str) -> Output:
     from llmcalc.ui.clipboard import copy
 
     if not (answers := [answer for answer in chat.answers if answer.text]):
@@ -157,7 +156,7 @@ def _copy(chat: Chat, display: Display, _: str) -> Output:
     return Output(note=copy(marked(answers[-1])))
 
 
-def _export(chat: Chat, display: Display, file: str) -> Output:
+def _export(chat: Conversation, display: Display, file: str) -> Output:
     path = _path(file)
     is_markdown = path.suffix.lower() in (".md", ".markdown")
     if not is_markdown and path.suffix.lower() not in (".csv", ".tsv"):
@@ -176,7 +175,7 @@ def _export(chat: Chat, display: Display, file: str) -> Output:
     return Output(note=f"Wrote {count(rows, 'row')} to {path}.")
 
 
-def _memory(chat: Chat, display: Display, argument: str) -> Output:
+def _memory(chat: Conversation, display: Display, argument: str) -> Output:
     match argument.split(maxsplit=1):
         case [] | ["list"]:
             lines = memory.lines()
@@ -192,7 +191,7 @@ def _memory(chat: Chat, display: Display, argument: str) -> Output:
     return Output(note=note)
 
 
-def _cost(chat: Chat, display: Display, _: str) -> Output:
+def _cost(chat: Conversation, display: Display, _: str) -> Output:
     def row(label: str, usage: Usage) -> list[str]:
         counts = (usage.requests, usage.input_tokens, usage.cache_read_tokens, usage.output_tokens)
         cost = dollars(usage.cost_usd).removeprefix("cost ") if usage.requests else "$0.00"
@@ -206,18 +205,18 @@ def _cost(chat: Chat, display: Display, _: str) -> Output:
     )
 
 
-def _debug(chat: Chat, display: Display, _: str) -> Output:
+def _debug(chat: Conversation, display: Display, _: str) -> Output:
     display.screen.dump(debug.preamble(chat.system, chat.tool_specs))
     display.screen.dump(debug.transcript(chat.entries, chat.usage))
     return Output()
 
 
-def _clear(chat: Chat, display: Display, _: str) -> Output:
+def _clear(chat: Conversation, display: Display, _: str) -> Output:
     chat.clear()
     return Output(note="Started a new chat." + (" The tables are still here." * bool(chat.tables)))
 
 
-def _exit(chat: Chat, display: Display, _: str) -> Output:
+def _exit(chat: Conversation, display: Display, _: str) -> Output:
     raise Leave
 
 
@@ -228,12 +227,12 @@ def _path(text: str) -> Path:
     return Path(os.path.expanduser(text.replace("\\ ", " ")))
 
 
-def _last_query(chat: Chat) -> str:
+def _last_query(chat: Conversation) -> str:
     steps = (entry for entry in reversed(chat.entries) if isinstance(entry, Step))
     for step in steps:
-        for call, result in reversed(step.exchanges):
-            if call.name == "query" and not result.is_error:
-                return str(json.loads(call.arguments)["sql"])
+        for result in reversed(step.results):
+            if result.table and result.table.sql:
+                return result.table.sql
     raise LlmcalcError("No query has run yet. To write the conversation, use /export FILE.md.")
 
 

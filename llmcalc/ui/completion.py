@@ -7,7 +7,7 @@ from prompt_toolkit.completion import CompleteEvent, Completer, Completion, Path
 from prompt_toolkit.document import Document
 
 from llmcalc.calc import function_names
-from llmcalc.chat.chat import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.providers import PRESETS
 from llmcalc.ui.commands import COMMAND, COMMANDS
 
@@ -15,7 +15,7 @@ _LAST_WORD = re.compile(r"(?<!\w)[^\W\d]\w*$")
 
 
 class ChatCompleter(Completer):
-    def __init__(self, chat: Chat) -> None:
+    def __init__(self, chat: Conversation) -> None:
         self._chat = chat
 
     def get_completions(

@@ -27,7 +27,7 @@ def _parts(entry: Entry) -> Iterator[str]:
         case Note(topic, text):
             yield _part(f"note: {topic}", text)
         case Step(reply):
-            origin = f"{reply.model}, {_tokens(reply.usage)}" if reply.model else "no model"
+            origin = "no model" if reply.by_user else f"{reply.model}, {_tokens(reply.usage)}"
             yield _part(f"assistant: {origin}, stop={reply.stop}", reply.text)
             for query in reply.searches:
                 yield _part("web search", query)

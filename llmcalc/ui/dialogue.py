@@ -3,7 +3,7 @@
 import traceback
 from collections.abc import Iterable
 
-from llmcalc.chat.chat import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.transcript import Entry
 from llmcalc.ui import debug
@@ -15,7 +15,7 @@ _BEST_TO_WORST = (0, 3, 1)
 
 
 class Dialogue:
-    def __init__(self, chat: Chat, display: Display, *, debug: bool = False) -> None:
+    def __init__(self, chat: Conversation, display: Display, *, debug: bool = False) -> None:
         self.chat = chat
         self.display = display
         self._debug = debug

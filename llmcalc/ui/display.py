@@ -12,7 +12,7 @@ from llmcalc.core.answer import Answer
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import Reply
 from llmcalc.ui.keyboard import ask_yes_or_no
-from llmcalc.ui.screen import DOT, Screen, Tone, is_terminal
+from llmcalc.ui.screen import Screen, Tone, is_terminal
 from llmcalc.ui.tables import print_table
 from llmcalc.ui.working import Line, computed, marked, usage_text
 
@@ -143,9 +143,9 @@ class Display:
         from llmcalc.tracing import summary
 
         usage = usage_text(answer.usage) if answer.usage.requests else ""
-        if parts := [part for part in (*summary(answer.figures).split(DOT), usage) if part]:
+        if parts := [part for part in (*summary(answer.figures), usage) if part]:
             self.screen.facts(parts)
 
 
 def _is_direct(answer: Answer) -> bool:
-    return bool(answer.steps) and not answer.usage.requests
+    return bool(answer.steps) and all(step.reply.by_user for step in answer.steps)

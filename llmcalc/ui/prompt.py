@@ -15,7 +15,7 @@ from prompt_toolkit.layout.processors import AfterInput, ConditionalProcessor
 from prompt_toolkit.output import create_output
 from prompt_toolkit.styles import Style
 
-from llmcalc.chat.chat import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.config import paths
 from llmcalc.core.text import printable
 from llmcalc.ui.completion import ChatCompleter
@@ -37,7 +37,7 @@ _LONGEST_PREVIEW = 60
 
 
 class Prompt:
-    def __init__(self, chat: Chat) -> None:
+    def __init__(self, chat: Conversation) -> None:
         self._chat = chat
         self._preview = ""
         self._session: PromptSession[str] = PromptSession(
@@ -86,7 +86,7 @@ class Prompt:
             self._session.app.invalidate()
 
 
-def toolbar(chat: Chat, width: int) -> str:
+def toolbar(chat: Conversation, width: int) -> str:
     """Model, tables, tokens and cost. Names give way to figures when there is no room."""
     model, tables = printable(chat.provider.name), chat.tables
     usage = usage_text(chat.usage) if chat.usage.requests else "0 tokens"

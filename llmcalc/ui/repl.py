@@ -9,7 +9,7 @@ from prompt_toolkit import print_formatted_text
 from prompt_toolkit.formatted_text import FormattedText
 
 from llmcalc import __version__
-from llmcalc.chat.chat import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.providers import warm_up
 from llmcalc.ui.commands import Leave, tables_in_brief
 from llmcalc.ui.dialogue import Dialogue
@@ -53,7 +53,7 @@ def _greet(dialogue: Dialogue) -> None:
     print(file=sys.stderr)
 
 
-def _warm_up(chat: Chat) -> None:
+def _warm_up(chat: Conversation) -> None:
     """Import what the first answer will need, while the user types."""
     import_module("llmcalc.tracing")
     import_module("llmcalc.ui.live_screen")

@@ -1,18 +1,16 @@
 """The words that describe a turn's working, for a terminal or a pipe."""
 
 import json
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from itertools import chain
 
 from llmcalc.core.answer import Answer
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import ResultValue, Table, ToolCall, ToolResult, Usage
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
-_ADVICE_TO_MODEL = re.compile(r"\. Call \w+ again with arguments that fit .*", re.DOTALL)
-_ERROR = re.compile(r"^error: (?P<message>.*)\n(?P<pointer>.*\n *\^+)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -37,8 +35,7 @@ def call_lines(call: ToolCall, result: ToolResult | None) -> list[Line]:
     if call.name == "calculate" and (lines := list(_calculations(result))):
         return lines
     if result.is_error:
-        message = _ADVICE_TO_MODEL.sub("", result.text).removeprefix("error: ")
-        return [*_request(call), Line(text=f"error: {message}", is_error=True)]
+        return [*_request(call), Line(text=f"error: {result.error}", is_error=True)]
     if result.table or result.chart:
         return _request(call)
     return [*_request(call), *_excerpt(result.text)]
@@ -74,7 +71,7 @@ def computed(answer: Answer) -> list[Line]:
             if table := result.table:
                 lines.append(Line(table.name, result=_table_in_brief(table)))
             else:
-                lines += [_value_line(v) for v in result.values if re.fullmatch(r"r\d+", v.name)]
+                lines += [_value_line(v) for v in result.values if v.is_result]
     return lines
 
 
@@ -112,21 +109,20 @@ def _spelled(value: object) -> str:
 
 
 def _calculations(result: ToolResult) -> Iterator[Line]:
-    """Each line of a batch in its order. Only the text knows where the failures came."""
-    values = {value.name: value for value in result.values}
-    for line in re.finditer(rf"{_ERROR.pattern}|^(?P<name>r\d+) [=≈]", result.text, re.MULTILINE):
-        if line["name"] in values:
-            yield _value_line(values.pop(line["name"]))
-        elif line["pointer"]:
-            yield Line(text=line["pointer"])
-            yield Line(text=f"error: {line['message']}", is_error=True)
+    """The results and failures of a batch, in the order of its lines."""
+    lines = [[_value_line(value)] for value in result.values if value.is_result]
+    for failure in result.failures:
+        if failure.pointer:
+            error = Line(text=f"error: {failure.message}", is_error=True)
+            lines.insert(failure.line, [Line(text=failure.pointer), error])
+    return chain.from_iterable(lines)
 
 
 def _value_line(value: ResultValue) -> Line:
     result = value.text if value.text.startswith("≈") else f"= {value.text}"
     assumed = f"assumes {', '.join(value.assumptions)}" if value.assumptions else ""
     remark = "; ".join(filter(None, (value.note, assumed)))
-    if value.variable and value.expression.partition("=")[2].strip() == value.text:
+    if value.variable and value.expression.replace(" ", "") == f"{value.variable}={value.text}":
         return Line(value.name, value.variable, result, remark and f"({remark})")
     return Line(value.name, value.expression, result, remark and f"({remark})")
 

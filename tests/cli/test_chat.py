@@ -141,7 +141,7 @@ def test_export_writes_markdown_and_never_overwrites():
 
 
 def test_a_fault_in_one_line_does_not_end_the_chat(monkeypatch):
-    monkeypatch.setattr("llmcalc.chat.chat.Chat.why", lambda *_: 1 / 0)
+    monkeypatch.setattr("llmcalc.chat.conversation.Conversation.why", lambda *_: 1 / 0)
     result = chat("/why", "1+1")
     assert (result.code, result.out) == (1, "2\n")
     assert "ZeroDivisionError" in result.err

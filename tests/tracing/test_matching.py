@@ -52,7 +52,7 @@ def test_a_percentage_is_not_off_by_a_hundred(talk):
 
 
 def test_a_float_may_be_padded(talk):
-    mean = ResultValue("r1.mean[1]", "≈ 2.5", "2.5", exact=False, expression="SELECT avg(x) FROM t")
+    mean = ResultValue("r1.mean[1]", "≈ 2.5", "2.5", exact=False, floating=True)
     assert not talk("?").receive(ToolResult("", values=(mean,))).untraced("$2.50")
     assert talk("?").receive(returned("141.4", "≈ 141.4", exact=False)).untraced("141.40")
 

@@ -120,9 +120,7 @@ def test_nor_can_a_query(talk, value):
 def test_a_result_may_happen_to_equal_an_operand(talk):
     assert talk("3600 seconds in minutes?", "3600/60").last("60").verdict == "assumed"
     assert talk("Half of 4?", "4/2").last("2").verdict == "traced"
-    count = ResultValue(
-        "r9", "1", "1", expression="SELECT count(*) FROM t WHERE n > 1", literals=("1",)
-    )
+    count = ResultValue("r9", "1", "1", literals=("1",), tables=("t",))
     assert talk("How many?").receive(ToolResult("", values=(count,))).last("1").source == "r9"
 
 
@@ -134,7 +132,7 @@ def test_an_assumption_may_be_quoted_only_beside_its_result(talk):
 
 def test_what_the_user_types_in_a_call_is_theirs(talk):
     value = ResultValue("r1", "360", "360", expression="SELECT 360", literals=("360",))
-    talk("Run a query").tracer.review(ToolResult("", values=(value,)), by_user=True)
+    talk("Run a query").tracer.review(ToolResult("", values=(value,), by_user=True))
     assert talk.last("360").verdict == "traced"
 
 
@@ -160,9 +158,9 @@ def test_why_leads_back_to_the_user(talk):
 
 def test_the_summary_the_mark_and_the_retry_note(talk):
     talk("5 years in months?", "5*12")
-    assert summary(talk.tracer.check("No figures.")) == ""
-    assert summary(talk.tracer.check("5 years: 60")) == "✓ 2 figures traced · assumed: 12"
+    assert summary(talk.tracer.check("No figures.")) == []
+    assert summary(talk.tracer.check("5 years: 60")) == ["✓ 2 figures traced", "assumed: 12"]
     figures = talk.tracer.check(text := "5 years: **66** months")
-    assert summary(figures) == "⚠ 1 of 2 figures traced · untraced: 66"
+    assert summary(figures) == ["⚠ 1 of 2 figures traced", "untraced: 66"]
     assert mark(text, figures) == "5 years: **66 [untraced]** months"
     assert "- 66: " in correction(figures)

@@ -141,7 +141,7 @@ def test_a_sum_in_a_column_is_not_read_from_its_last_line(talk):
 def test_marks_go_after_the_figure_as_it_was_written(talk):
     figures = talk("?").tracer.check(text := r"**1.7** million, or $\frac{3}{7}$")
     assert mark(text, figures) == r"**1.7** million [untraced], or $\frac{3}{7} [untraced]$"
-    assert summary(figures).endswith(r"untraced: 1.7 million, \frac{3}{7}")
+    assert summary(figures)[-1].endswith(r"untraced: 1.7 million, \frac{3}{7}")
 
 
 PIECES = [*"0137 ,.-/$^{}|=\n²", "**", r"\frac", "{1}", "{3}", r"\,", r"\text{", r"\overline"]

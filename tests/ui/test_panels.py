@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
-from llmcalc.core.transcript import ResultValue, Table, ToolCall, ToolResult
+from llmcalc.core.transcript import Failure, ResultValue, Table, ToolCall, ToolResult
 from llmcalc.ui.panels import call_panel
 
 
@@ -26,12 +26,14 @@ def test_a_running_call_shows_what_was_asked():
 
 
 def test_a_batch_shows_results_and_errors_in_order():
-    text = "r1 = 2\nerror: division by zero\n1/0\n  ^\nr2 = 24"
+    failures = (Failure("division by zero", "1/0\n  ^", line=1),)
     values = (
-        ResultValue("r1", "2", expression="1+1"),
-        ResultValue("r2", "24", expression="r1*12", assumptions=("12",)),
+        ResultValue("r1", "2", expression="1+1", result="r1"),
+        ResultValue("r2", "24", expression="r1*12", assumptions=("12",), result="r2"),
     )
-    assert inside(calculation("1+1", "1/0", "r1*12"), ToolResult(text, True, values)) == [
+    assert inside(
+        calculation("1+1", "1/0", "r1*12"), ToolResult("", True, values, failures=failures)
+    ) == [
         "r1  1+1 = 2",
         "    1/0",
         "      ^",
@@ -64,6 +66,6 @@ def test_a_whole_table_is_shown_whole_and_a_cut_one_briefly(row_count, shown):
 
 @given(st.integers(1, 10**150), st.integers(1, 10**150), st.integers(16, 200))
 def test_no_digit_is_lost_at_any_width(a, b, width):
-    value = ResultValue("r1", str(a * b), expression=f"{a}*{b}")
+    value = ResultValue("r1", str(a * b), expression=f"{a}*{b}", result="r1")
     lines = inside(calculation(value.expression), ToolResult("r1 = …", values=(value,)), width)
     assert re.sub(r"\\\n *", "", "\n".join(lines)).split() == ["r1", f"{a}*{b}", "=", str(a * b)]

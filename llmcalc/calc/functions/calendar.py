@@ -7,7 +7,7 @@ from llmcalc.calc import date_arithmetic
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.registry import Function, special
 from llmcalc.calc.units import quantities
-from llmcalc.calc.values import Value, as_integer, kind_of
+from llmcalc.calc.values import Value, as_integer, described
 from llmcalc.calc.work import note
 from llmcalc.core.months import WEEKDAYS
 
@@ -105,5 +105,5 @@ def working_days(start: Value, end: Value) -> Fraction:
 
 def _day(value: Value) -> date:
     if not isinstance(value, date):
-        raise CalcError(f"expected a date such as 2024-02-29, not {kind_of(value)}")
+        raise CalcError(f"expected a date such as 2024-02-29, not {described(value)}")
     return date(value.year, value.month, value.day)

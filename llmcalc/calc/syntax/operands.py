@@ -166,6 +166,7 @@ class OperandParser(Cursor):
             hundredths = reals.divide(operand.value, Fraction(100))
             if literals[-1] is operand.value:
                 literals[-1] = hundredths
+                self.statement.percents.append(len(literals) - 1)
         return self.node("unary", "%", [operand], operand.start)
 
     def _index(self, node: Node) -> Node:
@@ -176,7 +177,7 @@ class OperandParser(Cursor):
         else:
             count = len(self.statement.literals)
             kind, label, parts = "index", "", [node, self._nested(bracket, self.conversion)]
-            del self.statement.literals[count:]
+            self.statement.forget_literals(count)
         self._close(bracket, "]")
         result = self.node(kind, label, parts, node.start)
         result.at = bracket.end
@@ -347,7 +348,7 @@ class OperandParser(Cursor):
             count = len(self.statement.literals)
             items.append(self._nested(bracket, self.conversion))
             if counted is not None and len(items) > counted:
-                del self.statement.literals[count:]
+                self.statement.forget_literals(count)
         self._close(bracket, closer)
         self.open_bars = bars
         return items

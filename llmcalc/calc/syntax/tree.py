@@ -47,6 +47,12 @@ class Statement:
     def __init__(self) -> None:
         self.variable: str | None = None
         self.literals: list[Value] = []
+        self.percents: list[int] = []  # the places in `literals` of those typed with %
         self.ambiguity: CalcError | None = None  # it is a calculation, but has two readings
         self.operates = False  # it does more than state a value
         self.wordy = False  # it leans on English, so it may have been meant as English
+
+    def forget_literals(self, count: int) -> None:
+        """Keep only the first `count`. The rest were positions or digit counts, not data."""
+        del self.literals[count:]
+        self.percents = [place for place in self.percents if place < count]

@@ -71,7 +71,7 @@ class Numbers:
 
     def add_results(self, values: Iterable[ResultValue]) -> None:
         for value in values:
-            self.names.update(re.findall(r"^r\d+", value.name))
+            self.names.update(filter(None, [value.result]))
             spelling = _rounded(value)
             if spelling is None:
                 self.add_text(value.text[:_TEXT_READ])

@@ -7,9 +7,9 @@ import re
 from collections.abc import Iterable, Iterator
 
 from llmcalc.core.months import MONTHS
+from llmcalc.core.transcript import ColumnShape, TableShape
 
 _VALUE = r"'(?:[^']|'')*'"
-_LISTED = re.compile(rf"(?P<column>\w+) (?P<type>[A-Z]+) \((?P<values>{_VALUE}(?:, {_VALUE})*)\)")
 _EXCLUDING = re.compile(
     r"(?i)(?:\b(?:not|non|no|outside|except|excluding|without|besides|other than|apart from)|n't)"
     r"\W+(?:\w+\W+){0,3}$"
@@ -18,15 +18,20 @@ _LONGEST_CODE = 2  # such as 'F' or 'UK', which a question would spell out
 _FEW = 3  # such as 'paid' and 'open', where a question may ask for "unpaid"
 
 
-def without_lists(tables: str) -> str:
-    """A description of tables, keeping only the values that a question is unlikely to quote."""
-    return _LISTED.sub(lambda m: f"{m['column']} {m['type']}" if _withheld(m) else m[0], tables)
+def described(table: TableShape) -> str:
+    """A table in one line, with only those values that a question is unlikely to quote."""
+
+    def column_text(column: ColumnShape) -> str:
+        listed = "" if _withheld(column) else ", ".join(map(_quoted, column.categories))
+        return f"{column.name} {column.type}" + (f" ({listed})" if 0 < len(listed) <= 80 else "")
+
+    return f"Table {table.name}: {', '.join(map(column_text, table.columns[:60]))}"
 
 
-def named_in(question: str, tables: Iterable[str]) -> str:
+def named_in(question: str, tables: Iterable[TableShape]) -> str:
     """The withheld values and the month that `question` names, each with its column."""
-    described = "\n".join(dict.fromkeys(tables))
-    named = dict.fromkeys([*_named(question, described), *_month(question, described)])
+    columns = [column for table in dict.fromkeys(tables) for column in table.columns]
+    named = dict.fromkeys([*_named(question, columns), *_month(question, columns)])
     return f" ({', '.join(named)})" if named else ""
 
 
@@ -43,17 +48,17 @@ def _find(value: str, question: str) -> re.Match[str] | None:
     return re.search(rf"(?<!\w){word}(?:e?s|ern)?(?!\w)", question, re.IGNORECASE)
 
 
-def _named(question: str, tables: str) -> Iterator[str]:
-    for listed in _LISTED.finditer(tables):
-        for value in _withheld(listed):
+def _named(question: str, columns: list[ColumnShape]) -> Iterator[str]:
+    for column in columns:
+        for value in map(_quoted, _withheld(column)):
             if found := _find(value, question):
                 excluded = _EXCLUDING.search(question, 0, found.start())
-                yield f"{listed['column']} {'<>' if excluded else '='} {value}"
+                yield f"{column.name} {'<>' if excluded else '='} {value}"
 
 
-def _month(question: str, tables: str) -> list[str]:
+def _month(question: str, every: list[ColumnShape]) -> list[str]:
     """Left alone, the model takes "in March 2025" for the first of March."""
-    columns = re.findall(r"(\w+) (?:DATE|TIMESTAMP)\b", tables)
+    columns = [column.name for column in every if column.type in ("DATE", "TIMESTAMP")]
     names = "|".join(MONTHS)
     found = re.findall(rf"\b(?:in|for|during) ({names}),? (\d{{4}})\b", question.lower())
     if len(columns) != 1 or len(found) != 1:
@@ -62,7 +67,10 @@ def _month(question: str, tables: str) -> list[str]:
     return [f"year({column}) = {year} AND month({column}) = {MONTHS.index(month) + 1}"]
 
 
-def _withheld(listed: re.Match[str]) -> list[str]:
-    values = re.findall(_VALUE, listed["values"])
-    has_codes = any(len(value[1:-1]) <= _LONGEST_CODE for value in values)
-    return [] if has_codes or len(values) <= _FEW else values
+def _withheld(column: ColumnShape) -> tuple[str, ...]:
+    has_codes = any(len(value) <= _LONGEST_CODE for value in column.categories)
+    return () if has_codes or len(column.categories) <= _FEW else column.categories
+
+
+def _quoted(value: str) -> str:
+    return "'" + value.replace("'", "''") + "'"

@@ -28,7 +28,7 @@ def statement(turn: Turn, closing: str, numbers: Numbers) -> str:
         return f"Drew {last.chart.title}."
     verdict = "" if turn.corrected else verdict_in(closing)
     final = single_value(last)
-    if not (final and final.name.isalnum() and final.name[-1].isdigit()):  # a tool's own words
+    if not (final and final.is_result):  # a tool's own words
         return verdict or _shortened(last.text)
 
     if turn.corrected:

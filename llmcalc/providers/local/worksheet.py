@@ -15,6 +15,7 @@ from llmcalc.core.transcript import (
     ResultValue,
     Step,
     Table,
+    TableShape,
     ToolCall,
     ToolResult,
     User,
@@ -52,7 +53,7 @@ class Turn:
 
     @property
     def is_query(self) -> bool:
-        calls = (call for step in self.steps if step.reply.model for call in step.reply.calls)
+        calls = (call for step in self.steps if not step.reply.by_user for call in step.reply.calls)
         return any(call.name in ("query", "plot") for call in calls)
 
     @property
@@ -83,15 +84,15 @@ def messages_of(turns: Sequence[Turn], instructions: str) -> list[Message]:
     """Up to the last question. What has been written in answer to it goes after the template."""
     topic = max(n for n, turn in enumerate(turns) if not (n and _FOLLOWS_UP.search(turn.question)))
     messages = []
-    tables: list[str] = []
+    tables: list[TableShape] = []
     tables_shown = 0
     lines: list[str] = []
     for number, turn in enumerate(turns):
-        tables += [note.brief for note in turn.notes if note.brief]
+        tables += [table for note in turn.notes for table in note.tables]
         # The date is left out: the calculator knows `today`.
-        lines += [note.text for note in turn.notes if not note.brief and note.topic != "date"]
+        lines += [note.text for note in turn.notes if not note.tables and note.topic != "date"]
         if number >= topic:  # far from the question, a table loses out to the examples' table
-            lines += map(categories.without_lists, tables[tables_shown:])
+            lines += map(categories.described, tables[tables_shown:])
             tables_shown = len(tables)
         elif turn.is_query:
             continue  # shown an old query, it copies the filters into one that should have none
@@ -137,7 +138,7 @@ def single_value(result: ToolResult) -> ResultValue | None:
     if table := result.table:
         is_one_cell = table.row_count == len(table.columns) == 1 and not is_empty(table)
         return result.values[0] if is_one_cell else None
-    whole = [value for value in result.values if not value.name.endswith("]")]
+    whole = [value for value in result.values if value.row is None]
     return whole[0] if len(whole) == 1 else None
 
 
@@ -147,7 +148,7 @@ def is_empty(table: Table) -> bool:
 
 
 def error_of(result: ToolResult) -> str:
-    return result.text.removeprefix("error: ").partition("\n")[0][:_ERROR_SHOWN]
+    return result.error.partition("\n")[0][:_ERROR_SHOWN]
 
 
 def _step_text(step: Step) -> str:
@@ -155,7 +156,7 @@ def _step_text(step: Step) -> str:
     if wrote is not None:
         return wrote + "".join(f" {_result_text(result)}" for result in step.results)
     if not step.results:  # from here on, the work of the user or of another model
-        return step.reply.text[:_TEXT_SHOWN] if step.reply.model else ""
+        return "" if step.reply.by_user else step.reply.text[:_TEXT_SHOWN]
     return "".join(f"`{_code(call)}` = {_result_text(result)}\n" for call, result in step.exchanges)
 
 

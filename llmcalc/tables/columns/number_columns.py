@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from llmcalc.core.kinds import Kind
 from llmcalc.tables.columns.number_patterns import LEDGER_SIDES, MINUS, Number
 from llmcalc.tables.columns.plan import ColumnPlan, as_mixed_text, as_text, examples, unmarked
 from llmcalc.tables.columns.profile import Profile, Shape, cells_in, shape_key
@@ -215,7 +216,11 @@ def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str
             f"mixes {mixed}, which may not be added up; the column {{name}}_unit tells them apart",
             warning=True,
         )
-    elif named and named != ["%"]:
+    elif named == ["%"]:
+        reading.kind = Kind.RATIO
+    elif named:
+        is_money = any(number.symbol for number in numbers.values())
+        reading.kind, reading.unit = Kind.MONEY if is_money else Kind.QUANTITY, named[0]
         reading.note(f"read as numbers, in {named[0]}")
 
 

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass, field
 
+from llmcalc.core.kinds import Kind
 from llmcalc.core.months import SHORT_MONTHS
 from llmcalc.tables.columns.profile import Profile, Shape, cells_in
 from llmcalc.tables.layout.grid import STORED_NUMBER
@@ -27,6 +28,8 @@ class ColumnPlan:
     # A pattern that every cell seen matches, and that is enough for `sql` to read a cell rightly.
     # Empty for text, which takes anything; None where no simple pattern will do.
     pattern: str | None = None
+    kind: Kind = Kind.UNKNOWN
+    unit: str | None = None
 
     def note(self, text: str, *quoted: str, warning: bool = False) -> None:
         quoted = tuple(quote.removeprefix(STORED_NUMBER) for quote in quoted)

@@ -4,7 +4,8 @@ import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 
-from llmcalc.tables.model import QueryLineage, TableInfo
+from llmcalc.tables.model import ColumnInfo, Origin, QueryLineage, TableInfo
+from llmcalc.tables.sql.origins import Relation, origins
 from llmcalc.tables.sql.syntax import (
     Node,
     arguments,
@@ -20,7 +21,6 @@ _SHAPING = {
     *("round", "round_even", "trunc", "strftime", "strptime", "try_strptime", "lag", "lead"),
     *("substr", "substring", "left", "right", "split_part", "regexp_extract"),
 }
-_PICKING = {"min", "max", "first", "last", "any_value", "mode", "arg_min", "arg_max"}
 _FLOATING = {
     *("/", "**", "^", "avg", "mean", "pow", "power", "sqrt", "exp", "ln", "log", "product"),
     *("stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop", "corr"),
@@ -32,7 +32,12 @@ _TESTS = ("where_clause", "having", "qualify", "condition", "when_expr", "filter
 _FIGURE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T][\d:.]+)?|(?:\d[\d,_]*\.?\d*|\.\d+)(?:e[-+]?\d+)?")
 
 
-def trace(tree: Node, outputs: Sequence[str], tables: Mapping[str, TableInfo]) -> QueryLineage:
+def trace(
+    tree: Node,
+    outputs: Sequence[str],
+    tables: Mapping[str, TableInfo],
+    results: Mapping[str, Relation],
+) -> QueryLineage:
     nodes = list(walk(tree))
     read = {node["table_name"].lower() for node in nodes if node.get("type") == "BASE_TABLE"}
     stored = {column.name for name in read & tables.keys() for column in tables[name].columns}
@@ -44,8 +49,25 @@ def trace(tree: Node, outputs: Sequence[str], tables: Mapping[str, TableInfo]) -
         for node in nodes
         if node.get("type") == "LIMIT_MODIFIER" and _is_integer(node["limit"])
     ]
-    copied = _copied(tree, outputs, stored, read)
-    return QueryLineage(_literals(tree), copied, tuple(limits), frozenset(read), frozenset(named))
+    known = {name: _relation(tables[name]) for name in read & tables.keys()}
+    typed = (node["literal"] for node in nodes if node.get("class") == "CONSTANT")
+    return QueryLineage(
+        _literals(tree),
+        tuple(dict.fromkeys(text["text"] for text in typed if text.get("kind") == "STRING")),
+        tuple(origins(tree, outputs, {**results, **known})),
+        tuple(limits),
+        frozenset(known),
+        frozenset(read & results.keys()),
+        frozenset(named),
+    )
+
+
+def _relation(table: TableInfo) -> Relation:
+    def origin(column: ColumnInfo) -> Origin:
+        read = frozenset([f"{table.name}.{column.name}"])
+        return Origin(column.kind, column.unit, frozenset([table.name]), read, stored=True)
+
+    return [(column.name, origin(column)) for column in table.columns]
 
 
 def inexact(tree: Node, outputs: Sequence[str], types: Sequence[str]) -> set[int]:
@@ -83,32 +105,6 @@ def _select_items(tree: Node, outputs: Sequence[str]) -> list[Node]:
     if len(items) == len(outputs) and not any(n.get("class") == "STAR" for n in items):
         return items
     return [{"class": "COLUMN_REF", "column_names": [name]} for name in outputs]
-
-
-def _copied(tree: Node, outputs: Sequence[str], stored: set[str], read: set[str]) -> frozenset[int]:
-    """Columns that pass on stored cells. In doubt, a column counts as computed."""
-    qualifiers = set(read)
-    redefined: set[str] = set()
-    for node in walk(tree):
-        renames = node.get("column_name_alias") or node.get("aliases") or node.get("rename_list")
-        if renames or node.get("type") in ("SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "PIVOT"):
-            return frozenset()
-        if node.get("type") in ("TABLE_FUNCTION", "EXPRESSION_LIST"):
-            return frozenset()
-        if node.get("type") in ("BASE_TABLE", "SUBQUERY") and "class" not in node:
-            qualifiers.add(node["alias"].lower())
-        elif node.get("alias") and node["alias"].lower() != column_name(node):
-            redefined.add(node["alias"].lower())
-        redefined |= {entry["key"].lower() for entry in node.get("replace_list", ())}
-
-    def is_copied(item: Node) -> bool:
-        if function_name(item) in _PICKING and arguments(item):
-            item = arguments(item)[0]
-        qualified = {part.lower() for part in item.get("column_names", ())[:-1]} <= qualifiers
-        return qualified and column_name(item) in stored - redefined
-
-    items = _select_items(tree, outputs)
-    return frozenset(place for place, item in enumerate(items) if is_copied(item))
 
 
 def _literals(tree: Node) -> tuple[str, ...]:

@@ -3,7 +3,7 @@
 import contextlib
 import difflib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
 
 import duckdb
@@ -14,6 +14,7 @@ from llmcalc.tables.names import identifier, unused
 from llmcalc.tables.sql.comparisons import comparison_warnings
 from llmcalc.tables.sql.exact import corrected
 from llmcalc.tables.sql.lineage import inexact, trace
+from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.syntax import Node, parse_query, unparse, unwrapped
 
 RESULT = "temp._result"
@@ -21,7 +22,9 @@ _LISTED_NAMES = 40
 
 
 @contextlib.contextmanager
-def run(db: Connection, sql: str, tables: Mapping[str, TableInfo]) -> Iterator[QueryResult]:
+def run(
+    db: Connection, sql: str, tables: Mapping[str, TableInfo], results: Mapping[str, Relation]
+) -> Iterator[QueryResult]:
     """Hold the rows in the table `RESULT` for a while. What is yielded has none of them."""
     sql = unwrapped(sql)
     try:
@@ -31,12 +34,12 @@ def run(db: Connection, sql: str, tables: Mapping[str, TableInfo]) -> Iterator[Q
         except (duckdb.OutOfRangeException, duckdb.ConversionException):
             columns = _store(db, tree, widen=True)
         _refuse_non_numbers(db)
-        lineage = trace(tree, columns, tables)
-        read = [tables[name] for name in sorted(lineage.tables & tables.keys())]
+        lineage = trace(tree, columns, tables, results)
+        read = [tables[name] for name in sorted(lineage.tables)]
         warnings = (*_warnings(lineage, read), *comparison_warnings(tree, read))
         yield QueryResult(sql, columns, [], 0, lineage, tuple(dict.fromkeys(warnings)))
     except duckdb.Error as error:
-        raise TableError(_explained(error, sql, tables)) from None
+        raise TableError(_explained(error, sql, tables, results.keys())) from None
     finally:
         db.execute(f"DROP TABLE IF EXISTS {RESULT}")
 
@@ -80,7 +83,9 @@ def _warnings(lineage: QueryLineage, read: list[TableInfo]) -> tuple[Remark, ...
     )
 
 
-def _explained(error: duckdb.Error, sql: str, tables: Mapping[str, TableInfo]) -> str:
+def _explained(
+    error: duckdb.Error, sql: str, tables: Mapping[str, TableInfo], results: Set[str]
+) -> str:
     """DuckDB's message without the SQL that we wrapped around the query, and what to try."""
     message = re.split(r"\n+LINE \d+:|\n\s*Candidate functions", str(error))[0].strip()
     words = set(re.findall(r"\w+", sql.lower()))
@@ -92,7 +97,7 @@ def _explained(error: duckdb.Error, sql: str, tables: Mapping[str, TableInfo]) -
         return f"there is no table {missing[1]}. Tables: {known}"
     if missing := re.search(r'[Cc]olumn (?:named )?"(.+?)"(?: not found|\s*$|\n)', message):
         names = list(dict.fromkeys(column.name for table in used for column in table.columns))
-        if missing[1].lower() not in names and not any(re.fullmatch(r"r\d+", w) for w in words):
+        if missing[1].lower() not in names and not words & results:
             nearest = ", ".join(_nearest(missing[1], names))
             return f"there is no column {missing[1]}. Columns, nearest first: {nearest}"
     message = shorten(message, 600)

@@ -111,7 +111,10 @@ class Builder:
             f" FROM (SELECT {items} FROM {rows}) t({', '.join(map(identifier, columns))})",
         )
         types = column_types(self._db, self._draft)
-        infos = tuple(ColumnInfo(c, header, types[c]) for c, (header, _) in columns.items())
+        kinds = {c: (plan.kind, plan.unit) for c, plan in zip(names, readings, strict=True)}
+        infos = tuple(
+            ColumnInfo(c, header, types[c], *kinds.get(c, ())) for c, (header, _) in columns.items()
+        )
         return TableInfo(name, count, infos, (*grid.remarks, *remarks))
 
     def _column_names(self, headers: list[str]) -> tuple[list[str], list[Remark]]:

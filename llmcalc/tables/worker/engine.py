@@ -20,6 +20,7 @@ from llmcalc.tables.model import (
 from llmcalc.tables.names import identifier, plain_name, unused
 from llmcalc.tables.sql import queries
 from llmcalc.tables.sql.export import write_result
+from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.summary import summarize
 from llmcalc.tables.worker.build import Builder
 
@@ -29,6 +30,7 @@ class TableEngine:
         self.options = options
         self._db = connect(folder)
         self._tables: dict[str, TableInfo] = {}
+        self._results: dict[str, Relation] = {}  # those that later queries can read
         self._sources: dict[str, str] = {}  # by table
         self._documents: dict[str, tuple[Path, Options]] = {}  # JSON files, by source
         self._extracted: set[str] = set()
@@ -69,16 +71,20 @@ class TableEngine:
         return summarize(self._db, self._tables[table])
 
     def query(self, sql: str, max_rows: int | None, keep_as: str) -> QueryResult:
-        with queries.run(self._db, sql, self._tables) as result:
+        with queries.run(self._db, sql, self._tables, self._results) as result:
             rows = fetch_cells(self._db, queries.RESULT, max_rows)
             [count] = one_row(self._db, f"SELECT count(*) FROM {queries.RESULT}")
             if keep_as:
                 kept = f"kept.{identifier(keep_as)}"
                 self._db.execute(f"CREATE OR REPLACE TABLE {kept} AS FROM {queries.RESULT}")
+                self._results[keep_as] = [
+                    (column.lower(), replace(origin, stored=False))
+                    for column, origin in zip(result.columns, result.lineage.origins, strict=True)
+                ]
             return replace(result, rows=rows, row_count=count)
 
     def export(self, sql: str, path: Path, separator: str) -> int:
-        with queries.run(self._db, sql, self._tables) as result:
+        with queries.run(self._db, sql, self._tables, self._results) as result:
             return write_result(self._db, queries.RESULT, result.columns, path, separator)
 
     @cached_property

@@ -1,11 +1,12 @@
 """The `calculate` tool: a batch of lines for the calculator."""
 
+from dataclasses import replace
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
 
 from llmcalc.calc import CalcError, Result, tool_description
-from llmcalc.core.transcript import ResultValue, ToolResult
+from llmcalc.core.transcript import Failure, ResultValue, ToolResult
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
@@ -24,20 +25,20 @@ def calculate_tool(workspace: Workspace) -> Tool:
     ) -> ToolResult:
         lines: list[str] = []
         values: list[ResultValue] = []
-        failed = False
+        failures: list[Failure] = []
         # Lines count only if the whole call ends: an interrupted one reports no results.
         calculator = workspace.calculator.copy()
-        for expression in expressions:
+        for place, expression in enumerate(expressions):
             try:
                 result = calculator.evaluate(expression)
             except CalcError as error:
-                failed = True
+                failures.append(Failure(str(error), error.pointer(), place))
                 lines.append(f"error: {error}\n{error.pointer()}")
             else:
                 lines.append(_line(result))
                 values += values_of(result)
         workspace.calculator = calculator
-        return ToolResult("\n".join(lines), is_error=failed, values=tuple(values))
+        return ToolResult("\n".join(lines), bool(failures), tuple(values), failures=tuple(failures))
 
     calculate.__doc__ = tool_description()
     return Tool.from_function(calculate, workspace)
@@ -51,25 +52,28 @@ def _line(result: Result) -> str:
 
 def values_of(result: Result) -> list[ResultValue]:
     """A value for the whole result, then one for each part: a list's items, or prime factors."""
-
-    def value(name: str, text: str, number: str | None, exact: bool) -> ResultValue:
-        return ResultValue(
-            name,
-            text,
-            number,
-            exact,
-            result.unit,
-            result.expression,
-            result.variable,
-            result.literals,
-            result.inputs,
-            note=result.note,
-        )
-
-    if not result.short_text.startswith("["):
-        return [
-            value(result.name, text if place else result.short_text, number, exact)
-            for place, (text, number, exact) in enumerate(result.numbers)
-        ] or [value(result.name, result.short_text, None, result.exact)]
-    parts = [value(f"{result.name}[{i}]", *part) for i, part in enumerate(result.numbers, 1)]
-    return [value(result.name, result.short_text, None, result.exact), *parts]
+    whole = ResultValue(
+        result.name,
+        result.short_text,
+        exact=result.exact,
+        unit=result.unit,
+        expression=result.expression,
+        variable=result.variable,
+        literals=result.literals,
+        inputs=result.inputs,
+        note=result.note,
+        kind=result.kind,
+        percents=result.percents,
+        reducer=result.reducer,
+        variables=result.variables,
+        result=result.name,
+    )
+    parts = [
+        replace(whole, text=text, number=number, exact=exact, unit=unit)
+        for text, number, exact, unit in result.numbers
+    ]
+    if result.items is not None:
+        items = (replace(v, name=f"{result.name}[{i}]", row=i) for i, v in enumerate(parts, 1))
+        return [replace(whole, complete=len(parts) == result.items), *items]
+    first = replace(parts[0], text=whole.text) if parts else whole
+    return [first, *(replace(part, part=True) for part in parts[1:])]

@@ -1,14 +1,16 @@
 """The `query` tool: read-only SQL over the loaded tables."""
 
-import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from datetime import date
 
 from llmcalc.calc import Columns
+from llmcalc.core.kinds import Kind
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import ResultValue, Table, ToolResult
 from llmcalc.events import Notice
 from llmcalc.tables import Cell, QueryResult, cell_number, cell_text
-from llmcalc.tables.model import counted, shorten
+from llmcalc.tables.model import Origin, counted, shorten
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
@@ -27,7 +29,8 @@ def query_tool(workspace: Workspace) -> Tool:
         name = f"r{workspace.calculator.next_number}"
         result = workspace.database.query(sql, _BOUND_ROWS, keep_as=name)
         cells = {c: [row[place] for row in result.rows] for place, c in enumerate(result.columns)}
-        workspace.calculator.bind(Columns(cells, complete=len(result.rows) == result.row_count))
+        kinds = {c: origin.kind for c, origin in zip(cells, result.lineage.origins, strict=True)}
+        workspace.calculator.bind(Columns(cells, len(result.rows) == result.row_count, kinds))
         for warning in result.warnings:
             workspace.emit(Notice(str(warning)))
         return _shown(name, result, workspace.settings.share_samples)
@@ -45,6 +48,10 @@ def _shown(name: str, result: QueryResult, quoting: bool) -> ToolResult:
         result.columns,
         tuple(tuple(map(cell_text, row)) for row in result.rows[:SHOWN_ROWS]),
         result.row_count,
+        result.sql,
+        tuple(sorted(result.lineage.tables)),
+        tuple(sorted(result.lineage.results)),
+        result.lineage.texts,
     )
     return ToolResult("\n".join(text), values=tuple(_values(name, result, rows)), table=table)
 
@@ -99,27 +106,43 @@ def _is_limited(result: QueryResult) -> bool:
 
 def _values(name: str, result: QueryResult, rows: list[tuple[Cell, ...]]) -> Iterator[ResultValue]:
     lineage = result.lineage
-    inputs = tuple(sorted(table for table in lineage.tables if re.fullmatch(r"r\d+", table)))
 
-    def value(reference: str, cell: Cell, copied: bool = False) -> ResultValue:
-        literals = () if copied else lineage.literals
-        if not copied and isinstance(cell, int) and cell in lineage.limits and cell > 1:
+    def value(reference: str, cell: Cell, origin: Origin) -> ResultValue:
+        literals = () if origin.stored else lineage.literals
+        if not origin.stored and isinstance(cell, int) and cell in lineage.limits and cell > 1:
             literals = (*literals, str(cell))  # a count of rows that LIMIT had cut
-        return ResultValue(
-            reference,
-            seen(cell),
-            cell_number(cell),
-            exact=not isinstance(cell, float),
+        return replace(
+            cell_value(reference, cell, seen(cell), origin),
             expression=result.sql,
             literals=literals,
-            inputs=inputs,
+            inputs=tuple(sorted(lineage.results)),
+            result=name,
         )
 
+    labels = [tuple(seen(cell) for cell in row if isinstance(cell, str | date)) for row in rows]
     for place, cells in enumerate(zip(*rows, strict=True)):
         column = result.columns[place]
         reference = f"{name}.{column}" if column.isidentifier() else f'{name}["{column}"]'
-        for number, cell in enumerate(cells, 1):
+        for row, cell in enumerate(cells, 1):
             if cell is not None:
-                yield value(f"{reference}[{number}]", cell, place in lineage.copied)
+                found = value(f"{reference}[{row}]", cell, lineage.origins[place])
+                yield replace(found, column=column, row=row, labels=labels[row - 1])
     if not _is_limited(result):
-        yield value(f"{name}.row_count", result.row_count)
+        counting = Origin(Kind.COUNT, tables=lineage.tables)
+        yield value(f"{name}.row_count", result.row_count, counting)
+
+
+def cell_value(name: str, cell: Cell, text: str, origin: Origin) -> ResultValue:
+    kind = Kind.UNKNOWN if isinstance(cell, str) or origin.kind is Kind.DATE else origin.kind
+    return ResultValue(
+        name,
+        text,
+        cell_number(cell),
+        exact=not isinstance(cell, float),
+        unit=origin.unit,
+        kind=Kind.DATE if isinstance(cell, date) else kind,
+        floating=isinstance(cell, float),
+        tables=tuple(sorted(origin.tables)),
+        columns=tuple(sorted(origin.columns)),
+        stored=origin.stored,
+    )

@@ -1,15 +1,25 @@
 import pytest
 
-from llmcalc.providers.local.categories import named_in, unasked, without_lists
+from llmcalc.core.transcript import ColumnShape, TableShape
+from llmcalc.providers.local.categories import described, named_in, unasked
 
-TABLE = (
-    "Table t: shop VARCHAR ('North', 'St John''s', 'Desks', 'West'), "
-    "sex VARCHAR ('F', 'M', 'X', 'n/a'), state VARCHAR ('open', 'paid'), amount DECIMAL"
+TABLE = TableShape(
+    "t",
+    (
+        ColumnShape("shop", "VARCHAR", ("North", "St John's", "Desks", "West")),
+        ColumnShape("sex", "VARCHAR", ("F", "M", "X", "n/a")),
+        ColumnShape("state", "VARCHAR", ("open", "paid")),
+        ColumnShape("amount", "DECIMAL"),
+    ),
 )
 
 
+def dated(*names):
+    return [TableShape("t", tuple(ColumnShape(name, "DATE") for name in names))]
+
+
 def test_only_codes_and_very_short_lists_stay_in_the_description():
-    assert without_lists(TABLE) == (
+    assert described(TABLE) == (
         "Table t: shop VARCHAR, sex VARCHAR ('F', 'M', 'X', 'n/a'), "
         "state VARCHAR ('open', 'paid'), amount DECIMAL"
     )
@@ -31,9 +41,9 @@ def test_a_value_is_given_with_the_question_that_names_it(question, named):
 
 def test_a_month_is_spelled_out_where_one_column_holds_dates():
     question = "Total in March 2025?"
-    assert named_in(question, ["Table t: day DATE"]) == " (year(day) = 2025 AND month(day) = 3)"
-    assert named_in(question, ["Table t: ordered DATE, shipped DATE"]) == ""
-    assert named_in("Total since March 2025?", ["Table t: day DATE"]) == ""
+    assert named_in(question, dated("day")) == " (year(day) = 2025 AND month(day) = 3)"
+    assert named_in(question, dated("ordered", "shipped")) == ""
+    assert named_in("Total since March 2025?", dated("day")) == ""
 
 
 @pytest.mark.parametrize(

@@ -156,7 +156,8 @@ def test_the_connection_is_confined_even_without_the_check_on_queries(tmp_path):
 )
 def test_lineage_tells_typed_numbers_from_the_data(sales, sql, literals, copied):
     lineage = sales.query(sql).lineage
-    assert (sorted(lineage.literals), sorted(lineage.copied)) == (sorted(literals), copied)
+    stored = [place for place, origin in enumerate(lineage.origins) if origin.stored]
+    assert (sorted(lineage.literals), stored) == (sorted(literals), copied)
 
 
 TIMED = "n,x,day\n100,1234567.89,2024-01-31 10:00\n7,0.30,2024-01-02 09:00"

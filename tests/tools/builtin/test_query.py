@@ -115,10 +115,14 @@ def test_the_note_gives_the_shape_and_lists_what_it_showed(workspace):
     assert "- region VARCHAR: one of 'North', 'South'" in note.text
     assert {"120", "120.25", "2.25"} <= {value.number for value in note.values}
     assert "60.25" not in note.text
-    assert note.brief == (
-        "Table sales: id BIGINT, region VARCHAR ('North', 'South'), year BIGINT,"
-        " unit_price DECIMAL, ratio DECIMAL"
-    )
+    [table] = note.tables
+    assert [(column.name, column.type, column.categories) for column in table.columns] == [
+        ("id", "BIGINT", ()),
+        ("region", "VARCHAR", ("North", "South")),
+        ("year", "BIGINT", ()),
+        ("unit_price", "DECIMAL", ()),
+        ("ratio", "DECIMAL", ()),
+    ]
     assert (note.file.source, note.file.name, note.file.tables) == (
         "sales.csv",
         "sales",
