@@ -24,6 +24,8 @@ class Settings(_Strict):
     model: str = ""
     base_url: str = ""
     tool_mode: Literal["auto", "native", "prompted"] = "auto"
+    verify: Literal["auto", "always", "never"] = "auto"
+    verify_model: str = ""
     providers: dict[str, Preset] = {}
     instructions: str = ""
     max_steps: int = Field(default=12, ge=1)

@@ -4,10 +4,13 @@ import json
 from dataclasses import dataclass
 from typing import Any, Literal
 
+from llmcalc.core.doubts import Doubt
 from llmcalc.core.transcript import Citation, Step, Usage
 
 Status = Literal["ok", "untraced", "incomplete", "error"]
 Verdict = Literal["traced", "assumed", "untraced"]
+
+_GIVEN = ("user", "memory", "today", "constant")
 
 
 @dataclass(frozen=True)
@@ -22,6 +25,7 @@ class Figure:
     assumptions: tuple[str, ...] = ()
     reason: str = ""  # why it is untraced
     slips: tuple[str, ...] = ()  # a sentence for each assumption that looks like a typing error
+    results: tuple[str, ...] = ()  # the named results that it comes from, directly or not
 
 
 @dataclass(frozen=True)
@@ -34,6 +38,14 @@ class Answer:
     figures: tuple[Figure, ...] = ()
     usage: Usage = Usage()  # noqa: RUF009 (frozen)
     error: str | None = None  # why it failed or is incomplete
+    doubts: tuple[Doubt, ...] = ()  # signs of a wrong set-up that still stand
+    verified: bool | None = None  # whether a second working agreed; None if there was none
+
+    @property
+    def has_tick(self) -> bool:
+        """Whether it is shown with ✓: it was computed, and nothing speaks against it."""
+        is_sound = self.status == "ok" and not self.doubts and self.verified is not False
+        return is_sound and any(f.results or f.source not in _GIVEN for f in self.figures)
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -67,6 +79,8 @@ class Answer:
                 for figure in self.figures
             ],
             "assumptions": list(self.assumptions),
+            "doubts": [doubt.to_dict() for doubt in self.doubts],
+            "verified": self.verified,
             "citations": [{"url": c.url, "title": c.title} for c in self.citations],
             "usage": {
                 "requests": self.usage.requests,

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any, Literal
 
+from llmcalc.core.doubts import Doubt
 from llmcalc.core.kinds import Kind
 
 
@@ -132,6 +133,7 @@ class Table:
     tables: tuple[str, ...] = ()  # every loaded table that the query read
     inputs: tuple[str, ...] = ()  # every earlier result that it read
     texts: tuple[str, ...] = ()  # the strings typed in it
+    outputs: tuple[str, ...] = ()  # the stored columns that went into its own: "sales.amount"
 
 
 @dataclass(frozen=True)
@@ -165,6 +167,7 @@ class ToolResult:
     table: Table | None = None
     chart: Chart | None = None
     failures: tuple[Failure, ...] = ()
+    doubts: tuple[Doubt, ...] = ()  # `Tool.run` adds their advice to `text`
     by_user: bool = False  # the user typed the call, so its numbers are the user's own
 
     @property
@@ -208,12 +211,14 @@ class TableShape:
 class Note:
     """News from the program. Models get it as user-role text, marked as not the user's."""
 
-    topic: Literal["date", "memory", "tables", "correction", "summary", "notice"]
+    topic: Literal["date", "memory", "tables", "correction", "summary", "notice", "verify"]
     text: str
     tables: tuple[TableShape, ...] = ()  # what `text` describes, for a prompt of another form
     values: tuple[ResultValue, ...] = ()  # what it tells the model that figures may be traced to
     file: LoadedFile | None = None
     keeps: int = 0  # of a summary: how many of the entries before it are still sent
+    attempt: int = 0  # of a request to verify: 2 for the second working, 3 for the deciding one
+    doubts: tuple[Doubt, ...] = ()  # of a correction: what the model is asked to mend
     kind: Literal["note"] = "note"
 
 

@@ -91,7 +91,8 @@ class Restorer:
                 again = values_of(self._workspace.calculator.evaluate(saved[0].expression))
                 return len(again) == len(saved) and all(map(_agree, again, saved))
         elif call.name == "query" and all(map(self._is_unchanged, self._then)):
-            return self._tools["query"].run(call.arguments).table == result.table
+            now, then = self._tools["query"].run(call.arguments).table, result.table
+            return bool(now and then and (now.rows, now.row_count) == (then.rows, then.row_count))
         return False
 
 

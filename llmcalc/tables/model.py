@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
+from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.kinds import Kind
 from llmcalc.tables.cells import Cell, cell_text
@@ -161,6 +162,7 @@ class QueryResult:
     row_count: int  # all of them
     lineage: QueryLineage = field(default_factory=QueryLineage)
     warnings: tuple[Remark, ...] = ()
+    doubts: tuple[Doubt, ...] = ()
 
     def to_dict(self) -> dict[str, Any]:
         rows = [[cell_text(cell, marked=False) for cell in row] for row in self.rows]

@@ -4,6 +4,7 @@ import inspect
 import re
 from collections.abc import Awaitable, Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -49,7 +50,7 @@ class Tool:
                 checked = check_arguments(arguments, self._signature, self.workspace.calculator)
                 returned = self._call(checked)
                 if isinstance(returned, ToolResult):
-                    return returned
+                    return with_advice(returned)
                 return result_of(returned, self.name, checked, self.workspace.calculator)
         except BadCallError as error:
             failure = Failure(well_formed(str(error)))
@@ -71,6 +72,12 @@ class Tool:
         by_place = [by_name.pop(name) for name in self._signature.positional_only]
         returned = self.function(*by_place, **by_name)
         return _awaited(returned) if inspect.isawaitable(returned) else returned
+
+
+def with_advice(result: ToolResult) -> ToolResult:
+    """The result, with what the model should know about its doubts added to its text."""
+    advice = dict.fromkeys(f"Doubt: {doubt.advice}" for doubt in result.doubts if doubt.advice)
+    return replace(result, text="\n".join([result.text, *advice])) if advice else result
 
 
 def _awaited(awaitable: Awaitable[Any]) -> Any:

@@ -83,7 +83,17 @@ class _Judge:
         )
         verdict: Verdict = "assumed" if assumptions else "traced"
         return Finding(
-            Figure(text, verdict, source.origin, start, end, assumptions, "; ".join(slips), slips),
+            Figure(
+                text,
+                verdict,
+                source.origin,
+                start,
+                end,
+                assumptions,
+                "; ".join(slips),
+                slips,
+                tuple(sorted(source.lineage.results)),
+            ),
             source,
         )
 

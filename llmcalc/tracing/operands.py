@@ -26,6 +26,7 @@ def lineage_of(
     *,
     reads_a_table: bool = False,
     reducer: str | None = None,
+    result: str = "",
 ) -> Lineage:
     """The lineage of a result of `parents` and of the `unsourced` literals."""
     guesses: dict[Number | str, str] = {}
@@ -45,6 +46,7 @@ def lineage_of(
         reducer,
         any(parent.sense == "percent" and parent.lineage is GIVEN for parent in parents)
         or any(parent.lineage.in_percent for parent in parents),
+        frozenset(filter(None, [result])).union(*(parent.lineage.results for parent in parents)),
     )
 
 
@@ -54,7 +56,8 @@ def merged(lineages: Sequence[Lineage]) -> Lineage:
     unsourced = [literal for lineage in lineages for literal in lineage.unsourced.values()]
     slips = {typed: meant for lineage in lineages for typed, meant in lineage.slips.items()}
     whole = lineage_of(lineages[0].expression, list(parents), unsourced, slips)
-    return replace(whole, is_grounded=any(lineage.is_grounded for lineage in lineages))
+    is_grounded = any(lineage.is_grounded for lineage in lineages)
+    return replace(whole, is_grounded=is_grounded, results=whole.results | lineages[0].results)
 
 
 def value_of(literal: str) -> Number | str:

@@ -24,6 +24,7 @@ class Lineage:
     is_grounded: bool = True  # something of the user's, or from outside, went into it
     reducer: str | None = None  # as in ResultValue
     in_percent: bool = False  # an operand was a percentage typed without its sign, as 6 for 6%
+    results: frozenset[str] = frozenset()  # the named results that it is, or is built on
 
 
 GIVEN = Lineage()

@@ -186,6 +186,7 @@ class Tracer:
             slips,
             reads_a_table=bool(value.tables),
             reducer=value.reducer,
+            result=value.result,
         )
 
     def _source_of(self, literal: str, result: ResultValue) -> Source | None:

@@ -52,8 +52,11 @@ def _shown(name: str, result: QueryResult, quoting: bool) -> ToolResult:
         tuple(sorted(result.lineage.tables)),
         tuple(sorted(result.lineage.results)),
         result.lineage.texts,
+        tuple(sorted({column for origin in result.lineage.origins for column in origin.columns})),
     )
-    return ToolResult("\n".join(text), values=tuple(_values(name, result, rows)), table=table)
+    doubts = tuple(replace(doubt, result=name) for doubt in result.doubts)
+    values = tuple(_values(name, result, rows))
+    return ToolResult("\n".join(text), values=values, table=table, doubts=doubts)
 
 
 def _fitting(result: QueryResult) -> tuple[int, list[str]]:

@@ -1,0 +1,15 @@
+"""A sign that a problem was set up wrongly, though every figure may be traced."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Doubt:
+    kind: str  # which check raised it, such as "unused_number" (docs/checks.md)
+    text: str  # one plain sentence that tells the user what to look at
+    result: str | None = None  # the named result that it is about: "r2"
+    advice: str = ""  # all that the model is told; it quotes cells only if samples are shared
+    mendable: bool = True  # another try could remove it, unlike a flaw in the data
+
+    def to_dict(self) -> dict[str, str | None]:
+        return {"kind": self.kind, "text": self.text, "result": self.result}
