@@ -12,7 +12,7 @@ from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY
 from llmcalc.calc.errors import CalcError, excerpt
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.reals import ONE
-from llmcalc.calc.operators import BINARY, COMPARISONS, UNARY, itemwise
+from llmcalc.calc.operators import BINARY, COMPARISONS, UNARY, is_true, itemwise
 from llmcalc.calc.syntax.tree import Node
 from llmcalc.calc.units import quantities
 from llmcalc.calc.values import (
@@ -24,6 +24,7 @@ from llmcalc.calc.values import (
     Value,
     as_integer,
     as_quantity,
+    as_truth,
     described,
     from_cell,
     plain,
@@ -174,10 +175,10 @@ class Evaluator:
         if function.name == "today":
             return self.today
         if function.name == "if":
-            condition = self.value(node.parts[0])
-            if not isinstance(condition, bool):
-                raise CalcError("the condition must be one comparison, such as x > 0")
-            return self.value(node.parts[1 if condition else 2])
+            return self.value(node.parts[1 if is_true(self.value(node.parts[0])) else 2])
+        if function.name in ("and", "or"):
+            answers = (as_truth(self.value(part)) for part in node.parts)
+            return all(answers) if function.name == "and" else any(answers)
         arguments = [self.value(part) for part in node.parts]
         result = function.call(arguments)
         if function.name in _KEEPING_PERCENT and _are_percentages(arguments):
@@ -191,6 +192,8 @@ class Evaluator:
         items = self.value(node.parts[1])
         if not isinstance(items, list):
             raise CalcError(f'expected a list after "in", not {described(items)}', node.parts[1].at)
+        for condition in node.parts[2:]:
+            items = [x for x in items if is_true(self.value_where(condition, node.label, x))]
         return _flat([self.value_where(node.parts[0], node.label, item) for item in items])
 
     def value_where(self, node: Node, name: str, value: Value) -> Value:

@@ -1,7 +1,7 @@
 """How much one calculation may take. docs/calculator.md states each of these."""
 
 MAX_LENGTH = 1_000_000  # characters of input
-MAX_NESTING = 50  # each level takes up to 17 of the 1,000 frames that Python allows
+MAX_NESTING = 50  # each level takes up to 19 of the 1,000 frames that Python allows
 MAX_DIGITS = 1_000_000  # of an exact number; a larger one is approximated
 MAX_BITS = MAX_DIGITS * 3322 // 1000
 MAX_DENOMINATOR_BITS = MAX_BITS // 10  # reducing a fraction is far slower than multiplying

@@ -9,7 +9,7 @@ from llmcalc.calc import date_arithmetic
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.limits import MAX_BITS
 from llmcalc.calc.numbers import reals
-from llmcalc.calc.numbers.reals import ONE, ZERO, Number
+from llmcalc.calc.numbers.reals import ONE, ZERO, Number, Real
 from llmcalc.calc.units import quantities
 from llmcalc.calc.values import (
     Percent,
@@ -110,12 +110,23 @@ def compare(a: Value, b: Value) -> int:
     """-1, 0 or 1 as `a` is less than, equal to or more than `b`."""
     check_time()
     a, b = plain(a), plain(b)
+    if isinstance(a, bool) and isinstance(b, bool):
+        return a - b
     if isinstance(a, date | time) and isinstance(b, date | time):
         return reals.compare(date_arithmetic.difference(a, b).number, ZERO)
     if isinstance(a, date | time) or isinstance(b, date | time):
         raise CalcError(f"cannot compare {described(a)} with {described(b)}")
     x, y, _ = quantities.in_common(as_quantity(a), as_quantity(b))
     return reals.compare(x, y)
+
+
+def is_true(condition: Value) -> bool:
+    """As in Python and in a spreadsheet, any number but 0 counts as true."""
+    if isinstance(condition, bool):
+        return condition
+    if not isinstance(condition, Fraction | Real):
+        raise CalcError("the condition must be one comparison, such as x > 0")
+    return reals.sign(condition) != 0
 
 
 def _share_of(share: Value, whole: Value) -> Value:

@@ -15,7 +15,7 @@ KindOfName = Callable[[str, str | None], Kind]  # given a name, and a column if 
 
 _MULTIPLYING = ("*", "adjoin", "of", "/")
 _ADDING = ("+", "-")
-_KIND_OF_FIRST = {"round", "roundup", "trunc", "sigfig", "floor", "ceil", "int", "abs"}
+_KIND_OF_FIRST = {"round", "roundup", "trunc", "sigfig", "floor", "ceil", "int", "float", "abs"}
 _KIND_OF_ALL = {"sum", "min", "max", "mean", "median", "mode", "sort"}
 _ROOTS_AND_POWERS = {"pow", "sqrt", "cbrt", "root"}
 _FIXED_KINDS = {"count": Kind.COUNT, "rate": Kind.RATIO, "irr": Kind.RATIO, "normcdf": Kind.RATIO}

@@ -111,6 +111,12 @@ def as_quantity(value: Value) -> Quantity:
     raise CalcError(f"expected a number, not {described(value)}")
 
 
+def as_truth(value: Value) -> bool:
+    if isinstance(value, bool):
+        return value
+    raise CalcError(f"expected a comparison such as x > 0, not {described(value)}")
+
+
 def with_unit(number: Number, unit: Unit) -> Value:
     return Quantity(number, unit) if unit else number
 

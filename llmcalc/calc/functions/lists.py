@@ -20,7 +20,10 @@ _ORDER = cmp_to_key(operators.compare)
 
 @Function("sum(x, …)", "The total", "sum(1, 2, 3)", aliases="fsum", lists=True, common=True)
 def total(*values: Value) -> Value:
-    return _fold(add, items_of(values, fewest=0) or [ZERO])
+    items = items_of(values, fewest=0)
+    if all(isinstance(item, bool) for item in items):  # sum(x > 3 for x in …) counts
+        return Fraction(items.count(True))
+    return _fold(add, items)
 
 
 @Function("product(x, …)", "The product", "product(2, 3, 4)", aliases="prod", lists=True)

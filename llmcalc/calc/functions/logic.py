@@ -1,6 +1,8 @@
-"""Functions that the evaluator carries out itself, as they choose what to evaluate."""
+"""Equations and conditions. The evaluator carries out those that choose what to evaluate."""
 
 from llmcalc.calc.functions.registry import Function, special
+from llmcalc.calc.operators import is_true
+from llmcalc.calc.values import Value
 
 special(
     __name__,
@@ -13,3 +15,10 @@ special(
 special(
     __name__, Function("if(condition, then, otherwise)", "One of two values", "if(2 > 1, 10, 20)")
 )
+special(__name__, Function("and(condition, …)", "Whether all of them hold", "and(1 < 2, 2 < 3)"))
+special(__name__, Function("or(condition, …)", "Whether any of them holds", "or(1 > 2, 2 < 3)"))
+
+
+@Function("not(condition)", "Whether it does not hold", "not(1 > 2)")
+def negation(condition: Value) -> Value:
+    return not is_true(condition)

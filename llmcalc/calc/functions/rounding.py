@@ -64,10 +64,17 @@ def ceiling(x: Value) -> Value:
 
 @Function("int(x)", "The whole part of a number that is not negative", "int(7.9)")
 def whole_part(x: Value) -> Value:
+    if isinstance(x, bool):
+        return Fraction(x)
     number = as_quantity(x).number
     if reals.sign(number) < 0 and reals.floor(number) != number:
         raise CalcError("Python and spreadsheets disagree on int of a negative; use trunc or floor")
     return floor(x)
+
+
+@Function("float(x)", "The number unchanged, for lines written as Python", "float(7) / 2")
+def unchanged(x: Value) -> Value:
+    return Fraction(x) if isinstance(x, bool) else keeping_unit(lambda number: number, x)
 
 
 @Function(

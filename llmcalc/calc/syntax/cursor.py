@@ -11,7 +11,7 @@ from llmcalc.calc.values import Value
 from llmcalc.calc.work import check_time
 
 CONVERSION_WORDS = {"to", "in", "as", "into", "->"}
-KEYWORDS = {*CONVERSION_WORDS, "of", "mod", "xor", "per", "for", "and"}
+KEYWORDS = {*CONVERSION_WORDS, "of", "mod", "xor", "per", "for", "and", "or", "not", "if", "else"}
 
 
 class Cursor:

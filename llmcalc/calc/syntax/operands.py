@@ -9,6 +9,7 @@ from llmcalc.calc.errors import CalcError, suggestion
 from llmcalc.calc.limits import MAX_NESTING
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.reals import ONE
+from llmcalc.calc.operators import COMPARISONS
 from llmcalc.calc.syntax import unit_syntax
 from llmcalc.calc.syntax.cursor import CONVERSION_WORDS, KEYWORDS, Cursor
 from llmcalc.calc.syntax.number_syntax import read_number
@@ -28,7 +29,10 @@ class OperandParser(Cursor):
     depth = 0
     open_bars = 0
 
-    def conversion(self) -> Node:
+    def expression(self) -> Node:
+        raise NotImplementedError
+
+    def logic(self) -> Node:
         raise NotImplementedError
 
     def binary(self, loosest: int = 1) -> Node:
@@ -50,7 +54,7 @@ class OperandParser(Cursor):
         token = self.peek()
         if token.kind == "name" and token.text in unit_names.CURRENCIES and self._is_price():
             self.take()
-            amount = self._nested(token, lambda: self.signed(exponent=True))
+            amount = self.nested(token, lambda: self.signed(exponent=True))
             unit = named(token.text)
             if code := self._currency_code():  # $5 CAD
                 unit = code
@@ -85,6 +89,8 @@ class OperandParser(Cursor):
     def _compound(self, first: Node) -> Node:
         parts = [first]
         while self.peek(self.word() == "and").kind == "number" and symbol_of(parts[-1].unit):
+            if self.word() == "and" and self._is_between_comparisons():
+                break
             self.accept("and")
             last, number = symbol_of(parts[-1].unit), read_number(self)
             if unit_syntax.starts_unit(self):
@@ -100,15 +106,19 @@ class OperandParser(Cursor):
             parts.append(self._with_unit(number, unit, number.start))
         return self.node("compound", "", parts, first.start) if len(parts) > 1 else first
 
+    def _is_between_comparisons(self) -> bool:
+        sides = self.tokens[: self.index], self.tokens[self.index :]
+        return all(any(token.word in COMPARISONS for token in side) for side in sides)
+
     def _power(self) -> Node:
         base = self._postfix()
         if self.word() != "^":
             return base
         caret = self.take()
-        exponent = self._nested(caret, lambda: self.signed(exponent=True))
-        return self._operation("binary", "^", [base, exponent], caret)
+        exponent = self.nested(caret, lambda: self.signed(exponent=True))
+        return self.operation("binary", "^", [base, exponent], caret)
 
-    def _operation(self, kind: str, label: str, parts: list[Node], token: Token) -> Node:
+    def operation(self, kind: str, label: str, parts: list[Node], token: Token) -> Node:
         node = self.node(kind, label, parts, min(parts[0].start, token.start))
         node.at = token.start
         self.statement.operates = True
@@ -121,11 +131,11 @@ class OperandParser(Cursor):
             if word == "!":
                 if self.word(1) == "!":
                     raise CalcError("write factorial2(n) for n!!, or (n!)! for two", token.start)
-                node = self._operation("call", "factorial", [node], self.take())
+                node = self.operation("call", "factorial", [node], self.take())
             elif token.kind == "superscript":
                 self.statement.literals.append(self.take().number)
                 exponent = self.value(token.number, token.start)
-                node = self._operation("binary", "^", [node, exponent], token)
+                node = self.operation("binary", "^", [node, exponent], token)
             elif self._is_percent_sign(node):
                 node = self._percent(node)
             elif word == "[" and self.touches() and node.kind not in ("value", "binary", "unary"):
@@ -176,7 +186,7 @@ class OperandParser(Cursor):
             kind, label, parts = "column", self.source[quoted.start + 1 : quoted.end - 1], [node]
         else:
             count = len(self.statement.literals)
-            kind, label, parts = "index", "", [node, self._nested(bracket, self.conversion)]
+            kind, label, parts = "index", "", [node, self.nested(bracket, self.expression)]
             self.statement.forget_literals(count)
         self._close(bracket, "]")
         result = self.node(kind, label, parts, node.start)
@@ -195,14 +205,14 @@ class OperandParser(Cursor):
         if token.kind == "text":
             raise CalcError("text cannot be calculated with; leave out the quotes", token.start)
         if token.text in _ROOTS:
-            radicand = self._nested(self.take(), lambda: self.signed(exponent=True))
-            return self._operation("call", _ROOTS[token.text], [radicand], token)
+            radicand = self.nested(self.take(), lambda: self.signed(exponent=True))
+            return self.operation("call", _ROOTS[token.text], [radicand], token)
         if token.text == "|":
             self.open_bars += 1
-            inner = self._nested(self.take(), self.binary)
+            inner = self.nested(self.take(), self.binary)
             self.open_bars -= 1
             self._close(token, "|")
-            return self._operation("call", "abs", [inner], token)
+            return self.operation("call", "abs", [inner], token)
         if token.text in ("(", "["):
             return self._brackets()
         raise self.unexpected()
@@ -228,6 +238,8 @@ class OperandParser(Cursor):
         if self.is_known(name):
             self.take()
             return self.node("name", name, [], token.start)
+        if self.word() in ("true", "false"):
+            return self.value(self.take().word == "true", token.start)
         if function and function.bare and self.peek(1).kind != "end":
             return self._call_without_brackets(function)
         if self._is_bare_unit():
@@ -289,16 +301,16 @@ class OperandParser(Cursor):
     def _call_without_brackets(self, function: functions.Function) -> Node:
         """`sqrt 2` and `sin 2pi` are clear. `sin pi/2` and `ln 2 x` are not."""
         name = self.take()
-        argument = self._nested(name, self.signed)
+        argument = self.nested(name, self.signed)
         if argument.kind == "value" and self.touches() and self.is_known(self.peek().text):
-            factor = self._nested(name, self.quantity)
-            argument = self._operation("binary", "*", [argument, factor], name)
+            factor = self.nested(name, self.quantity)
+            argument = self.operation("binary", "*", [argument, factor], name)
         if self.word() not in ("", ")", "]", ",", *CONVERSION_WORDS):
             if self.touches() or self.word() == "(" or self.is_known(self.peek().text):
                 message = f"it is unclear where the argument ends; write {name.text}(…)"
                 self.ambiguous(message, self.peek().start)
             note(f"read as {name.text}({self.quote(argument.start)})")
-        return self._operation("call", function.name, [argument], name)
+        return self.operation("call", function.name, [argument], name)
 
     def _solve(self, name: Token, bracket: Token) -> Node:
         unknown = self._unknown(name)
@@ -346,7 +358,7 @@ class OperandParser(Cursor):
         items = self._comprehension(bracket)
         while self.word() != closer and (not items or self.accept(",")) and self.word() != closer:
             count = len(self.statement.literals)
-            items.append(self._nested(bracket, self.conversion))
+            items.append(self.nested(bracket, self.expression))
             if counted is not None and len(items) > counted:
                 self.statement.forget_literals(count)
         self._close(bracket, closer)
@@ -359,14 +371,19 @@ class OperandParser(Cursor):
             return []
         name = self.peek(loops[0] + 1).text
         self.bound.append(name)
-        body = self._nested(bracket, self.conversion)
+        body = self.nested(bracket, self.expression)
         self.bound.pop()
         if self.word() != "for":
             raise self.unexpected()
         self.index += 3
-        return [self.node("each", name, [body, self._nested(bracket, self.binary)], body.start)]
+        parts = [body, self.nested(bracket, self.binary)]
+        if self.accept("if"):
+            self.bound.append(name)
+            parts.append(self.nested(bracket, self.logic))
+            self.bound.pop()
+        return [self.node("each", name, parts, body.start)]
 
-    def _nested(self, opener: Token, read: Callable[[], Node]) -> Node:
+    def nested(self, opener: Token, read: Callable[[], Node]) -> Node:
         if self.depth >= MAX_NESTING:
             raise CalcError(f"this is nested more than {MAX_NESTING} deep", opener.start)
         self.depth += 1

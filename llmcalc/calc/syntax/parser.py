@@ -1,6 +1,8 @@
 """Turns tokens into a tree. From the loosest binding to the tightest:
 
-statement   [NAME "="] conversion ["=" | "?"]
+statement   [NAME ("=" | "+=" | "-=" | …)] expression ["=" | "?"]
+expression  logic ["if" logic "else" expression]
+logic       by level:  or  then  and  then  not,  on conversions
 conversion  comparison {("to" | "in" | "as" | "->") (UNIT | STYLE)}
 comparison  binary {("==" | "=" | "!=" | "<" | "<=" | ">" | ">=") binary}
 binary      by level:  |  then  xor  then  &  then  << >>  then  + -  then  * / // mod of off
@@ -9,11 +11,11 @@ product     signed {quantity}                   2pi, 3(4 + 5)
 signed      {"-" | "+" | "~"} quantity
 quantity    [CURRENCY] power [UNIT {NUMBER UNIT}]      $5, 60 km/h, 5 ft 3 in
 power       postfix ["^" {"-" | "+"} power]
-postfix     primary {"!" | "%" | SUPERSCRIPT | "[" conversion "]" | "." NAME}
-primary     NUMBER | DATE | NAME | UNIT | call | "(" conversion ")" | "[" items "]"
+postfix     primary {"!" | "%" | SUPERSCRIPT | "[" expression "]" | "." NAME}
+primary     NUMBER | DATE | NAME | UNIT | call | "(" expression ")" | "[" items "]"
             | "|" binary "|" | "√" power
 call        FUNCTION "(" items ")" | FUNCTION signed
-items       [conversion {"," conversion}] | conversion "for" NAME "in" conversion
+items       [expression {"," expression}] | expression "for" NAME "in" binary ["if" logic]
 
 The operators are here, and the operands, from `quantity` down, are in operands.py.
 """
@@ -28,7 +30,7 @@ from llmcalc.calc.syntax import unit_syntax
 from llmcalc.calc.syntax.cursor import CONVERSION_WORDS, KEYWORDS
 from llmcalc.calc.syntax.operands import OperandParser
 from llmcalc.calc.syntax.slashes import check_slash
-from llmcalc.calc.syntax.tokens import tokenize
+from llmcalc.calc.syntax.tokens import UPDATES, tokenize
 from llmcalc.calc.syntax.tree import Node, Statement
 from llmcalc.calc.units import unit_names
 from llmcalc.calc.units.unit_names import CURRENCIES
@@ -59,8 +61,11 @@ class _Parser(OperandParser):
         self.accept("=")  # as in a spreadsheet
         if self.peek().kind == "end":
             raise CalcError("there is nothing to calculate", 0)
-        self._read_assignment()
-        self.statement.tree = self.conversion()
+        if self.word(1) in UPDATES:
+            self.statement.tree = self._update()
+        else:
+            self._read_assignment()
+            self.statement.tree = self.expression()
         if self.peek().kind != "end":
             raise self.unexpected()
         return self.statement
@@ -82,7 +87,53 @@ class _Parser(OperandParser):
             self.statement.operates = True
             self.index += 2
 
-    def conversion(self) -> Node:
+    def _update(self) -> Node:
+        """`total += 5` is `total = total + (5)`."""
+        name = self.take()
+        if not self.is_variable(name.text):
+            raise CalcError(f'unknown name "{name.text}"; give it a value first', name.start)
+        old, sign = self.node("name", name.text, [], name.start), self.take()
+        self.statement.variable = name.text
+        return self.operation("binary", UPDATES[sign.text], [old, self.expression()], sign)
+
+    def expression(self) -> Node:
+        node = self.logic()
+        if self.word() != "if":
+            return node
+        keyword, condition = self.take(), self.logic()
+        if not self.accept("else"):
+            raise CalcError('this "if" needs an "else", as in 1 if x > 0 else 2', keyword.start)
+        otherwise = self.nested(keyword, self.expression)
+        choice = self.node("call", "if", [condition, node, otherwise], node.start)
+        self.statement.operates = True
+        return choice
+
+    def logic(self) -> Node:
+        alternatives = [[self._negation()]]
+        while (word := self.word()) in ("and", "or"):
+            self.take()
+            if word == "or":
+                alternatives.append([])
+            alternatives[-1].append(self._negation())
+        return self._joined("or", [self._joined("and", parts) for parts in alternatives])
+
+    def _negation(self) -> Node:
+        if self.word() != "not":
+            return self._conversion()
+        keyword = self.take()
+        return self._logical("not", [self.nested(keyword, self._negation)], keyword.start)
+
+    def _joined(self, word: str, parts: list[Node]) -> Node:
+        return parts[0] if len(parts) == 1 else self._logical(word, parts, parts[0].start)
+
+    def _logical(self, word: str, parts: list[Node], start: int) -> Node:
+        self.statement.operates = True
+        self.statement.wordy |= any(  # "5 and 3"
+            part.kind != "compare" and part.label not in ("and", "or", "not") for part in parts
+        )
+        return self.node("call", word, parts, start)
+
+    def _conversion(self) -> Node:
         node = self._comparison()
         while self.word() in CONVERSION_WORDS:
             keyword = self.take()

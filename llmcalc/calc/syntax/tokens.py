@@ -21,6 +21,7 @@ _LOOKALIKES = str.maketrans(
     "----*******///+-*/()=%()'''\"\"\"°°0123456789",
 )
 _SPELLINGS = {"**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "→": "->"}
+UPDATES = {"+=": "+", "-=": "-", "*=": "*", "/=": "/", "//=": "//", "%=": "mod", "**=": "^"}
 _NOT_A_LETTER = rf"\W{_SUPERSCRIPTS}¼-¾⅐-⅞π"
 _TOKEN = re.compile(
     rf"""(?P<space> \s+ | (?<!\S)\#.* )
@@ -28,7 +29,8 @@ _TOKEN = re.compile(
     | (?P<name> Δ?°[CFKRcf]?(?![a-z]) | [°π℃℉¢{CURRENCY_SIGNS}] | (?<=[0-9])(?:''|['"])
         | (?!\d)[^{_NOT_A_LETTER}]+ )
     | (?P<text> "[^"]*" | '[^']*' )
-    | (?P<symbol> \*\* | // | << | >> | <> | [<>=!]= | -> | [-+*/^%!()\[\],.=<>&|~?√∛≤≥≠→] )""",
+    | (?P<symbol> (?:\*\*|//|[-+*/%])=(?=\s*[^\s=?])
+        | \*\* | // | << | >> | <> | [<>=!]= | -> | [-+*/^%!()\[\],.=<>&|~?√∛≤≥≠→] )""",
     re.VERBOSE,
 )
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
@@ -119,6 +121,8 @@ class _Scanner:
             raise CalcError("give one calculation at a time, on one line", self.at)
 
     def _symbol(self, text: str) -> None:
+        if text in UPDATES and [token.kind for token in self.tokens[:2]] != ["name"]:
+            text = text[:-1]  # 5%=0.05 is a comparison
         if text in ("(", "["):
             if len(self.brackets) >= MAX_NESTING:
                 raise CalcError(f"this is nested more than {MAX_NESTING} deep", self.at)

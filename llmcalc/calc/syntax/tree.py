@@ -18,7 +18,7 @@ class Node:
     compare   the operators in `label`, separated by spaces, between the parts
     call      the function `label` on the parts
     list      the parts
-    each      parts[0] for each `label` in parts[1]
+    each      parts[0] for each `label` in parts[1], where parts[2] holds if it is given
     solve     the equation parts[0] in the unknown `label`, then the ends of a range if given
     index     parts[0][parts[1]]
     column    the column `label` of parts[0]
