@@ -1,29 +1,34 @@
 """The `llmcalc` command."""
 
-import io
+import errno
 import os
 import sys
 
+from llmcalc.cli import streams
+
 
 def main() -> int:
-    _use_utf8()
+    original = sys.stdout, sys.stderr
+    streams.prepare()
     try:
+        if original[0] is None:
+            raise streams.OutputError(errno.EBADF, "standard output is closed")
         status = _run(sys.argv[1:])
         sys.stdout.flush()
     except KeyboardInterrupt:
         return 130
-    except BrokenPipeError:
-        # The pipe was closed (`| head`). Avoid a second error when Python flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError as error:
+        streams.discard(1)
+        try:
+            if error.errno != errno.EPIPE:  # a reader such as `head` has had enough
+                print(f"llmcalc: cannot print: {error.strerror}", file=sys.stderr)
+            sys.stderr.flush()
+        except OSError:
+            streams.discard(2)
         return 1
+    finally:
+        sys.stdout, sys.stderr = original
     return status
-
-
-def _use_utf8() -> None:
-    """A non-UTF-8 locale cannot print "≈", and one invalid byte of input would be fatal."""
-    for stream, encoding in (sys.stdin, "utf-8-sig"), (sys.stdout, "utf-8"), (sys.stderr, "utf-8"):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8" if stream.isatty() else encoding, errors="replace")
 
 
 def _run(argv: list[str]) -> int:

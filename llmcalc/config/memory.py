@@ -5,9 +5,7 @@ a heading or inside a comment. A write changes one line and leaves the rest as i
 """
 
 import json
-import os
 import re
-import tempfile
 import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +13,8 @@ from pathlib import Path
 
 from llmcalc.config import paths
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.files import write_text
+from llmcalc.core.redaction import redact
 
 VERSION = 1
 MAX_CHARACTERS = 500
@@ -34,7 +34,7 @@ def lines() -> list[str]:
 
 def as_line(text: str) -> str:
     """`text` as it would be stored: one line, without invisible characters."""
-    spaced = " ".join(text.split())
+    spaced = " ".join(redact(text).split())
     line = "".join(c for c in spaced if unicodedata.category(c) not in ("Cc", "Cf", "Cs")).strip()
     if not any(c.isalnum() for c in line):
         raise LlmcalcError("there is nothing to remember")
@@ -104,20 +104,9 @@ def _editing() -> Iterator[list[str]]:
         with FileLock(f"{link}.lock", timeout=_LOCK_SECONDS, mode=0o600):
             rows = _read(path)
             yield rows
-            _replace(path, rows if any(map(_VERSION.match, rows)) else [_HEADER, *rows])
+            header = [] if any(map(_VERSION.match, rows)) else [_HEADER]
+            write_text(path, [f"{row}\n" for row in (*header, *rows)], private=True)
     except Timeout as error:
         raise LlmcalcError(f"another chat is holding {path}; try again") from error
     except OSError as error:
         raise LlmcalcError(f"cannot write {path}: {error.strerror}") from error
-
-
-def _replace(path: Path, rows: list[str]) -> None:
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")  # mode 0600
-    try:
-        with open(descriptor, "w", encoding="utf-8") as file:
-            file.writelines(f"{row}\n" for row in rows)
-            file.flush()
-            os.fsync(descriptor)
-        os.replace(draft, path)
-    finally:
-        Path(draft).unlink(missing_ok=True)

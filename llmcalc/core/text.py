@@ -2,19 +2,24 @@
 
 import re
 
+from llmcalc.core.redaction import redact
+
 # C0 and C1 controls but for tab and line feed, and the marks that reorder text on screen.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _SURROGATES = re.compile("[\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """`text` without control characters. One between digits becomes a space: 1, ESC, 2 isn't 12."""
+    """`text` without secrets or control characters.
+
+    A control character between digits becomes a space: 1, ESC, 2 isn't 12.
+    """
 
     def gap(match: re.Match[str]) -> str:
         before, after = text[match.start() - 1 : match.start()], text[match.end() : match.end() + 1]
         return " " if before.isdigit() and after.isdigit() else ""
 
-    return well_formed(_CONTROLS.sub(gap, text))
+    return redact(well_formed(_CONTROLS.sub(gap, text)))
 
 
 def well_formed(text: str) -> str:

@@ -1,6 +1,7 @@
 """The `tables` suite: a generated file of orders, and totals, filters and top-N over it."""
 
 import csv
+import io
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date, timedelta
@@ -10,6 +11,7 @@ from pathlib import Path
 from random import Random
 from typing import NamedTuple
 
+from llmcalc.core.files import write_text
 from llmcalc.evals.cases import Case
 from llmcalc.evals.everyday import HALF_A_CENT
 
@@ -58,8 +60,9 @@ def _write(path: Path, size: int, random: Random) -> list[_Order]:
         for number, cents in enumerate(random.sample(range(500, 1_000_000), size), 1)
     ]
     path.parent.mkdir(parents=True, exist_ok=True)
-    with path.open("w", newline="", encoding="utf-8") as file:
-        csv.writer(file, lineterminator="\n").writerows([_Order._fields, *rows])
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\n").writerows([_Order._fields, *rows])
+    write_text(path, text.getvalue())
     return rows
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from llmcalc.core.errors import UsageError
+from llmcalc.core.redaction import redact
 
 _VERSION = 1
 _OPENING = '{"version": '
@@ -58,7 +59,7 @@ class ResultFile:
 
     def append(self, result: Trial) -> None:
         with self.path.open("a", encoding="utf-8") as file:
-            file.write(json.dumps({"version": _VERSION, **asdict(result)}) + "\n")
+            file.write(redact(json.dumps({"version": _VERSION, **asdict(result)})) + "\n")
         self.results[result.key] = result
 
     def clear(self) -> None:

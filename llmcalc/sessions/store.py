@@ -17,6 +17,7 @@ from pydantic import Field, TypeAdapter
 from llmcalc.config import paths
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.records import Record
+from llmcalc.core.redaction import redact
 from llmcalc.core.transcript import ResultValue, User
 
 if TYPE_CHECKING:
@@ -142,7 +143,7 @@ def read(path: Path) -> SavedSession:
                 continue
             record = _record_type().validate_python(fields)
             records.append(migration.upgrade(record, fields) if migration else record)
-        except ValueError:
+        except (ValueError, RecursionError):
             damaged.append(number)
     torn = len(lines) + 1 in damaged
     whole = data[: data.rfind(b"\n") + 1] if torn else data
@@ -158,7 +159,7 @@ def _migration() -> "Migration":
 def _version(path: Path, header: bytes) -> int:
     try:
         version = json.loads(header)["version"]
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise LlmcalcError(f"{path} is not a saved chat: its first line has no version.") from None
     if version not in (1, VERSION):
         raise LlmcalcError(f"{path} has format version {version}. Upgrade llmcalc to open it.")
@@ -179,12 +180,7 @@ def _owner_only(path: str, flags: int) -> int:
 
 
 def _line(record: object) -> bytes:
-    text = json.dumps(record, default=_plain, separators=(",", ":"))
-    for name in os.environ:
-        # A key can stray into a chat: pasted by mistake, or in the error of a user's tool.
-        if name.endswith("_API_KEY") and len(key := os.environ[name]) >= 12:
-            text = text.replace(key, f"[{name}]")
-    return text.encode() + b"\n"
+    return redact(json.dumps(record, default=_plain, separators=(",", ":"))).encode() + b"\n"
 
 
 def _plain(value: object) -> Any:

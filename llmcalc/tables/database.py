@@ -3,13 +3,13 @@
 import hashlib
 import io
 import os
-import shutil
 import sys
 from dataclasses import fields, replace
 from pathlib import Path, PurePosixPath
 from typing import TYPE_CHECKING, Any, BinaryIO
 from urllib.parse import unquote, urlsplit
 
+from llmcalc.core.files import write_text
 from llmcalc.tables.model import (
     READING_DEFAULTS,
     Loaded,
@@ -106,7 +106,8 @@ class Database:
         draft = self._worker.new_path()
         try:
             rows: int = self._worker.call("export", sql, draft, separator, timed=True)
-            shutil.copyfile(draft, target)
+            with draft.open(encoding="utf-8", newline="") as text:
+                write_text(target, iter(lambda: text.read(1 << 20) + text.readline(), ""))
         except OSError as error:
             raise TableError(f"cannot write {path}: {_cause(error)}") from None
         finally:

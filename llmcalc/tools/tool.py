@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from llmcalc.core.errors import BadCallError, LlmcalcError, UsageError
+from llmcalc.core.redaction import redact, register_environment
 from llmcalc.core.text import well_formed
 from llmcalc.core.transcript import Failure, ToolResult, ToolSpec
 from llmcalc.tools.arguments import Arguments, check_arguments
@@ -44,6 +45,12 @@ class Tool:
 
     def run(self, arguments: str) -> ToolResult:
         """Call the function with the JSON that a model wrote. A failure is a result."""
+        result = self._result(arguments)
+        register_environment()  # the function may have loaded keys of its own
+        failures = tuple(replace(f, message=redact(f.message)) for f in result.failures)
+        return replace(result, text=redact(result.text), failures=failures)
+
+    def _result(self, arguments: str) -> ToolResult:
         try:
             # Validators, generators and __str__ are the function's own code too.
             with stdout_to_stderr() if self._quiet else nullcontext():
@@ -61,7 +68,7 @@ class Tool:
             raise
         except BaseException as error:  # sys.exit() and asyncio's cancellation are failures too
             text = f"{type(error).__name__}: {error}".removesuffix(": ")
-            return ToolResult(well_formed(shortened(text)), is_error=True)
+            return ToolResult(well_formed(shortened(redact(text))), is_error=True)
 
     @cached_property
     def _signature(self) -> Signature:

@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from llmcalc.calc import Calculator
 from llmcalc.config.settings import Settings
+from llmcalc.core.redaction import register_environment
 from llmcalc.core.transcript import Note
 from llmcalc.events import Confirm, Emit
 
@@ -15,6 +16,7 @@ class Workspace:
     def __init__(
         self, settings: Settings, confirm: Confirm | None = None, emit: Emit = lambda event: None
     ) -> None:
+        register_environment()
         self.settings = settings
         self.confirm = confirm  # None where nobody can be asked
         self.emit = emit

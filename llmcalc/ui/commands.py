@@ -13,6 +13,7 @@ from llmcalc.chat.conversation import Conversation
 from llmcalc.config import memory
 from llmcalc.core.answer import Answer
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.files import write_text
 from llmcalc.core.transcript import Step, Usage
 from llmcalc.ui import debug
 from llmcalc.ui.display import Display
@@ -168,7 +169,7 @@ def _export(chat: Conversation, display: Display, file: str) -> Output:
     if is_markdown:
         from llmcalc.sessions.markdown import as_markdown
 
-        path.write_text(as_markdown(chat.records, chat.session_id), encoding="utf-8")
+        write_text(path, as_markdown(chat.records, chat.session_id))
         return Output(note=f"Wrote the conversation to {path}.")
     with display.busy("writing"):
         rows = chat.workspace.database.export(sql, path)

@@ -11,6 +11,7 @@ from typing import ClassVar
 
 from llmcalc.config.settings import Settings
 from llmcalc.core.errors import ProviderError
+from llmcalc.core.redaction import redact
 from llmcalc.core.transcript import Entry, Note, Reply, Step, ToolCall, ToolSpec, User
 from llmcalc.events import Emit
 from llmcalc.providers.hosted import pricing
@@ -189,4 +190,5 @@ def _text_of(entry: User | Note) -> str:
 
 
 def _encode(value: Json) -> bytes:
-    return json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace")
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"))
+    return redact(text).encode(errors="replace")

@@ -59,7 +59,7 @@ class Connection:
             raise self._lost(cause) from None
         except (sdk.APIError.__base__, httpx2.InvalidURL, ImportError, OSError) as error:
             # A login profile, a proxy or a certificate file that the environment names is unusable.
-            reason = one_line(str(error), self._endpoint)
+            reason = one_line(str(error))
             raise ProviderError(f"Cannot connect to {self._endpoint.provider}: {reason}.") from None
 
     @cached_property
@@ -116,7 +116,7 @@ class Connection:
         address = self._endpoint.address
         if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout):
             fix = "Start the server" if self._endpoint.on_this_machine else "Check the network"
-            reason = one_line(str(cause), self._endpoint) or "no answer"
+            reason = one_line(str(cause)) or "no answer"
             return ProviderError(f"Cannot reach {address} ({reason}). {fix}, or fix --base-url.")
         if isinstance(cause, httpx2.TimeoutException):
             message = f"{address} was silent for {self._seconds:g} s (see request_seconds)."

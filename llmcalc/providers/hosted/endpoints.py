@@ -3,10 +3,11 @@
 import os
 from dataclasses import dataclass
 from difflib import get_close_matches
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, unquote, urlsplit
 
 from llmcalc.config.settings import Preset, Settings
 from llmcalc.core.errors import ProviderError, UsageError
+from llmcalc.core.redaction import register_secret
 
 LOCAL = "local"
 
@@ -88,6 +89,7 @@ class Endpoint:
     def key(self) -> str:
         """The key, or "" where none is needed."""
         key = _variable(self.key_variable)
+        register_secret(key, f"[{self.key_variable}]")
         if not (key.isascii() and key.isprintable()):
             raise ProviderError(
                 f"{self.key_variable} holds a character that no key has. Copy the key again."
@@ -99,14 +101,6 @@ class Endpoint:
                 "or use the embedded model with -m local."
             )
         return key
-
-    def without_secrets(self, text: str) -> str:
-        parts = urlsplit(self.url)
-        secrets = [_variable(self.key_variable), _variable("ANTHROPIC_AUTH_TOKEN")]
-        for secret in (*secrets, parts.password or "", parts.query):
-            if len(secret) > 3:
-                text = text.replace(secret, "[hidden]")
-        return text
 
 
 def split_model(model: str) -> tuple[str, str]:
@@ -140,7 +134,19 @@ def find_endpoint(provider: str, model: str, settings: Settings) -> Endpoint:
         raise UsageError(f"The base URL for {provider} must look like http://HOST:PORT/v1.")
     if not (model := model or preset.default_model):
         raise UsageError(f"{provider} has no default model. Name one: -m {provider}:NAME.")
+    _register_secrets(url, presets)
     return Endpoint(provider, model, url, preset.key_variable, preset.echo_reasoning)
+
+
+def _register_secrets(url: str, presets: dict[str, Preset]) -> None:
+    for name in (preset.key_variable for preset in presets.values()):
+        register_secret(_variable(name), f"[{name}]")
+    parts = urlsplit(url)
+    register_secret(unquote(parts.password or ""))
+    register_secret(parts.query)
+    for name, value in parse_qsl(parts.query):
+        if any(word in name.lower() for word in ("key", "token", "secret", "sig")):
+            register_secret(value)
 
 
 def _presets(settings: Settings) -> dict[str, Preset]:

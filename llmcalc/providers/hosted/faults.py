@@ -4,6 +4,7 @@ import re
 from typing import Any
 
 from llmcalc.core.errors import ContextFullError, ProviderError
+from llmcalc.core.redaction import redact_error
 from llmcalc.providers.hosted.endpoints import Endpoint
 
 ANOTHER_MODEL = "choose another model with -m or /model."
@@ -66,7 +67,7 @@ def cut_short() -> Fault:
 
 def explain(fault: Fault, endpoint: Endpoint) -> ProviderError:
     who, status = endpoint.provider, fault.status
-    detail = one_line(fault.message, endpoint)
+    detail = one_line(fault.message)
     said = f" ({detail})" if detail else ""
 
     if status == 402 or fault.says(_NO_QUOTA):
@@ -108,10 +109,10 @@ def explain(fault: Fault, endpoint: Endpoint) -> ProviderError:
     return ProviderError(f"{who} refused the request: {detail or f'HTTP {status}'}")
 
 
-def one_line(text: str, endpoint: Endpoint) -> str:
+def one_line(text: str) -> str:
     """A server's error message, made safe to display. HTML error pages are dropped."""
     if text.lstrip().startswith("<"):
         return ""
-    line = " ".join(endpoint.without_secrets(text).split()).rstrip(".")
+    line = " ".join(redact_error(text).split()).rstrip(".")
     line = "".join(filter(str.isprintable, line))
     return line if len(line) <= _DETAIL_LENGTH else f"{line[:_DETAIL_LENGTH]}…"
