@@ -19,6 +19,7 @@ from llmcalc.core.records import Answered, ModelChosen, Record, Undone
 from llmcalc.core.text import well_formed
 from llmcalc.core.transcript import (
     Entry,
+    NamedCell,
     Note,
     ResultValue,
     Step,
@@ -28,7 +29,7 @@ from llmcalc.core.transcript import (
     User,
 )
 from llmcalc.events import Confirm, Emit, Notice
-from llmcalc.providers import open_provider
+from llmcalc.providers import open_provider, uses_worksheet
 from llmcalc.providers.base import Provider
 from llmcalc.sessions import store
 from llmcalc.tools.builtin.toolbox import toolbox
@@ -93,12 +94,10 @@ class Conversation:
         question = well_formed(question).strip()
         if not question:
             raise UsageError("The question is empty.")
-        self._start_turn(question)
+        direct = self.settings.direct and is_direct(question, self.workspace.calculator)
+        self._start_turn(question, () if direct else self._named_cells(question))
         try:
-            if self.settings.direct and is_direct(question, self.workspace.calculator):
-                answer = answer_directly(question, self._agent())
-            else:
-                answer = self._agent().run()
+            answer = answer_directly(question, self._agent()) if direct else self._agent().run()
         except KeyboardInterrupt:
             self.note(_STOPPED)
             raise
@@ -246,17 +245,23 @@ class Conversation:
         if "remember" in self._tools:
             self.recall()
 
-    def _start_turn(self, question: str) -> None:
+    def _named_cells(self, question: str) -> tuple[NamedCell, ...]:
+        wanted = self.tables and uses_worksheet(self.provider.name, self.settings)
+        found = self.workspace.database.named_cells(question) if wanted else []
+        return tuple(NamedCell(*cell) for cell in found)
+
+    def _start_turn(self, question: str, cells: tuple[NamedCell, ...] = ()) -> None:
         today = date.today()
         text = f"Today is {today:%A}, {today}."
         if self._told.get("date") != text:
             self.note(Note("date", text, values=(ResultValue("today", str(today), str(today)),)))
-        self._open_turn(question)
+        self._open_turn(User(question, cells))
 
-    def _open_turn(self, question: str) -> None:
+    def _open_turn(self, user: User) -> None:
+        question = user.text
         self._turns.append(_Turn(question, len(self.entries), self.workspace.calculator.copy()))
         self.workspace.user_texts.append(question)
-        self._history.append(User(question))
+        self._history.append(user)
 
     def _close_turn(self, answer: Answer, session: str | None = None) -> Answer:
         turn = self._turns[-1]
@@ -280,7 +285,7 @@ class Conversation:
         for record in saved.records:
             restorer.take(record)
             if isinstance(record, User):
-                self._open_turn(record.text)
+                self._open_turn(record)
             elif isinstance(record, Note):
                 self.note(record)
             elif isinstance(record, Step):

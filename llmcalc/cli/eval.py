@@ -55,6 +55,10 @@ def command(
     ] = None,
     seed: Annotated[int, Option(metavar="N", help="What the suites are generated from.")] = 1,
     repeat: Annotated[int, Option(min=1, metavar="N", help="Times to ask each question.")] = 1,
+    jobs: Annotated[int, Option(min=1, max=8, metavar="N", help="Questions to ask at once.")] = 1,
+    verify: Annotated[
+        bool | None, Option("--verify/--no-verify", help="Work each question out twice.")
+    ] = None,
     out: Annotated[
         Path | None, Option(metavar="FILE.jsonl", help="Keep results here, and reuse those in it.")
     ] = None,
@@ -63,7 +67,8 @@ def command(
     ] = False,
     base_url: Annotated[str | None, Option(metavar="URL", help="The provider's endpoint.")] = None,
     tool_mode: Annotated[
-        Literal["auto", "native", "prompted"] | None, Option(help="How tools are offered.")
+        Literal["auto", "native", "prompted", "worksheet"] | None,
+        Option(help="How tools are offered."),
     ] = None,
     max_steps: Annotated[int | None, Option(metavar="N", help="Most requests an answer.")] = None,
     config: Annotated[Path | None, Option(metavar="FILE", help="Read settings from here.")] = None,
@@ -77,6 +82,7 @@ def command(
 
     display = Display(as_json=as_json, terse=True)
     options = {"base_url": base_url, "tool_mode": tool_mode, "max_steps": max_steps}
+    options["verify"] = {None: None, True: "always", False: "never"}[verify]
     settings = load_settings(options, config)
     chosen_modes = modes_named(modes or ["traced"])
     providers = _providers(models or [], options, config, display)
@@ -84,7 +90,7 @@ def command(
         cases = _cases(suites or [], case_files or [], seed, limit, Path(folder))
         attempts = plan(providers, chosen_modes, cases, repeat)
         file = _result_file(out, fresh, attempts, settings)
-        code = _run(attempts, settings, file, display)
+        code = _run(attempts, settings, file, display, jobs)
     _report(attempts, file, display)
     raise typer.Exit(code)
 
@@ -133,7 +139,11 @@ def _result_file(
 
 
 def _run(
-    attempts: list["Attempt"], settings: "Settings", file: "ResultFile", display: "Display"
+    attempts: list["Attempt"],
+    settings: "Settings",
+    file: "ResultFile",
+    display: "Display",
+    jobs: int,
 ) -> int:
     """Show progress, and return the exit code."""
     from llmcalc.evals.runner import run
@@ -144,7 +154,7 @@ def _run(
     note(f"Results go to {file.path}" + (f"; resuming after {done}." if done else ""))
     try:
         with display.busy("evaluating"):
-            for result in run(attempts, settings, file, display.on_event):
+            for result in run(attempts, settings, file, display.on_event, jobs):
                 done += 1
                 note(progress_line(result, done, len(attempts)))
     except KeyboardInterrupt:

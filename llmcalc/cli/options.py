@@ -30,7 +30,7 @@ class ChatOptions:
         str | None, Option("--base-url", metavar="URL", help="The provider's endpoint.")
     ] = None
     tool_mode: Annotated[
-        Literal["auto", "native", "prompted"] | None,
+        Literal["auto", "native", "prompted", "worksheet"] | None,
         Option("--tool-mode", help="How the model is offered tools."),
     ] = None
     no_direct: Annotated[

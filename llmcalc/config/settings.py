@@ -23,7 +23,7 @@ class Settings(_Strict):
 
     model: str = ""
     base_url: str = ""
-    tool_mode: Literal["auto", "native", "prompted"] = "auto"
+    tool_mode: Literal["auto", "native", "prompted", "worksheet"] = "auto"
     verify: Literal["auto", "always", "never"] = "auto"
     verify_model: str = ""
     providers: dict[str, Preset] = {}

@@ -78,6 +78,7 @@ class Reply:
     searches: tuple[str, ...] = ()  # what the provider's own web search looked up
     citations: tuple[Citation, ...] = ()
     by_user: bool = False  # the program wrote it, to make a call that the user typed
+    written: str = ""  # in the worksheet mode: the model's own words, which the calls came from
 
 
 @dataclass(frozen=True)
@@ -177,8 +178,15 @@ class ToolResult:
 
 
 @dataclass(frozen=True)
+class NamedCell:
+    column: str
+    value: str
+
+
+@dataclass(frozen=True)
 class User:
     text: str
+    cells: tuple[NamedCell, ...] = ()  # those that it names, for a model that is shown no rows
     kind: Literal["user"] = "user"
 
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
@@ -80,8 +81,16 @@ def _case(line: str, path: Path, number: int) -> Case:
         if not table.is_file():
             raise ValueError(f"there is no table at {table}")
     answer, tolerance = _expected(fields["answer"].strip())
+    if "tolerance" in fields:
+        tolerance = _tolerance(fields["tolerance"])
     name = str(fields.get("id") or f"{path.stem}-{number}")
     return Case(path.stem, name, fields["question"], answer, tolerance, table)
+
+
+def _tolerance(given: object) -> Fraction:
+    if not isinstance(given, str) or not re.fullmatch(r"\d+(\.\d+)?([eE]-\d\d?)?", given):
+        raise ValueError('expected a number such as 0.005 as its "tolerance"')
+    return Fraction(given)
 
 
 def _expected(text: str) -> tuple[Fraction | str, Fraction]:

@@ -64,6 +64,7 @@ def open_chat(case: Case, mode: Mode, provider: Provider, settings: Settings) ->
     """A new conversation for one question."""
     settings = settings.model_copy(
         update={"direct": False, "save": False, "web": False, "tools": ()}
+        | ({} if mode is Mode.TRACED else {"verify": "never"})
     )
     system, tools = system_text(settings.instructions), case.tools
     if mode is Mode.NO_TOOLS:

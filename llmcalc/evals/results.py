@@ -38,6 +38,13 @@ class Trial:
     seconds: float = 0
     miscopied: bool = False
     shown_as_traced: bool = False
+    has_tick: bool | None = None  # None in a file from before ticks were recorded
+    verified: bool | None = None
+    doubts: list[str] = field(default_factory=list)  # their kinds
+
+    @property
+    def was_ticked(self) -> bool:
+        return self.shown_as_traced if self.has_tick is None else self.has_tick
 
     @property
     def key(self) -> Key:

@@ -3,8 +3,11 @@
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
-from itertools import product
+from itertools import islice, product
+from multiprocessing.pool import ThreadPool
+from queue import SimpleQueue
 
 from llmcalc.config.settings import Settings
 from llmcalc.core.answer import Answer
@@ -43,25 +46,50 @@ def plan(
 
 
 def run(
-    attempts: Sequence[Attempt], settings: Settings, file: ResultFile, emit: Emit
+    attempts: Sequence[Attempt], settings: Settings, file: ResultFile, emit: Emit, jobs: int = 1
 ) -> Iterator[Trial]:
     """Make the attempts that `file` lacks, and write each result there before yielding it."""
     errors_in_a_row: Counter[str] = Counter()
     spent = 0.0
-    for attempt in attempts:
-        model = attempt.provider.name
-        if file.is_settled(attempt.key) or errors_in_a_row[model] == _MOST_ERRORS_IN_A_ROW:
-            continue
-        if 0 < settings.spending_cap_usd <= spent:
-            emit(Notice(f"Stopped at the spending cap of ${settings.spending_cap_usd:g}."))
-            return
-        result = _try(attempt, settings)
+
+    def due() -> Iterator[Attempt]:
+        for attempt in attempts:
+            given_up = errors_in_a_row[attempt.provider.name] >= _MOST_ERRORS_IN_A_ROW
+            if file.is_settled(attempt.key) or given_up:
+                continue
+            if 0 < settings.spending_cap_usd <= spent:
+                emit(Notice(f"Stopped at the spending cap of ${settings.spending_cap_usd:g}."))
+                return
+            yield attempt
+
+    one_by_one = (_try(attempt, settings) for attempt in due())
+    for result in one_by_one if jobs == 1 else _together(due(), settings, jobs):
         file.append(result)
         yield result
         spent += result.cost_usd or 0
+        model = result.model
         errors_in_a_row[model] = errors_in_a_row[model] + 1 if result.outcome == "error" else 0
         if errors_in_a_row[model] == _MOST_ERRORS_IN_A_ROW:
             emit(Notice(f"Gave up on {model} after {_MOST_ERRORS_IN_A_ROW} errors in a row."))
+
+
+def _together(attempts: Iterator[Attempt], settings: Settings, jobs: int) -> Iterator[Trial]:
+    """Results as they come. An attempt starts only when one ends, so that a cap can stop it."""
+    outcomes: SimpleQueue[Trial | BaseException] = SimpleQueue()
+    running = 0
+    with ThreadPool(jobs) as pool:  # Ctrl-C does not wait for its threads
+        while True:
+            for attempt in islice(attempts, jobs - running):
+                own = replace(attempt, provider=copy(attempt.provider))
+                pool.apply_async(_try, (own, settings), {}, outcomes.put, outcomes.put)
+                running += 1
+            if not running:
+                return
+            outcome = outcomes.get()
+            running -= 1
+            if isinstance(outcome, BaseException):
+                raise outcome
+            yield outcome
 
 
 class _Watched:
@@ -119,6 +147,9 @@ def _try(attempt: Attempt, settings: Settings) -> Trial:
         got=got,
         miscopied=not right and _is_miscopied(case, answer),
         shown_as_traced=answer.status == "ok" and bool(answer.figures),
+        has_tick=answer.has_tick,
+        verified=answer.verified,
+        doubts=[doubt.kind for doubt in answer.doubts],
     )
 
 

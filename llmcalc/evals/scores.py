@@ -31,6 +31,8 @@ class Score:
     miscopies: int
     wrong_but_traced: int | None  # None with tracing off
     right_but_flagged: int | None
+    ticked: int | None  # answers shown with ✓
+    wrong_but_ticked: int | None
 
 
 def scores(results: Iterable[Trial]) -> list[Score]:
@@ -77,4 +79,6 @@ def _score(model: str, mode: str, suite: str, results: Sequence[Trial]) -> Score
         miscopies=sum(result.miscopied for result in wrong),
         wrong_but_traced=sum(r.shown_as_traced for r in wrong) if is_traced else None,
         right_but_flagged=sum(r.status == "untraced" for r in right) if is_traced else None,
+        ticked=sum(r.was_ticked for r in right + wrong) if is_traced else None,
+        wrong_but_ticked=sum(r.was_ticked for r in wrong) if is_traced else None,
     )

@@ -20,33 +20,50 @@ from llmcalc.providers.hosted.responses import Responses
 from llmcalc.providers.modes.prompted import Prompted
 from llmcalc.providers.modes.text_calls import CLOSE
 from llmcalc.providers.modes.tool_calling import ToolCalling
+from llmcalc.providers.modes.worksheet.writer import ChatWriter, Writer
 
 _OWN_APIS: dict[str, type[Hosted]] = {"openai": Responses, "anthropic": Messages}
 _SEARCH_ELSEWHERE = "openai and anthropic do. Pages can still be fetched."
 _FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_WAIT = 0.5, 8, 30  # seconds
 
 
+def uses_worksheet(model: str, settings: Settings) -> bool:
+    """The embedded model has no native calls, so for it only `prompted` means anything else."""
+    is_local = split_model(model)[0] == LOCAL
+    return settings.tool_mode == "worksheet" or (is_local and settings.tool_mode != "prompted")
+
+
 class Model:
     def __init__(self, settings: Settings, emit: Emit, confirm: Confirm | None) -> None:
         self._provider, name = split_model(chosen_model(settings))
+        self._opened_with = settings, emit, confirm
         self._retries = settings.retries
         self._emit = emit
         self._lacks_search = settings.web and self._provider not in _OWN_APIS
-        mode = settings.tool_mode
         native: Provider
         plain: Provider
+        writer: Writer
         if self._provider == LOCAL:
             from llmcalc.providers.local import open_local
 
-            native = plain = open_local(name, settings, emit, confirm)
-            # It has a way of its own to call tools, and its answers quote cells as they are.
-            mode = "native" if mode == "auto" else mode
+            native = plain = writer = open_local(name, settings, emit, confirm)
         else:
             endpoint = find_endpoint(self._provider, name, settings)
             api = _OWN_APIS.get(self._provider, ChatCompletions)
             native = api(endpoint, settings, emit)
             plain = api(endpoint, settings, emit, stop_at=CLOSE)
-        self._model = ToolCalling(native, Prompted(plain), mode, emit)
+            writer = ChatWriter(native)
+        self._model: Provider
+        if uses_worksheet(native.name, settings):
+            from llmcalc.providers.modes.worksheet.mode import Worksheet
+
+            self._model = Worksheet(writer, settings.instructions)
+        else:
+            self._model = ToolCalling(native, Prompted(plain), settings.tool_mode, emit)
+
+    def __copy__(self) -> "Model":
+        """The same model for another thread: a hosted one keeps the history that it last sent."""
+        return Model(*self._opened_with)
 
     @property
     def name(self) -> str:

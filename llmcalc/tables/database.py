@@ -79,6 +79,15 @@ class Database:
         summary: Summary = self._worker.call("summarize", table)
         return summary
 
+    def named_cells(self, question: str) -> list[tuple[str, str]]:
+        """The text cells that a question names, each after its column, if samples are shared."""
+        if not self.settings.share_samples:
+            return []
+        try:
+            return list(self._worker.call("named_cells", question, timed=True))
+        except TableError:  # they are only a hint, and the search may run out of time
+            return []
+
     def query(self, sql: str, max_rows: int | None = None, *, keep_as: str = "") -> QueryResult:
         """Run one SELECT. With `keep_as`, later queries can read its whole result by that name."""
         result: QueryResult = self._worker.call("query", sql, max_rows, keep_as, timed=True)

@@ -8,7 +8,7 @@ from llmcalc.evals.scores import Score
 from llmcalc.ui.tables import print_table
 
 _MARKS = {"right": "✓", "wrong": "✗", "error": "E", "skipped": "-"}
-_KEY = "✓ right, ✗ wrong, E provider's error, - skipped, ! flagged as untraced"
+_KEY = "✓ right, ✗ wrong, E provider's error, - skipped, ! untraced, ? doubted or unconfirmed"
 
 
 def progress_line(result: Trial, done: int, total: int) -> str:
@@ -45,7 +45,8 @@ def _print_grid(results: Sequence[Trial]) -> None:
 
 
 def _mark(result: Trial) -> str:
-    return _MARKS[result.outcome] + ("!" if result.status == "untraced" else "")
+    doubted = "?" if result.doubts or result.verified is False else ""
+    return _MARKS[result.outcome] + ("!" if result.status == "untraced" else doubted)
 
 
 def _cells(score: Score) -> dict[str, object]:
@@ -57,6 +58,8 @@ def _cells(score: Score) -> dict[str, object]:
         "accuracy": accuracy,
         "95% interval": interval,
         "questions graded": score.questions,
+        "shown with ✓": score.ticked,
+        "wrong but shown with ✓": score.wrong_but_ticked,
         "wrong but shown as traced": score.wrong_but_traced,
         "right but flagged": score.right_but_flagged,
         "miscopies": score.miscopies,

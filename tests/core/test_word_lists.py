@@ -9,7 +9,7 @@ from llmcalc.core import currencies
 from llmcalc.core.months import MONTH_NUMBERS
 from llmcalc.core.scales import SCALES
 from llmcalc.figures.finder import figures_in
-from llmcalc.providers.local.calls import requested
+from llmcalc.providers.modes.worksheet.prose import arithmetic
 from llmcalc.tables.columns.date_patterns import date_format
 from llmcalc.tables.columns.number_patterns import read_number
 
@@ -55,5 +55,5 @@ def test_a_variable_named_after_a_rarer_currency_still_multiplies():
     assert calculator.evaluate("100 AED").value == "367"
 
 
-def test_the_local_provider_keeps_a_scale_word_in_a_calculation():
-    assert requested("That is 2 lakh * 3 =") == "2 lakh * 3"
+def test_the_worksheet_mode_keeps_a_scale_word_in_a_calculation():
+    assert arithmetic("That is 2 lakh * 3") == "2 lakh * 3"

@@ -3,33 +3,37 @@
 from collections.abc import Callable, Sequence
 from importlib.util import find_spec
 from pathlib import Path
+from threading import Lock
 
 from llmcalc.config import paths
 from llmcalc.config.settings import Settings
 from llmcalc.core.errors import ProviderError
-from llmcalc.core.transcript import Entry, Note, Reply, Step, ToolSpec, Usage
+from llmcalc.core.transcript import Entry, Note, Reply, Step, ToolSpec
 from llmcalc.events import Confirm, Emit, Notice
+from llmcalc.providers.local.engine.prompt_cache import PromptCache
 from llmcalc.providers.local.engine.server import LlamaServer, Message
 from llmcalc.providers.local.install.download import DEFAULT_MODEL, model_file
-from llmcalc.providers.local.solver import Solver
+from llmcalc.providers.modes.worksheet.writer import Prompt
 
 CONTEXT_TOKENS = 4096
 
-_PROSE_TOKENS = 512  # a small model that has not finished by then is repeating itself
+_MOST_TOKENS = 400  # a small model that has not finished by then is repeating itself
+_QUESTION = "\N{OBJECT REPLACEMENT CHARACTER}"  # marks where the examples end in a prompt
 _CAUTION = (
     "The embedded model is small and can set a problem up wrongly, so read its working. "
     "For a better one, set OPENAI_API_KEY or ANTHROPIC_API_KEY, or choose one with -m."
 )
 
 # A model takes gigabytes, so all the chats in a process share the one that was used last.
-_engines: dict[tuple[Path, int, int], LlamaServer] = {}
+_loaded: dict[tuple[Path, int, int], PromptCache] = {}
+_loading = Lock()
 
 
 class LocalModel:
     def __init__(self, name: str, settings: Settings, emit: Emit, confirm: Confirm | None) -> None:
         self._model = name or DEFAULT_MODEL
         self._settings, self._emit, self._confirm = settings, emit, confirm
-        self._caution_due = "SmolLM2" in self._model
+        self._limit = min(_MOST_TOKENS, settings.max_output_tokens)
 
     @property
     def name(self) -> str:
@@ -42,39 +46,47 @@ class LocalModel:
         tools: Sequence[ToolSpec],
         on_text: Callable[[str], None],
     ) -> Reply:
-        """With tools, worked examples take the place of `system`, which is too much to follow."""
-        engine = self._engine()
-        if self._caution_due:
-            self._caution_due = False
-            self._emit(Notice(_CAUTION))
-        if tools:
-            return Solver(engine, self._settings, entries, tools, on_text).reply(self._emit)
-        engine.prefix = ""
-        done = engine.complete(
-            engine.render(_plain_messages(system, entries)),
-            limit=min(_PROSE_TOKENS, self._settings.max_output_tokens),
-            on_text=on_text,
-        )
-        usage = Usage(requests=1) + done.usage
-        return Reply(done.text, stop="length" if done.cut_off else "end", usage=usage)
+        """A reply in words. Only a tool mode can make calls of them."""
+        cache = self._load()
+        prompt = cache.engine.render(_plain_messages(system, entries))
+        slot = cache.slot_for("", self._emit)
+        return cache.engine.complete(prompt, slot, limit=self._limit, on_text=on_text)
 
-    def _engine(self) -> LlamaServer:
+    def write(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+        cache = self._load()
+
+        def render(messages: Sequence[str]) -> str:
+            roles = ("user", "assistant")
+            texts = enumerate([*prompt.examples, *messages])
+            dialogue = ({"role": roles[place % 2], "content": text} for place, text in texts)
+            return cache.engine.render([{"role": "system", "content": prompt.system}, *dialogue])
+
+        slot = cache.slot_for(render([_QUESTION]).partition(_QUESTION)[0], self._emit)
+        text = render(prompt.messages) + prompt.begun
+        return cache.engine.complete(
+            text, slot, limit=self._limit, stops=prompt.stops, on_text=on_text
+        )
+
+    def _load(self) -> PromptCache:
         if not find_spec("xllamacpp"):
             raise ProviderError(
                 "the embedded model's engine (xllamacpp) is not installed, and has no build for "
                 "some platforms; set an API key, or use a server such as Ollama with -m ollama:NAME"
             )
-        model = model_file(self._model, self._emit, self._confirm)
         context = self._settings.context_tokens or CONTEXT_TOKENS
         threads = self._settings.local_threads
-        key = (model, context, threads)
-        if key not in _engines or not _engines[key].running:
-            while _engines:
-                _engines.popitem()[1].close()
-            _engines[key] = LlamaServer(
-                model, paths.cache_dir() / "prompts", context=context, threads=threads
-            )
-        return _engines[key]
+        with _loading:
+            model = model_file(self._model, self._emit, self._confirm)
+            key = (model, context, threads)
+            if key not in _loaded or not _loaded[key].engine.running:
+                while _loaded:
+                    _loaded.popitem()[1].engine.close()
+                if "SmolLM" in self._model:
+                    self._emit(Notice(_CAUTION))
+                folder = paths.cache_dir() / "prompts"
+                engine = LlamaServer(model, folder, context=context, threads=threads)
+                _loaded[key] = PromptCache(engine)
+            return _loaded[key]
 
 
 def open_local(name: str, settings: Settings, emit: Emit, confirm: Confirm | None) -> LocalModel:

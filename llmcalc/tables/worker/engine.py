@@ -20,6 +20,7 @@ from llmcalc.tables.model import (
 from llmcalc.tables.names import identifier, plain_name, unused
 from llmcalc.tables.sql import queries
 from llmcalc.tables.sql.export import write_result
+from llmcalc.tables.sql.named_cells import named_cells
 from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.summary import summarize
 from llmcalc.tables.worker.build import Builder
@@ -69,6 +70,9 @@ class TableEngine:
 
     def summarize(self, table: str) -> Summary:
         return summarize(self._db, self._tables[table])
+
+    def named_cells(self, question: str) -> list[tuple[str, str]]:
+        return named_cells(self._db, self._tables.values(), question)
 
     def query(self, sql: str, max_rows: int | None, keep_as: str) -> QueryResult:
         with queries.run(self._db, sql, self._tables, self._results) as result:

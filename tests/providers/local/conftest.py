@@ -20,5 +20,5 @@ def tiny_model(checkpoint, tmp_path_factory):
 @pytest.fixture(autouse=True)
 def no_engine_left_running():
     yield
-    while provider._engines:
-        provider._engines.popitem()[1].close()
+    while provider._loaded:
+        provider._loaded.popitem()[1].engine.close()

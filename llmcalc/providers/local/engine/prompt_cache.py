@@ -1,59 +1,69 @@
-"""Keeps the engine's reading of a prompt's fixed start on disk, so it is read once, not per run."""
+"""Has the engine read a prompt's fixed start only once: it keeps that in a slot, and on disk."""
 
 import hashlib
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
+from threading import Lock, get_ident
 
 from llmcalc.core.errors import ProviderError
 from llmcalc.events import Emit, Progress
-from llmcalc.providers.local.engine.server import LlamaServer
+from llmcalc.providers.local.engine.server import SLOTS, LlamaServer
 
-_FILES_KEPT = 4  # each is a few hundred megabytes
+_FILES_KEPT = 12  # each is some tens of megabytes
 _LABEL = "Preparing the model (first use only)"
 
 
-def prepare(engine: LlamaServer, prefixes: Sequence[str], emit: Emit) -> None:
-    """Have the engine hold the last of `prefixes`. Each one begins with the one before it."""
-    if not prefixes or engine.prefix == prefixes[-1]:
-        return
-    engine.prefix = ""
-    *shorter, prefix = prefixes
-    path = _path(engine, prefix)
-    if not _restore(engine, path):
-        prepare(engine, shorter, emit)
-        engine.complete(
-            prefix, limit=1, on_reading=lambda done, total: emit(Progress(_LABEL, done, total))
-        )
-        _save(engine, path)
-    engine.prefix = prefix
+class PromptCache:
+    def __init__(self, engine: LlamaServer) -> None:
+        self.engine = engine
+        self._slots: dict[tuple[int, str], int] = {}  # by thread and prefix; the last used is last
+        self._lock = Lock()
 
+    def slot_for(self, prefix: str, emit: Emit) -> int:
+        """A slot of this thread's own that holds `prefix`, and what last followed it there."""
+        key = get_ident(), prefix
+        with self._lock:
+            slot = self._slots.pop(key, None)
+            if slot is None:
+                slot = self._free_slot()
+                if prefix:
+                    self._fill(slot, prefix, emit)
+            self._slots[key] = slot
+            return slot
 
-def _path(engine: LlamaServer, prefix: str) -> Path:
-    stat = engine.model.stat()
-    identity = f"{engine.model}\n{stat.st_size}\n{stat.st_mtime_ns}\n{prefix}"
-    return engine.prompt_folder / f"{hashlib.sha256(identity.encode()).hexdigest()[:32]}.prompt"
+    def _free_slot(self) -> int:
+        if unused := set(range(SLOTS)) - set(self._slots.values()):
+            return min(unused)
+        # Another thread's slot may be in use.
+        return self._slots.pop(min(self._slots, key=lambda key: key[0] != get_ident()))
 
-
-def _restore(engine: LlamaServer, path: Path) -> bool:
-    try:
-        os.utime(path)  # the least recently used are dropped first
-        engine.restore(path.name)
-    except (OSError, ProviderError):  # missing, damaged, or from another version of the engine
-        return False
-    return True
-
-
-def _save(engine: LlamaServer, path: Path) -> None:
-    """A full disk costs time at the next start, and nothing else."""
-    part = path.with_suffix(f".{os.getpid()}.part")
-    with suppress(OSError, ProviderError):
+    def _fill(self, slot: int, prefix: str, emit: Emit) -> None:
+        path = self._path(prefix)
         try:
-            engine.save(part.name)
-            part.replace(path)
-        finally:
-            part.unlink(missing_ok=True)
-        by_age = sorted(path.parent.iterdir(), key=lambda file: file.stat().st_mtime)
-        for file in by_age[:-_FILES_KEPT]:
-            file.unlink()
+            os.utime(path)  # the least recently used are dropped first
+            self.engine.restore(slot, path.name)
+        except (OSError, ProviderError):  # missing, damaged, or from another version of the engine
+            self.engine.complete(
+                prefix, slot, limit=1, on_reading=lambda done, of: emit(Progress(_LABEL, done, of))
+            )
+            self._save(slot, path)
+
+    def _path(self, prefix: str) -> Path:
+        stat = self.engine.model.stat()
+        identity = f"{self.engine.model}\n{stat.st_size}\n{stat.st_mtime_ns}\n{prefix}"
+        name = hashlib.sha256(identity.encode()).hexdigest()[:32]
+        return self.engine.prompt_folder / f"{name}.prompt"
+
+    def _save(self, slot: int, path: Path) -> None:
+        """A full disk costs time at the next start, and nothing else."""
+        part = path.with_suffix(f".{os.getpid()}.part")
+        with suppress(OSError, ProviderError):
+            try:
+                self.engine.save(slot, part.name)
+                part.replace(path)
+            finally:
+                part.unlink(missing_ok=True)
+            by_age = sorted(path.parent.iterdir(), key=lambda file: file.stat().st_mtime)
+            for file in by_age[:-_FILES_KEPT]:
+                file.unlink()

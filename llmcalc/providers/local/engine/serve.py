@@ -20,7 +20,8 @@ def main() -> None:
     params.n_batch = params.n_ubatch = 32  # a request can be cancelled only between batches
     # On a CPU, flash attention is the slower kind.
     params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
-    params.n_parallel = 1
+    params.n_parallel = options["slots"]
+    params.kv_unified = True  # the slots share one context, so more of them take no more memory
     params.cache_ram_mib = 0
     params.fit_params = False
     params.warmup = False

@@ -7,6 +7,7 @@ an ordinary interrupted read: closing the connection cancels the request.
 import http.client
 import json
 import os
+import re
 import secrets
 import subprocess
 import sys
@@ -14,29 +15,26 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import urlsplit
 
 from llmcalc.core.errors import ContextFullError, ProviderError
-from llmcalc.core.transcript import Usage
+from llmcalc.core.transcript import Reply, Stop, Usage
 
 Message = dict[str, str]
 
+SLOTS = 8  # how many prompts it keeps, and how many it can work on at once
 
-@dataclass(frozen=True)
-class Completion:
-    text: str
-    cut_off: bool = False
-    usage: Usage = Usage()  # noqa: RUF009 (frozen)
+_STOPS: dict[str, Stop] = {"limit": "length", "word": "pause"}
+# Some templates add this line, which would make each day's prompts new to the cache.
+_DATE_LINE = re.compile(r"^Today Date: .*\n", re.MULTILINE)
 
 
 class LlamaServer:
     def __init__(self, model: Path, prompt_folder: Path, *, context: int, threads: int) -> None:
         self.model = model
         self.prompt_folder = prompt_folder
-        self.prefix = ""  # the prompt prefix that it is known to have read
         self._key = secrets.token_urlsafe()
         prompt_folder.mkdir(parents=True, exist_ok=True)
         options = {
@@ -44,6 +42,7 @@ class LlamaServer:
             "prompt_folder": str(prompt_folder),
             "context": context,
             "threads": threads,
+            "slots": SLOTS,
             "key": self._key,
         }
         self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed with the process)
@@ -72,21 +71,24 @@ class LlamaServer:
     def render(self, messages: Sequence[Message]) -> str:
         """The prompt that the model's own chat template makes of `messages`."""
         request = {"messages": messages, "chat_template_kwargs": {"enable_thinking": False}}
-        return str(self._ask("/apply-template", request)["prompt"])
+        return _DATE_LINE.sub("", self._ask("/apply-template", request)["prompt"], count=1)
 
     def complete(
         self,
         prompt: str,
+        slot: int,
         *,
         limit: int,
-        grammar: str = "",
+        stops: Sequence[str] = (),
         on_text: Callable[[str], None] = lambda _: None,
         on_reading: Callable[[int, int], None] = lambda done, total: None,
-    ) -> Completion:
+    ) -> Reply:
+        """A reply that reaches one of `stops` ends before it, with the stop "pause"."""
         request = {
             "prompt": prompt,
             "n_predict": limit,
-            "grammar": grammar,
+            "id_slot": slot,
+            "stop": stops,
             "temperature": 0,
             "seed": 0,
             "stream": True,
@@ -101,15 +103,16 @@ class LlamaServer:
                     text += chunk["content"]
                     on_text(chunk["content"])
                 if chunk["stop"]:
-                    return Completion(text, chunk["stop_type"] == "limit", _usage(chunk["timings"]))
+                    stop = _STOPS.get(chunk["stop_type"], "end")
+                    return Reply(text, stop=stop, usage=_usage(chunk["timings"]))
         raise self._stopped()
 
-    def save(self, name: str) -> None:
-        """Write what it has read to a file in the prompt folder."""
-        self._ask("/slots/0?action=save", {"filename": name})
+    def save(self, slot: int, name: str) -> None:
+        """Write what a slot has read to a file in the prompt folder."""
+        self._ask(f"/slots/{slot}?action=save", {"filename": name})
 
-    def restore(self, name: str) -> None:
-        self._ask("/slots/0?action=restore", {"filename": name})
+    def restore(self, slot: int, name: str) -> None:
+        self._ask(f"/slots/{slot}?action=restore", {"filename": name})
 
     def _start(self, options: dict[str, Any]) -> str:
         assert self._process.stdin and self._process.stdout
@@ -172,6 +175,7 @@ def _checked(body: bytes) -> dict[str, Any]:
 
 def _usage(timings: dict[str, Any]) -> Usage:
     return Usage(
+        requests=1,
         input_tokens=timings["cache_n"] + timings["prompt_n"],
         output_tokens=timings["predicted_n"],
         cache_read_tokens=timings["cache_n"],

@@ -9,12 +9,15 @@ from llmcalc.config import paths
 from llmcalc.core.errors import ProviderError
 from llmcalc.events import Confirm, Emit, Notice, Progress
 
-DEFAULT_MODEL = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
+DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
+_READY_MADE = {DEFAULT_MODEL: "ggml-org/SmolLM3-3B-GGUF"}  # the publisher's own GGUF files
+_FORMER_DEFAULT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<variant>[\w.-]+))?")
 _PREFERRED_VARIANTS = ("q4_k_m", "q8_0", "q4_0")
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 _CONVERTED_SHARE = 0.32  # of the size of 16-bit weights; a very small model keeps a little more
+_WORKING_MEMORY = 10**9  # bytes beside the weights: the context, and the engine's buffers
 _PROGRESS_STEPS = 500
 
 
@@ -28,13 +31,25 @@ def model_file(name: str, emit: Emit, confirm: Confirm | None) -> Path:
         return _own_file(Path(name).expanduser())
     if not (parts := _HUB_NAME.fullmatch(name)):
         raise ProviderError(f"local:{name} is neither a .gguf file nor a hub name like OWNER/REPO")
-    target = paths.cache_dir() / "models" / f"{re.sub('[/:]', '--', name)}.gguf"
+    target = _cached(name)
     if not target.exists():
+        if name == DEFAULT_MODEL and _cached(_FORMER_DEFAULT).exists():
+            emit(
+                Notice(
+                    "The embedded model is now SmolLM3-3B, which is right far more often than the "
+                    f"one you have. To keep to that one, use -m local:{_FORMER_DEFAULT}; "
+                    f"otherwise you can delete {_cached(_FORMER_DEFAULT)}."
+                )
+            )
         try:
             _install(parts["repository"], parts["variant"], target, emit, confirm)
         except (ProviderError, OSError) as error:
             raise ProviderError(f"could not get the model {name}: {error}") from error
     return target
+
+
+def _cached(name: str) -> Path:
+    return paths.cache_dir() / "models" / f"{re.sub('[/:]', '--', name)}.gguf"
 
 
 def _own_file(path: Path) -> Path:
@@ -75,6 +90,18 @@ def _fetch(
     """Leave a whole GGUF file in `folder`, which keeps what has arrived between attempts."""
     from llmcalc.providers.local.install import convert, hub
 
+    if repository in _READY_MADE:
+        try:
+            return _fetch(_READY_MADE[repository], variant, folder, emit, confirm)
+        except hub.RefusedError:
+            if variant:
+                raise
+            emit(
+                Notice(
+                    f"The hub refused the ready-made file in {_READY_MADE[repository]}. "
+                    "llmcalc can convert the original weights instead, which is a larger download."
+                )
+            )
     names = hub.file_names(repository)
     ready_made = _choose_gguf(names, variant)
     if not ready_made:
@@ -87,12 +114,11 @@ def _fetch(
     size = sum(file.size for file in files)
     kept = size if ready_made else int(size * _CONVERTED_SHARE)
     _check_room(folder, size if ready_made else size + kept)
-    _agree(
-        f"{repository} is a {_size(size)} download and keeps about {_size(kept)} in",
-        folder,
-        emit,
-        confirm,
+    offer = (
+        f"{repository} is a {_size(size)} download and keeps about {_size(kept)} in "
+        f"{folder.parent}. It needs about {_size(kept + _WORKING_MEMORY)} of memory to run."
     )
+    _agree(offer, emit, confirm)
     fetched = [
         hub.download(file, folder, _reporter(f"Downloading {file.name}", file.size, emit))
         for file in files
@@ -135,8 +161,7 @@ def _check_room(folder: Path, needed: int) -> None:
         )
 
 
-def _agree(offer: str, folder: Path, emit: Emit, confirm: Confirm | None) -> None:
-    offer = f"{offer} {folder.parent}."
+def _agree(offer: str, emit: Emit, confirm: Confirm | None) -> None:
     if confirm is None:
         emit(Notice(offer))
     elif not confirm(f"{offer} Download it?"):

@@ -21,6 +21,10 @@ _SHA256_DIGITS = 64
 _TIMEOUT_SECONDS = 60
 
 
+class RefusedError(ProviderError):
+    """The hub does not have the repository or file, or will not give it to this user."""
+
+
 @dataclass(frozen=True)
 class RemoteFile:
     name: str
@@ -91,10 +95,11 @@ def _explained() -> Iterator[None]:
         yield
     except (HfHubHTTPError, httpx2.HTTPStatusError) as error:
         status = error.response.status_code
-        advice = "check the name, and set HF_TOKEN if it is private or gated"
-        if status not in (401, 403, 404):
-            advice = "try again later"
-        raise ProviderError(f"the hub refused it (HTTP {status}); {advice}") from error
+        refusal = f"the hub refused it (HTTP {status})"
+        if status in (401, 403, 404):
+            advice = "check the name, and set HF_TOKEN if it is private or gated"
+            raise RefusedError(f"{refusal}; {advice}") from error
+        raise ProviderError(f"{refusal}; try again later") from error
     except HFValidationError as error:
         raise ProviderError("that is not a valid repository name") from error
     except OfflineModeIsEnabled as error:

@@ -1,0 +1,123 @@
+"""The conversation as a small model sees it: few words, and of a table only what may matter."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from textwrap import shorten
+
+from llmcalc.core.transcript import ColumnShape, Entry, Note, Step, TableShape, ToolResult, User
+from llmcalc.providers.modes.worksheet.lines import lines_of
+
+_COLUMNS_SHOWN = 60
+_ROWS_SHOWN = 3
+_FEW_VALUES = 3  # such as 'paid' and 'open', where a question may ask for "unpaid"
+_TEXT_SHOWN = 1500
+_ERROR_SHOWN = 240
+_TYPES = {"VARCHAR": "text", "BIGINT": "int", "INTEGER": "int", "DECIMAL": "number"}
+
+
+@dataclass
+class Turn:
+    user: User
+    notes: list[Note]  # those that came before the question
+    events: list[Step | Note] = field(default_factory=list)  # and all that came after
+
+    @property
+    def steps(self) -> list[Step]:
+        return [event for event in self.events if isinstance(event, Step)]
+
+    @property
+    def attempt(self) -> int:
+        return max((e.attempt for e in self.events if isinstance(e, Note)), default=0) or 1
+
+
+def turns_of(entries: Sequence[Entry]) -> list[Turn]:
+    turns: list[Turn] = []
+    notes: list[Note] = []
+    for entry in entries:
+        if isinstance(entry, User):
+            turns.append(Turn(entry, notes))
+            notes = []
+        elif isinstance(entry, Note) and entry.topic not in ("correction", "verify"):
+            notes.append(entry)
+        elif turns:
+            turns[-1].events.append(entry)
+    turns[-1].notes += notes
+    return turns
+
+
+def as_dialogue(turns: Sequence[Turn], instructions: str) -> list[str]:
+    """Each question, and the lines that answered it. Their result opens the next question."""
+    has_tables = any(note.tables for turn in turns for note in turn.notes)
+    messages: list[str] = []
+    outcome = ""
+    for turn in turns:
+        messages += [outcome + _question(turn, instructions, has_tables), _working(turn)]
+        results = [result for step in turn.steps for result in step.results]
+        outcome = f"({result_text(results[-1], last_only=True)})\n" if results else ""
+    return messages[:-1]
+
+
+def as_story(turns: Sequence[Turn], instructions: str) -> list[str]:
+    """One message, with earlier answers and none of their lines, which the model would imitate."""
+    parts = []
+    for turn in turns:
+        answer = turn.steps[-1].reply.text if turn.steps and turn is not turns[-1] else ""
+        parts.append(_question(turn, instructions, False) + f"\n({_short(answer)})" * bool(answer))
+    return ["\nNext question: ".join(parts)]
+
+
+def result_text(result: ToolResult, *, last_only: bool = False) -> str:
+    if result.is_error:
+        return f"Error: {_short(result.error, _ERROR_SHOWN)}"
+    if table := result.table:
+        rows = [", ".join(cell or "NULL" for cell in row) for row in table.rows[:_ROWS_SHOWN]]
+        rows += ["..."] * (table.row_count > _ROWS_SHOWN)
+        return _short(f"{table.name}({', '.join(table.columns)}): {'; '.join(rows) or 'no rows'}")
+    named = [f"{v.variable or v.name} is {v.text}" for v in result.values if v.variable]
+    return _short(", ".join(named[-1:] if last_only else named) or result.text)
+
+
+def _question(turn: Turn, instructions: str, has_tables: bool) -> str:
+    lines = []
+    for note in turn.notes:
+        if note.tables:
+            lines += map(_table, note.tables)
+        elif not (note.topic == "date" and has_tables):
+            lines.append(note.text)  # in SQL, the date would turn up as a filter
+    lines.append(f"{turn.user.text} {instructions}".strip())
+    cells = [f"{c.column} = {_quoted(c.value)}" for c in turn.user.cells]
+    return "\n".join(lines + [f"Cells: {', '.join(dict.fromkeys(cells))}"] * bool(cells))
+
+
+def _working(turn: Turn) -> str:
+    """The lines of a finished turn, whether this mode, another model or the user wrote them."""
+    for step in reversed(turn.steps):
+        if lines := lines_of(step.reply.written):
+            return "\n".join(lines)
+    results = [result for step in turn.steps for result in step.results]
+    lines = [result.table.sql for result in results if result.table and result.table.sql]
+    lines += [v.expression if not v.variable else f"{v.variable} = {v.expression}"
+              for result in results for v in result.values if v.is_result]  # fmt: skip
+    return "\n".join(lines) or _short(turn.steps[-1].reply.text if turn.steps else "") or "Stopped."
+
+
+def _table(table: TableShape) -> str:
+    return f"Table {table.name}: {', '.join(map(_column, table.columns[:_COLUMNS_SHOWN]))}"
+
+
+def _column(column: ColumnShape) -> str:
+    """Given sample rows or long lists, a small model filters on values that nobody asked about."""
+    text = f"{column.name} {_TYPES.get(column.type, column.type.lower())}"
+    if 0 < len(column.categories) <= _FEW_VALUES:
+        return f"{text} in ({', '.join(_quoted(_short(c, 40)) for c in column.categories)})"
+    if column.type == "VARCHAR" and column.sample:
+        return f"{text} like {_quoted(_short(column.sample, 30))}"
+    return text
+
+
+def _quoted(value: str) -> str:
+    return "'" + value.replace("'", "''") + "'"
+
+
+def _short(text: str, width: int = _TEXT_SHOWN) -> str:
+    return shorten(text[: 2 * width], width, placeholder="…")  # by words, so no number is cut

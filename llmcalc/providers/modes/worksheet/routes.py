@@ -1,0 +1,114 @@
+"""The ways to work a question out, each with its instructions and worked examples.
+
+Two workings are a check only if they fail differently, so no example stands in two routes.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Route:
+    system: str
+    examples: tuple[str, ...]  # a question, then its working
+    opening: str = ""  # how every working is made to begin
+
+
+FORMULAS = Route(
+    "Reply with Python assignments only, one step a line. The last line is what was asked for. "
+    "Write plain numbers, except to convert a unit. Use ceil or floor when only whole things "
+    "make sense. If there is nothing to calculate, reply in a sentence.",
+    (
+        "Our 2 vans carry 38 crates each, and a third carries half as many. "
+        "It takes a trip to move 9 crates. How many trips?",
+        "crates = 2 * 38 + 38 / 2\ntrips = ceil(crates / 9)",
+        "A fare is $46 with a 15% surcharge included. How much is the surcharge?",
+        "base_fare = 46 / (1 + 0.15)\nsurcharge = 46 - base_fare",
+        "What is 3 gallons in liters?",
+        "volume = 3 gallons to liters",
+        "How long from 20 Feb 2031 to 9 May 2031?",
+        "period = 2031-05-09 - 2031-02-20",
+    ),
+)
+
+PROSE = Route(
+    "Solve the problem step by step, in plain sentences without LaTeX. Write each calculation "
+    'as an equation. Check what is asked, and in which unit. End with "Answer:" and the result.',
+    (
+        "A club grew by 25% and now has 45 members. The new ones go to a course in cars of 4. "
+        "How many cars?",
+        "45 is 125% of the old size, so the old size was 45 / 1.25 = 36.\n"
+        "That leaves 45 - 36 = 9 new members.\n"
+        "They fill 9 / 4 = 2.25 cars, and cars are whole, so they need ceil(2.25) = 3.\n"
+        "Answer: 3",
+        "How many feet is 8 meters?",
+        "That is a plain conversion: 8 meters to feet = 26.2467 ft.\nAnswer: 26.2467",
+    ),
+)
+
+EXPLAINED_FORMULAS = Route(
+    "Solve the problem with Python assignments. Before each one, reason in a comment. "
+    "The last line is what was asked for, in the unit that was asked for.",
+    (
+        "Kim is twice as old as Lu, and Max is 4 years older than Lu. "
+        "Their ages add up to 48. How old is Kim?",
+        "# Kim is 2 * lu and Max is lu + 4, so 4 * lu + 4 is 48.\nlu = (48 - 4) / 4\n"
+        "# The question asks for Kim, who is twice as old.\nkim = 2 * lu",
+    ),
+    "#",
+)
+
+QUERY = Route(
+    "Answer a question about a table with one DuckDB SELECT, and nothing else. Select only what "
+    "is asked for, and filter only on what the question says. rowid is a row's place in its "
+    "table. Answer other questions with Python assignments.",
+    (
+        "Table trips: day date, driver text like 'Bo', city text like 'Oslo', km int, fare number\n"
+        "Total fare for ana in June?\nCells: driver = 'Ana'",
+        "SELECT sum(fare) FROM trips WHERE driver = 'Ana' AND month(day) = 6",
+        "Which city has the most trips?",
+        "SELECT city FROM trips GROUP BY city ORDER BY count(*) DESC LIMIT 1",
+        "Who is listed after Cy?\nCells: driver = 'Cy Lee'",
+        "SELECT driver FROM trips WHERE rowid = "
+        "(SELECT max(rowid) FROM trips WHERE driver = 'Cy Lee') + 1",
+        "What do the 6 longest trips come to in km?",
+        "SELECT sum(km) FROM (SELECT km FROM trips ORDER BY km DESC LIMIT 6)",
+        "Chart fares by driver",
+        "SELECT driver, sum(fare) AS total FROM trips GROUP BY driver\n"
+        'plot("bar", "total", x="driver")',
+        "What is 8% of 75?",
+        "share = 0.08 * 75",
+    ),
+)
+
+EXPLAINED_QUERY = Route(
+    "Say in a comment which rows matter and what to return. Then write one DuckDB SELECT that "
+    "returns only that. Rows are in rowid order. If no table is needed, write Python assignments.",
+    (
+        "Table books: title text like 'Dune', author text like 'Herbert', year int, sold int\n"
+        "How many more did Emma sell than Ulysses?\nCells: title = 'Emma', title = 'Ulysses'",
+        "# Rows: those two titles. Return: the difference in sold.\n"
+        "SELECT (SELECT sum(sold) FROM books WHERE title = 'Emma') - "
+        "(SELECT sum(sold) FROM books WHERE title = 'Ulysses')",
+        "Which came out first, Emma or Dune?\nCells: title = 'Emma', title = 'Dune'",
+        "# Rows: those two titles. Return: the title with the lower year.\n"
+        "SELECT title FROM books WHERE title IN ('Emma', 'Dune') ORDER BY year LIMIT 1",
+        "How many books sold at least 900?",
+        "# Rows: sold is 900 or more. Return: their count.\n"
+        "SELECT count(*) FROM books WHERE sold >= 900",
+        "Who wrote the last book?",
+        "# Rows: the last one. Return: its author.\n"
+        "SELECT author FROM books ORDER BY rowid DESC LIMIT 1",
+    ),
+    "#",
+)
+
+DECIDING_QUERY = Route(EXPLAINED_QUERY.system, EXPLAINED_QUERY.examples, "# The question asks for")
+
+
+def route_for(attempt: int, *, has_tables: bool, has_functions: bool) -> Route:
+    """The route of the first, second or deciding working. Prose can only calculate."""
+    if has_tables:
+        routes = (QUERY, EXPLAINED_QUERY, DECIDING_QUERY)
+    else:
+        routes = (FORMULAS, EXPLAINED_FORMULAS if has_functions else PROSE, EXPLAINED_FORMULAS)
+    return routes[min(attempt, len(routes)) - 1]

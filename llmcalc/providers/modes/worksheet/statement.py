@@ -1,0 +1,39 @@
+"""The answer that the user reads. The program writes it from the results, so none is miscopied."""
+
+import re
+
+from llmcalc.core.transcript import ResultValue, Table, ToolResult
+
+_LONG_NUMBER = re.compile(r"^((?:≈ )?-?)([1-9]\d{4,})(?=(?:\.\d+)?(?:$| ))")
+
+
+def statement(result: ToolResult) -> str:
+    if result.table:
+        return _table(result.table)
+    if result.chart:
+        return f"Drew {result.chart.title}."
+    values = [value for value in result.values if value.is_result]
+    return stated(values[-1]) if values else result.text
+
+
+def stated(value: ResultValue) -> str:
+    """Under the name that the model gave it, unless a digit in that could pass for a figure."""
+    name = (value.variable or "").replace("_", " ").strip()
+    label = name if len(name) > 2 and not re.search(r"\d", name) else "answer"
+    text = _LONG_NUMBER.sub(lambda n: n[1] + re.sub(r"\B(?=(?:\d{3})+$)", ",", n[2]), value.text)
+    return f"{label[0].upper()}{label[1:]}: {text}"
+
+
+def _table(table: Table) -> str:
+    if table.row_count <= 1 and all(cell is None for row in table.rows for cell in row):
+        return "No rows match, or the value is empty." if table.row_count else "No rows match."
+    rows = [[" ".join((cell or "").split()) for cell in row] for row in table.rows]
+    if table.row_count == len(table.columns) == 1:
+        return f"Answer: {rows[0][0]}"
+    lines = [
+        "| " + " | ".join(cell.replace("|", "\\|") for cell in row) + " |"
+        for row in (table.columns, ["---"] * len(table.columns), *rows)
+    ]
+    if table.row_count > len(rows):
+        lines.append(f"\nThese are the first of {table.row_count:,} rows.")
+    return "\n".join(lines)

@@ -1,0 +1,59 @@
+"""What the worksheet mode needs from a model: text that can be stopped, and then continued."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from llmcalc.core.transcript import Entry, Reply, Step, ToolSpec, User
+from llmcalc.providers.base import Provider
+
+_GO_ON = "Continue your reply from exactly where it stops. Repeat nothing."
+
+
+@dataclass(frozen=True)
+class Prompt:
+    """`examples` and `messages` alternate between the user and the model, the user first."""
+
+    system: str
+    examples: Sequence[str]  # the same for every question, so an engine can cache them
+    messages: Sequence[str]
+    begun: str = ""  # the start of the model's reply
+    stops: tuple[str, ...] = ()
+
+
+class Writer(Provider, Protocol):
+    def write(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+        """What follows `prompt.begun`. A reply that reaches a stop ends there, with "pause"."""
+
+
+class ChatWriter:
+    """A hosted model as a writer. Few APIs continue a reply, so it is asked to."""
+
+    def __init__(self, provider: Provider) -> None:
+        self._provider = provider
+
+    @property
+    def name(self) -> str:
+        return self._provider.name
+
+    def reply(
+        self,
+        system: str,
+        entries: Sequence[Entry],
+        tools: Sequence[ToolSpec],
+        on_text: Callable[[str], None],
+    ) -> Reply:
+        return self._provider.reply(system, entries, tools, on_text)
+
+    def write(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+        texts = [*prompt.examples, *prompt.messages]
+        texts += [prompt.begun, _GO_ON] if prompt.begun else []
+        entries: list[Entry] = [
+            Step(Reply(text)) if place % 2 else User(text) for place, text in enumerate(texts)
+        ]
+        # It is left to finish, since an API reports what a request cost only at its end.
+        reply = self.reply(prompt.system, entries, (), on_text)
+        text = reply.text.removeprefix(prompt.begun)
+        if ends := [text.index(stop) for stop in prompt.stops if stop in text]:
+            return Reply(text[: min(ends)], stop="pause", usage=reply.usage)
+        return Reply(text, stop=reply.stop, usage=reply.usage)
