@@ -1,7 +1,7 @@
 """What passes between a `Database` and its worker."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import LlmcalcError
@@ -81,6 +81,15 @@ class TableInfo:
     rows: int
     columns: tuple[ColumnInfo, ...]
     remarks: tuple[Remark, ...] = ()
+    # Where its rows are. Only a table in memory has a rowid, and is always cheap to scan.
+    storage: Literal["memory", "file", "server"] = "memory"
+    estimated: bool = False  # the rows were not counted: `rows` is a guess, or 0 if there is none
+
+    @property
+    def size(self) -> str:
+        if not self.estimated:
+            return counted(self.rows, "row")
+        return f"roughly {counted(self.rows, 'row')}" if self.rows else "rows not counted"
 
     @property
     def notes(self) -> list[str]:
@@ -88,7 +97,9 @@ class TableInfo:
 
     def to_dict(self) -> dict[str, Any]:
         columns = [{"name": c.name, "header": c.header, "type": c.type} for c in self.columns]
-        return {"name": self.name, "rows": self.rows, "notes": self.notes, "columns": columns}
+        guess = {"rows": None, "estimated_rows": self.rows or None} if self.estimated else {}
+        described = {"name": self.name, "rows": self.rows, "notes": self.notes, "columns": columns}
+        return described | guess
 
 
 @dataclass(frozen=True)
@@ -101,7 +112,7 @@ class Outline:
 
 @dataclass(frozen=True)
 class Loaded:
-    source: str  # an absolute path, a URL, or "-"
+    source: str  # its `Source.address`
     fingerprint: str
     name: str
     tables: list[TableInfo]

@@ -27,7 +27,7 @@ class WorkerProcess:
     """Calls methods of `Engine`. After a kill, the next call restores the tables first."""
 
     def __init__(self, options: Options) -> None:
-        self._options = options
+        self.options = options
         self._process: subprocess.Popen[bytes] | None = None
         self._folder: Path | None = None
         self._history: list[Request] = []  # the calls that made the tables
@@ -65,7 +65,7 @@ class WorkerProcess:
         with self._lock:
             process = self.start()
             if not self._restored:
-                for request in [("open", (self.folder, self._options)), *self._history]:
+                for request in [("open", (self.folder, self.options)), *self._history]:
                     self._exchange(process, request, timed=False)
                 self._restored = True
             reply = self._exchange(process, (method, arguments), timed)
@@ -100,7 +100,7 @@ class WorkerProcess:
 
     def _exchange(self, process: "subprocess.Popen[bytes]", request: Request, timed: bool) -> Any:
         assert process.stdin and process.stdout
-        seconds = min(self._options.query_seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX)
+        seconds = min(self.options.query_seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX)
         overdue = threading.Event()
 
         def give_up() -> None:
@@ -120,9 +120,9 @@ class WorkerProcess:
                 process.wait(_GRACE_SECONDS)  # for its own exit code
             _kill(process)
             if overdue.is_set():
-                raise out_of_time(self._options) from None
+                raise out_of_time(self.options) from None
             if process.returncode == OUT_OF_MEMORY:
-                raise out_of_memory(self._options) from None
+                raise out_of_memory(self.options) from None
             raise TableError(
                 f"the table engine stopped (exit code {process.returncode}), perhaps for lack of"
                 " memory. The tables loaded before are still there"

@@ -116,9 +116,10 @@ def _fitted(table: TableInfo, summary: Summary, sharing: bool, budget: int) -> _
 
 def _described(table: TableInfo, summary: Summary, sharing: bool, detail: _Detail) -> _Description:
     out = _Description(table.name)
-    out.show("row_count", table.rows, f"the rows of {table.name}")
+    if not table.estimated:
+        out.show("row_count", table.rows, f"the rows of {table.name}")
     out.show("column_count", len(table.columns), f"the columns of {table.name}")
-    size = f"{counted(table.rows, 'row')}, {counted(len(table.columns), 'column')}"
+    size = f"{table.size}, {counted(len(table.columns), 'column')}"
     out.lines.append(f"Table {table.name}: {size}")
     for column, about in zip(table.columns[: detail.columns], summary.columns, strict=False):
         facts = list(_facts(out, column, about, detail)) if sharing else []

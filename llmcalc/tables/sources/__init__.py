@@ -1,0 +1,1 @@
+"""Where tables come from. `find.py` turns what the user typed into a `Source`."""
