@@ -1,13 +1,9 @@
 """The loaded files, and the questions that can be put to them."""
 
-import hashlib
-import io
 import os
-import sys
 from dataclasses import fields, replace
-from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any, BinaryIO
-from urllib.parse import unquote, urlsplit
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from llmcalc.core.files import write_text
 from llmcalc.tables.model import (
@@ -19,6 +15,10 @@ from llmcalc.tables.model import (
     TableError,
     TableInfo,
 )
+from llmcalc.tables.sources.base import Source
+from llmcalc.tables.sources.find import find_source, split_name
+from llmcalc.tables.sources.staging import cause
+from llmcalc.tables.sources.streams import Download
 from llmcalc.tables.worker.process import WorkerProcess
 
 if TYPE_CHECKING:
@@ -35,6 +35,7 @@ class Database:
         self._options = Options(**{f.name: getattr(settings, f.name) for f in fields(Options)})
         self._worker = WorkerProcess(self._options)
         self._loaded: dict[str, Loaded] = {}
+        self._sources: dict[str, Source] = {}  # by address, like the above
         self._results: dict[str, QueryResult] = {}  # without their rows
 
     @property
@@ -42,28 +43,27 @@ class Database:
         return [table for loaded in self._loaded.values() for table in loaded.tables]
 
     def load(self, source: str, *, name: str | None = None, reading: Overrides = None) -> Loaded:
-        """Load a path, a URL or "-" (standard input), in place of what it gave before.
+        """Load what follows `-f`, in place of what that source gave before.
 
-        `name` stands in for the file's stem, and `reading` overrides the settings for this file.
+        `name`, or NAME= before the source, names its table. `reading` overrides the settings.
         """
-        if _is_url(source):
-            from llmcalc.web.download import download
-
-            data = download(source, self.settings).data
-            return self._load(io.BytesIO(data), source, name, reading)
-        if source == "-":
-            if sys.stdin is None or sys.stdin.isatty():
-                raise TableError("'-' stands for standard input, but nothing is piped in")
-            return self._load(sys.stdin.buffer, source, name, reading)
-        path = os.path.abspath(os.path.expanduser(source))
-        try:
-            with open(path, "rb") as stream:
-                return self._load(stream, path, name, reading)
-        except (OSError, ValueError) as error:
-            raise TableError(f"cannot read {source}: {_cause(error)}") from None
+        if name is None:
+            name, source = split_name(source)
+        return self.load_source(find_source(source, self.settings), name, reading)
 
     def load_bytes(self, data: bytes, source: str, name: str | None = None) -> Loaded:
-        return self._load(io.BytesIO(data), source, name, None)
+        return self.load_source(Download(source, self.settings, data), name)
+
+    def load_source(
+        self, source: Source, name: str | None = None, reading: Overrides = None
+    ) -> Loaded:
+        blank = Loaded(source.address, "", name or source.stem, [], self._unusual(reading))
+        try:
+            loaded = source.load(self._worker, blank)
+        except TableError as error:
+            raise TableError(f"cannot read {source.label}: {error}") from None
+        self._loaded[source.address], self._sources[source.address] = loaded, source
+        return loaded
 
     def extract(self, source: str, jmespath: str, table: str) -> TableInfo:
         """Make a table from part of a loaded JSON document."""
@@ -110,7 +110,8 @@ class Database:
         separator = _EXPORT_SEPARATORS.get(target.suffix.lower())
         if separator is None:
             raise TableError(f"cannot write {path}: the name must end in .csv or .tsv")
-        if target.exists() and any(os.path.exists(s) and target.samefile(s) for s in self._loaded):
+        read = (file for source in self._sources.values() for file in source.paths())
+        if target.exists() and any(os.path.exists(file) and target.samefile(file) for file in read):
             raise TableError(f"cannot write {path}: it is a loaded file; choose another name")
         draft = self._worker.new_path()
         try:
@@ -118,7 +119,7 @@ class Database:
             with draft.open(encoding="utf-8", newline="") as text:
                 write_text(target, iter(lambda: text.read(1 << 20) + text.readline(), ""))
         except OSError as error:
-            raise TableError(f"cannot write {path}: {_cause(error)}") from None
+            raise TableError(f"cannot write {path}: {cause(error)}") from None
         finally:
             draft.unlink(missing_ok=True)
         return rows
@@ -126,69 +127,18 @@ class Database:
     def close(self) -> None:
         self._worker.close()
         self._loaded.clear()
+        self._sources.clear()
         self._results.clear()
-
-    def _load(self, stream: BinaryIO, source: str, name: str | None, reading: Overrides) -> Loaded:
-        self._worker.start()  # it gets ready while the file is copied
-        copy = self._worker.new_path()
-        try:
-            fingerprint = self._copy(stream, copy)
-            if os.path.isfile(f"{source}-wal"):  # SQLite keeps its newest rows beside the file
-                with open(f"{source}-wal", "rb") as log:
-                    fingerprint += self._copy(log, Path(f"{copy}-wal"))
-            blank = Loaded(source, fingerprint, name or _stem(source), [], self._unusual(reading))
-            loaded: Loaded = self._worker.call("load", copy, blank, lasting=True)
-        except TableError as error:
-            copy.unlink(missing_ok=True)
-            label = "standard input" if source == "-" else _file_name(source) or source
-            raise TableError(f"cannot read {label}: {error}") from None
-        self._loaded[source] = loaded
-        return loaded
 
     def _unusual(self, reading: Overrides) -> dict[str, Any]:
         """The reading settings in force for one file that differ from the defaults."""
         chosen = {k: (reading or {}).get(k, getattr(self.settings, k)) for k in READING_DEFAULTS}
         return {key: value for key, value in chosen.items() if value != READING_DEFAULTS[key]}
 
-    def _copy(self, stream: BinaryIO, copy: Path) -> str:
-        """The worker reads a private copy, so a restart finds the same data. Returns its hash."""
-        if stream.seekable():
-            start = stream.tell()
-            self._options.check_size(stream.seek(0, os.SEEK_END) - start)
-            stream.seek(start)
-        digest = hashlib.sha256()
-        with copy.open("wb") as out:
-            while chunk := stream.read(2**20):
-                digest.update(chunk)
-                out.write(chunk)
-                self._options.check_size(out.tell())
-        return digest.hexdigest()
-
     def _find(self, source: str) -> Loaded:
         for loaded in reversed(self._loaded.values()):
-            names = (loaded.source, loaded.name, _file_name(loaded.source))
+            names = (loaded.source, loaded.name, self._sources[loaded.source].label)
             if source in names or any(table.name == source for table in loaded.tables):
                 return loaded
         known = ", ".join(loaded.name for loaded in self._loaded.values()) or "none"
         raise TableError(f"no loaded file is called '{source}'. Loaded files: {known}")
-
-
-def _is_url(source: str) -> bool:
-    return source.lower().startswith(("http://", "https://"))
-
-
-def _file_name(source: str) -> str:
-    if _is_url(source):
-        return PurePosixPath(unquote(urlsplit(source).path)).name
-    return os.path.basename(source)
-
-
-def _stem(source: str) -> str:
-    if source == "-":
-        return "stdin"
-    name = _file_name(source)
-    return PurePosixPath(name[:-3] if name.lower().endswith(".gz") else name).stem
-
-
-def _cause(error: Exception) -> str:
-    return (getattr(error, "strerror", None) or str(error)).lower()
