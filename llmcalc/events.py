@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from llmcalc.core.answer import Answer
 from llmcalc.core.transcript import Reply, ToolCall, ToolResult
 
 
@@ -37,6 +38,13 @@ class CallFinished:
 
 
 @dataclass(frozen=True)
+class Checking:
+    """The first working has its answer, and a second working begins."""
+
+    answer: Answer
+
+
+@dataclass(frozen=True)
 class Notice:
     """Something the user should know: a retry, a fallback, how a file was read."""
 
@@ -52,6 +60,6 @@ class Progress:
     total: int
 
 
-Event = Requested | Drafted | Replied | CallStarted | CallFinished | Notice | Progress
+Event = Requested | Drafted | Replied | CallStarted | CallFinished | Checking | Notice | Progress
 Emit = Callable[[Event], None]
 Confirm = Callable[[str], bool]  # puts a yes-or-no question to the user

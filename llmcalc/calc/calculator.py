@@ -66,6 +66,12 @@ class Calculator:
         """Point a variable at an existing result."""
         self._names[name] = self._names[self.result(result_name).name]
 
+    def adopt(self, other: Calculator, names: Sequence[str]) -> None:
+        """Take over some of another calculator's results, with the variables that they set."""
+        for name in dict.fromkeys(names):
+            self._keep(other._results[name], other._names[name])
+            self.next_number -= 1  # they have their names already
+
     def result(self, name: str) -> Result:
         """The result that an r-name, a variable or `ans` stands for."""
         if name not in self._names:

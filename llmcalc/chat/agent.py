@@ -1,18 +1,24 @@
 """The loop: ask the model, run its calls, feed the results back, and check its answer."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
 
 from llmcalc.chat.compaction import compact, nearly_full
-from llmcalc.chat.history import History
+from llmcalc.chat.history import History, results_of
 from llmcalc.core.answer import Answer, Status
+from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import ContextFullError, ProviderError
-from llmcalc.core.transcript import Note, Reply, Step, ToolCall, ToolResult
+from llmcalc.core.transcript import Note, Reply, Step, ToolCall, ToolResult, User
 from llmcalc.events import CallFinished, CallStarted, Drafted, Notice, Replied, Requested
 from llmcalc.providers.base import Provider
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
+if TYPE_CHECKING:
+    from llmcalc.checks import Working
+
+_ANSWER_AGAIN = "Then give the whole answer again, without mentioning this note."
 _INTERRUPTED = ToolResult("interrupted by the user", is_error=True)
 _CUT_OFF = "The reply was cut off before its end. Ask for less, or raise max_output_tokens."
 
@@ -25,37 +31,60 @@ class Agent:
     workspace: Workspace
     history: History
     tracing: bool = True
+    is_small: bool = False  # the model writes a worksheet, as the embedded one does
+    stand_in: Callable[[ToolCall], ToolResult | None] | None = None  # may answer in a tool's place
 
-    def run(self) -> Answer:
+    def run(self, steps_taken: int = 0) -> Answer:
         """Answer the question at the end of the history."""
         settings = self.workspace.settings
         may_retry = True
+        doubted: Answer | None = None  # better than nothing, if the retry fails
         paused = ""  # an API may pause a long reply, and go on with it in the next
-        for steps_left in reversed(range(settings.max_steps)):
+        for steps_left in reversed(range(settings.max_steps - steps_taken)):
             if 0 < (cap := settings.spending_cap_usd) <= self.history.spent_usd:
                 why = f"Stopped at the spending cap of ${cap:g}. Raise spending_cap_usd to go on."
-                return Answer("", "incomplete", error=why)
+                return doubted or Answer("", "incomplete", error=why)
             try:
                 reply = self._request()
             except ProviderError as error:
-                return Answer("", "error", error=str(error))
+                return doubted or Answer("", "error", error=str(error))
             self.step(reply)
             text = paused + reply.text
             paused = text if reply.stop == "pause" else ""
             if reply.calls or reply.stop == "pause":
                 continue
 
-            answer = self._judge(text.strip(), reply)
-            complaint = _complaint(answer) if reply.stop == "end" else None
+            answer, new_doubts = self.checked(self._judge(text.strip(), reply))
+            complaint = self._complaint(answer, new_doubts) if reply.stop == "end" else None
             if not (complaint and may_retry and steps_left):
-                return answer
+                return answer if answer.text else doubted or answer
             may_retry = False
+            doubted = answer if answer.status == "ok" else None
             self.history.append(complaint)
         why = (
             f"Stopped after {settings.max_steps} steps with no answer. "
             "Try rephrasing the question or asking for one part at a time, or raise --max-steps."
         )
-        return Answer("", "incomplete", error=why)
+        return doubted or Answer("", "incomplete", error=why)
+
+    def checked(self, answer: Answer) -> tuple[Answer, list[Doubt]]:
+        """The answer with the doubts that stand, and those that the model has not been told."""
+        if not (self.tracing and answer.text):
+            return answer, []
+        from llmcalc.checks import doubts_about
+
+        old, new = doubts_about(self.working(answer))
+        return replace(answer, doubts=(*old, *new)), new
+
+    def working(self, answer: Answer) -> "Working":
+        from llmcalc.checks import Working
+
+        turn = self.history.turn
+        question = turn[0]
+        assert isinstance(question, User)
+        retries = [p for p, e in enumerate(turn) if isinstance(e, Note) and e.topic == "correction"]
+        revised = len(results_of(turn[: retries[-1]])) if retries else 0
+        return Working(question.text, results_of(turn), answer, self.history.ledger, revised)
 
     def step(self, reply: Reply) -> Sequence[ToolResult]:
         """Run a reply's calls and append the step whole, even if the user interrupts."""
@@ -80,8 +109,13 @@ class Agent:
         if call.name not in self.tools:
             known = ", ".join(self.tools) or "none"
             return ToolResult(f"There is no tool '{call.name}'. The tools: {known}.", is_error=True)
-        result = replace(self.tools[call.name].run(call.arguments), by_user=by_user)
-        return self.history.tracer.review(result) if self.tracing else result
+        result = self.stand_in and self.stand_in(call)
+        result = replace(result or self.tools[call.name].run(call.arguments), by_user=by_user)
+        if not self.tracing:
+            return result
+        from llmcalc.checks import reviewed
+
+        return reviewed(self.history.tracer.review(result), self.history.ledger)
 
     def _request(self) -> Reply:
         emit = self.workspace.emit
@@ -117,13 +151,15 @@ class Agent:
         status: Status = "untraced" if any(f.verdict == "untraced" for f in figures) else "ok"
         return Answer(text, status, figures=figures)
 
+    def _complaint(self, answer: Answer, new_doubts: list[Doubt]) -> Note | None:
+        """What to tell the model, where one more try may mend its answer."""
+        if answer.status == "untraced":
+            from llmcalc.tracing import correction
 
-def _complaint(answer: Answer) -> Note | None:
-    """What to tell the model, where one more try may mend its answer."""
-    if answer.status == "untraced":
-        from llmcalc.tracing import correction
-
-        return Note("correction", correction(answer.figures))
-    if not answer.text:
-        return Note("notice", "Your reply was empty. Answer the user's question.")
-    return None
+            return Note("correction", correction(answer.figures))
+        if not answer.text:
+            return Note("notice", "Your reply was empty. Answer the user's question.")
+        # Told that a number is unused, a small model uses it, whether or not it belongs.
+        doubts = tuple(d for d in new_doubts if d.mendable and not (self.is_small and d.omission))
+        lines = ["Check your working:", *(f"- {doubt.advice}" for doubt in doubts), _ANSWER_AGAIN]
+        return Note("correction", "\n".join(lines), doubts=doubts) if doubts else None

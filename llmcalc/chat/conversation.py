@@ -78,6 +78,7 @@ class Conversation:
         self._turns: list[_Turn] = []
         self._told: dict[str, str] = {}  # the latest note on each topic
         self._choose(model or settings.model)
+        self._verifier = self._open(settings.verify_model)[0] if settings.verify_model else None
         try:
             news = self._restore(saved) if saved else []
             self._begin(saved)
@@ -97,7 +98,7 @@ class Conversation:
         direct = self.settings.direct and is_direct(question, self.workspace.calculator)
         self._start_turn(question, () if direct else self._named_cells(question))
         try:
-            answer = answer_directly(question, self._agent()) if direct else self._agent().run()
+            answer = answer_directly(question, self._agent()) if direct else self._solve()
         except KeyboardInterrupt:
             self.note(_STOPPED)
             raise
@@ -121,6 +122,10 @@ class Conversation:
     def switch_model(self, model: str | Provider) -> None:
         self._choose(model)
         self._save_model()
+
+    def set_verify(self, when: str) -> None:
+        """`when` is a value of the setting `verify`."""
+        self.settings = self.settings.model_copy(update={"verify": when})
 
     def undo(self) -> str | None:
         """Take back the last question, with its results and variables, and return it."""
@@ -222,16 +227,42 @@ class Conversation:
             self.provider, self.system, self._tools, self.workspace, self._history, self._tracing
         )
 
+    def _solve(self) -> Answer:
+        """Run the loop, and then a second working if the settings ask for one and it has a use."""
+        settings, agent = self.settings, self._agent()
+        agent.is_small = uses_worksheet(self.provider.name, settings)
+        answer = agent.run()
+        is_embedded = provider_of(self.provider.name) == "local"
+        is_asked_for = settings.verify == "always" or bool(self._verifier)
+        if settings.verify == "never" or not (is_asked_for or is_embedded):
+            return answer
+        if answer.status != "ok" or not self._tracing:
+            return answer
+        from llmcalc.chat.second_working import SecondWorking
+        from llmcalc.checks.agreement import final_values, is_plain_arithmetic
+
+        working = agent.working(answer)
+        if not final_values(working) or (not is_asked_for and is_plain_arithmetic(working)):
+            return answer
+        verifier = self._verifier or self.provider
+        is_small = uses_worksheet(verifier.name, settings)
+        checker = replace(agent, provider=verifier, is_small=is_small)
+        return SecondWorking(agent, checker, self._turns[-1].calculator_before).verify(answer)
+
+    def _open(self, model: str) -> tuple[Provider, str]:
+        """The model, and the base URL that it was opened with."""
+        # The base URL was given for one provider; another's key must not be sent to it.
+        given_for = provider_of(self.settings.model) or provider_of(model)
+        base_url = self.settings.base_url if provider_of(model) == given_for else ""
+        settings = self.settings.model_copy(update={"model": model, "base_url": base_url})
+        return open_provider(settings, self.workspace.emit, self.workspace.confirm), base_url
+
     def _choose(self, model: str | Provider) -> None:
         self._chosen: ModelChosen | None = None
         if not isinstance(model, str):
             self.provider = model
             return
-        # The base URL was given for one provider; another's key must not be sent to it.
-        given_for = provider_of(self.settings.model) or provider_of(model)
-        base_url = self.settings.base_url if provider_of(model) == given_for else ""
-        settings = self.settings.model_copy(update={"model": model, "base_url": base_url})
-        self.provider = open_provider(settings, self.workspace.emit, self.workspace.confirm)
+        self.provider, base_url = self._open(model)
         if not self.settings.model:
             self.settings = self.settings.model_copy(update={"model": self.provider.name})
         has_secret = "@" in base_url or "?" in base_url
@@ -266,7 +297,8 @@ class Conversation:
     def _close_turn(self, answer: Answer, session: str | None = None) -> Answer:
         turn = self._turns[-1]
         steps = tuple(entry for entry in self.entries[turn.start :] if isinstance(entry, Step))
-        answer = replace(answer, usage=sum((step.reply.usage for step in steps), Usage()))
+        usages = [*(step.reply.usage for step in steps), *(other.usage for other in answer.others)]
+        answer = replace(answer, usage=sum(usages, Usage()))
         self._history.append(Answered(answer))
         turn.answer = replace(answer, steps=steps, session=session or self.session_id)
         return turn.answer

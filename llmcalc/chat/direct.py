@@ -31,7 +31,7 @@ def answer_directly(prompt: str, agent: Agent) -> Answer:
     shown = "\n".join(_labelled(r.variable, r.short_text) for r in results)
     agent.step(Reply(shown, usage=Usage(), by_user=True))
     text = "\n".join(_labelled(r.variable, r.text) for r in results)
-    return Answer(text, "ok", figures=agent.history.tracer.check(text))
+    return Answer(text, "ok", figures=agent.history.tracer.check(text), doubts=result.doubts)
 
 
 def call_as_user(agent: Agent, tool: str, arguments: dict[str, Any]) -> ToolResult:

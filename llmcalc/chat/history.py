@@ -1,14 +1,16 @@
 """A conversation's entries, and all that follows from them."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from llmcalc.core.records import Record, Undone, is_standing, not_undone
-from llmcalc.core.transcript import Entry, Note, Step, Usage
+from llmcalc.core.records import Answered, Record, Undone, is_standing, not_undone
+from llmcalc.core.transcript import Entry, Note, Step, ToolResult, Usage, User
 from llmcalc.sessions.store import Session
 
 if TYPE_CHECKING:
+    from llmcalc.checks import Ledger
     from llmcalc.tracing import Tracer
 
 
@@ -24,6 +26,7 @@ class History:
         self.spent_usd = Decimal(0)  # counts the requests whose price is known
         self.session: Session | None = None
         self._tracer: Tracer | None = None
+        self._ledger: Ledger | None = None
 
     @property
     def tracer(self) -> "Tracer":
@@ -37,25 +40,51 @@ class History:
             self._tracer = tracer
         return self._tracer
 
+    @property
+    def ledger(self) -> "Ledger":
+        if self._ledger is None:
+            from llmcalc.checks import Ledger
+
+            self._ledger = Ledger()
+            for result in results_of(self.entries):
+                self._ledger.enter(result)
+        return self._ledger
+
+    @property
+    def turn(self) -> list[Entry]:
+        """The last question, and the entries after it."""
+        places = reversed(range(len(self.entries)))
+        return self.entries[next(p for p in places if isinstance(self.entries[p], User)) :]
+
     def append(self, record: Record) -> None:
         self.records.append(record)
         if self.session:
             self.session.append(record)
         if isinstance(record, Step):
-            self.usage += record.reply.usage
-            self.spent_usd += record.reply.usage.cost_usd or 0
+            self._count(record.reply.usage)
+        elif isinstance(record, Answered):
+            for other in record.answer.others:
+                self._count(other.usage)
         if isinstance(record, Entry):
             self._take(record)
         elif isinstance(record, Undone):  # what the turn cost stays spent
             self.entries, self.context, self.context_tokens, self._tracer = [], [], 0, None
+            self._ledger = None
             for kept in not_undone(self.records):
                 if isinstance(kept, Entry):
                     self._take(kept)
+
+    def _count(self, usage: Usage) -> None:
+        self.usage += usage
+        self.spent_usd += usage.cost_usd or 0
 
     def _take(self, entry: Entry) -> None:
         self.entries.append(entry)
         if self._tracer:
             self._tracer.observe(entry)
+        if self._ledger:
+            for result in results_of([entry]):
+                self._ledger.enter(result)
         if isinstance(entry, Note) and entry.topic == "summary":
             cut = max(len(self.context) - entry.keeps, 0)
             standing = filter(is_standing, self.context[:cut])
@@ -65,6 +94,10 @@ class History:
         self.context.append(entry)
         if isinstance(entry, Step) and entry.reply.usage.input_tokens:
             self.context_tokens = entry.reply.usage.input_tokens + entry.reply.usage.output_tokens
+
+
+def results_of(entries: Iterable[Entry]) -> list[ToolResult]:
+    return [result for entry in entries if isinstance(entry, Step) for result in entry.results]
 
 
 def _without_opaque(entry: Entry) -> Entry:

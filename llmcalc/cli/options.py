@@ -33,6 +33,17 @@ class ChatOptions:
         Literal["auto", "native", "prompted", "worksheet"] | None,
         Option("--tool-mode", help="How the model is offered tools."),
     ] = None
+    verify: Annotated[
+        bool | None,
+        Option("--verify/--no-verify", help="Solve each question twice, and compare the results."),
+    ] = None
+    verify_model: Annotated[
+        str | None,
+        Option("--verify-model", metavar="PROVIDER:NAME", help="The model that solves it again."),
+    ] = None
+    strict: Annotated[
+        bool, Option("--strict", help="Exit with 3 on a doubt, or if two workings differ.")
+    ] = False
     no_direct: Annotated[
         bool, Option("--no-direct", help="Send plain calculations to the model too.")
     ] = False
@@ -71,10 +82,12 @@ class ChatOptions:
     def as_settings(self) -> dict[str, Any]:
         from llmcalc.config.settings import Settings
 
+        verify = True if self.verify is None and self.verify_model else self.verify
         names = {field.name for field in fields(self)} & Settings.model_fields.keys()
         return {name: getattr(self, name) for name in names} | {
             "tools": self.tools or None,
             "web": self.web or None,
+            "verify": {True: "always", False: "never", None: None}[verify],
             "direct": False if self.no_direct else None,
             "save": False if self.no_save else None,
         }
@@ -112,7 +125,7 @@ def open_dialogue(options: ChatOptions, *, interactive: bool = False) -> Iterato
                 confirm=display.confirm if sys.stdin.isatty() and sys.stderr.isatty() else None,
             )
         with chat:
-            yield Dialogue(chat, display, debug=options.debug)
+            yield Dialogue(chat, display, debug=options.debug, strict=options.strict)
     except LlmcalcError as error:
         display.error(str(error))
         raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None

@@ -29,6 +29,20 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class OtherWorking:
+    """A working of the same question that is not the one in the answer."""
+
+    model: str
+    text: str  # its own answer; empty if it failed
+    final: str  # the values that it came to
+    agrees: bool
+    steps: tuple[Step, ...]
+    usage: Usage  # beyond that of the transcript's steps
+    error: str | None = None
+    interrupted: bool = False
+
+
+@dataclass(frozen=True)
 class Answer:
     text: str
     status: Status
@@ -40,12 +54,26 @@ class Answer:
     error: str | None = None  # why it failed or is incomplete
     doubts: tuple[Doubt, ...] = ()  # signs of a wrong set-up that still stand
     verified: bool | None = None  # whether a second working agreed; None if there was none
+    others: tuple[OtherWorking, ...] = ()
 
     @property
     def has_tick(self) -> bool:
         """Whether it is shown with ✓: it was computed, and nothing speaks against it."""
-        is_sound = self.status == "ok" and not self.doubts and self.verified is not False
-        return is_sound and any(f.results or f.source not in _GIVEN for f in self.figures)
+        return self.status == "ok" and self.is_computed and not self.is_questioned
+
+    @property
+    def is_computed(self) -> bool:
+        """False if its figures only repeat those that the model was given."""
+        return bool(self.verified) or any(f.results or f.source not in _GIVEN for f in self.figures)
+
+    @property
+    def is_questioned(self) -> bool:
+        return bool(self.doubts) or self.verified is False or self.was_interrupted
+
+    @property
+    def was_interrupted(self) -> bool:
+        """Whether the user stopped the second working, which leaves the answer unchecked."""
+        return self.verified is None and any(other.interrupted for other in self.others)
 
     @property
     def assumptions(self) -> tuple[str, ...]:
@@ -64,16 +92,7 @@ class Answer:
             "status": self.status,
             "model": self.model,
             "session": self.session,
-            "steps": [
-                {
-                    "tool": call.name,
-                    "arguments": _parsed(call.arguments),
-                    "result": result.text,
-                    "is_error": result.is_error,
-                }
-                for step in self.steps
-                for call, result in step.exchanges
-            ],
+            "steps": _listed(self.steps),
             "figures": [
                 {"text": figure.text, "verdict": figure.verdict, "source": figure.source}
                 for figure in self.figures
@@ -89,9 +108,28 @@ class Answer:
                 "cost_usd": None if cost is None else float(cost),
             },
         }
+        if self.others:
+            fields["other_workings"] = [
+                {"model": o.model, "answer": o.text, "agrees": o.agrees, "steps": _listed(o.steps)}
+                | ({"error": o.error} if o.error else {})
+                for o in self.others
+            ]
         if self.error:
             fields["error"] = self.error
         return fields
+
+
+def _listed(steps: tuple[Step, ...]) -> list[dict[str, Any]]:
+    return [
+        {
+            "tool": call.name,
+            "arguments": _parsed(call.arguments),
+            "result": result.text,
+            "is_error": result.is_error,
+        }
+        for step in steps
+        for call, result in step.exchanges
+    ]
 
 
 def _parsed(arguments: str) -> Any:

@@ -10,6 +10,7 @@ class Doubt:
     result: str | None = None  # the named result that it is about: "r2"
     advice: str = ""  # all that the model is told; it quotes cells only if samples are shared
     mendable: bool = True  # another try could remove it, unlike a flaw in the data
+    omission: bool = False  # something was left out, which may be right if it is irrelevant
 
     def to_dict(self) -> dict[str, str | None]:
         return {"kind": self.kind, "text": self.text, "result": self.result}

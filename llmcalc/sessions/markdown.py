@@ -4,11 +4,12 @@ import json
 import re
 from collections.abc import Iterator, Sequence
 
+from llmcalc.checks.closing import closing_line
 from llmcalc.core.answer import Answer
 from llmcalc.core.records import Answered, Record, not_undone
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import Note, Step, ToolCall, ToolResult, User
-from llmcalc.tracing import mark, summary
+from llmcalc.tracing import mark
 
 # A mark that touches a digit or stands between two operands is arithmetic, not emphasis.
 _OPERATORS = re.compile(r"(?<=[\w)%])\*+(?=[\w($])|(?<=\s)\*+(?=\s)|[$~<]")
@@ -44,8 +45,8 @@ def _answer(answer: Answer) -> Iterator[str]:
         yield _prose(mark(answer.text, answer.figures))
     if answer.error:
         yield f"**{answer.status.capitalize()}:** {_prose(answer.error)}"
-    if answer.figures:
-        yield _prose(" · ".join(summary(answer.figures)))
+    if parts := closing_line(answer):
+        yield _prose(" · ".join(parts))
 
 
 def _arguments(call: ToolCall) -> str:

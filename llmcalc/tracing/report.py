@@ -51,15 +51,15 @@ def correction(figures: Sequence[Figure]) -> str:
 
 
 def summary(figures: Sequence[Figure]) -> list[str]:
-    """The parts of the line under an answer. An answer with no figures gets none."""
+    """How many figures were traced, then what is untraced or assumed."""
     if not figures:
         return []
     untraced = [figure.text for figure in figures if figure.verdict == "untraced"]
     count = f"{len(figures)} figure{'s' if len(figures) > 1 else ''} traced"
     if untraced:
-        parts = [f"⚠ {len(figures) - len(untraced)} of {count}", f"untraced: {_listed(untraced)}"]
+        parts = [f"{len(figures) - len(untraced)} of {count}", f"untraced: {_listed(untraced)}"]
     else:
-        parts = [f"✓ {count}"]
+        parts = [count]
     if assumed := [number for figure in figures for number in figure.assumptions]:
         parts.append(f"assumed: {_listed(assumed)}")
     slips = (slip for figure in figures for slip in figure.slips)

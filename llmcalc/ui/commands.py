@@ -25,6 +25,11 @@ if TYPE_CHECKING:
 COMMAND = re.compile(r"/(?P<name>[A-Za-z]*|\?)(\s+(?P<argument>.*))?", re.DOTALL)
 _ALIASES = {"quit": "exit", "q": "exit", "?": "help", "": "help"}
 _NO_TABLES = "No tables yet. /load FILE adds some."
+_VERIFYING = {
+    "always": "Each question now gets a second working. /retry asks the last one again.",
+    "never": "No question gets a second working.",
+    "auto": "Only the embedded model does a second working.",
+}
 _KEYS = (
     "/help functions lists the calculator's functions.\n"
     "Tab completes, Ctrl-R searches history, and Alt-Enter or a final \\ adds a line. "
@@ -91,6 +96,14 @@ def _model(chat: Conversation, display: Display, model: str) -> Output:
     if model:
         chat.switch_model(model)
     return Output(f"The model is {chat.provider.name}.", fields={"model": chat.provider.name})
+
+
+def _verify(chat: Conversation, display: Display, when: str) -> Output:
+    when = {"": "always", "on": "always", "off": "never"}.get(when.lower(), when.lower())
+    if when not in _VERIFYING:
+        raise LlmcalcError("Usage: /verify, /verify off or /verify auto")
+    chat.set_verify(when)
+    return Output(note=_VERIFYING[when], fields={"verify": when})
 
 
 def _load(chat: Conversation, display: Display, source: str) -> Output:
@@ -245,6 +258,7 @@ COMMANDS = {
     "sql": Command(_sql, "QUERY", "Query the tables yourself"),
     "vars": Command(_vars, "", "List the variables"),
     "why": Command(_why, "[FIGURE]", "Trace a figure back to your numbers"),
+    "verify": Command(_verify, "[off|auto]", "Solve each question twice, and compare"),
     "retry": Command(_retry, "", "Ask the last question again"),
     "undo": Command(_undo, "", "Take back the last question"),
     "copy": Command(_copy, "", "Copy the last answer"),

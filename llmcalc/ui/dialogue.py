@@ -4,21 +4,26 @@ import traceback
 from collections.abc import Iterable
 
 from llmcalc.chat.conversation import Conversation
+from llmcalc.core.answer import Answer
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.transcript import Entry
 from llmcalc.ui import debug
 from llmcalc.ui.commands import COMMAND, Leave, Output, run_command
 from llmcalc.ui.display import Display
 
+_INTERRUPTED = 130
 EXIT_CODES = {"ok": 0, "untraced": 3, "incomplete": 3, "error": 1}
-_BEST_TO_WORST = (0, 3, 1)
+_BEST_TO_WORST = (0, 3, 1, _INTERRUPTED)
 
 
 class Dialogue:
-    def __init__(self, chat: Conversation, display: Display, *, debug: bool = False) -> None:
+    def __init__(
+        self, chat: Conversation, display: Display, *, debug: bool = False, strict: bool = False
+    ) -> None:
         self.chat = chat
         self.display = display
         self._debug = debug
+        self._strict = strict
         self._dumped: list[Entry] = []
 
     def ask(self, question: str) -> int:
@@ -29,7 +34,7 @@ class Dialogue:
         finally:
             self._dump_news()
         self.display.answer(answer)
-        return EXIT_CODES[answer.status]
+        return self._exit_code(answer)
 
     def take(self, line: str) -> int:
         """Answer a question or run a command, and return its exit code. /exit raises Leave."""
@@ -57,7 +62,15 @@ class Dialogue:
                 worst = max(worst, self.take(line), key=_BEST_TO_WORST.index)
             except Leave:
                 break
+            if worst == _INTERRUPTED:
+                break
         return worst
+
+    def _exit_code(self, answer: Answer) -> int:
+        if answer.was_interrupted:
+            return _INTERRUPTED
+        is_refused = self._strict and answer.is_questioned
+        return EXIT_CODES[answer.status] or (EXIT_CODES["untraced"] if is_refused else 0)
 
     def _run(self, name: str, argument: str) -> int:
         outcome = run_command(name, argument, self.chat, self.display)
@@ -66,7 +79,7 @@ class Dialogue:
             return EXIT_CODES["ok"]
         self._dump_news()
         self.display.answer(outcome)
-        return EXIT_CODES[outcome.status]
+        return self._exit_code(outcome)
 
     def _show(self, name: str, output: Output) -> None:
         if self.display.as_json:

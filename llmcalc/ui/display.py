@@ -14,7 +14,7 @@ from llmcalc.core.transcript import Reply
 from llmcalc.ui.keyboard import ask_yes_or_no
 from llmcalc.ui.screen import Screen, Tone, is_terminal
 from llmcalc.ui.tables import print_table
-from llmcalc.ui.working import Line, computed, marked, usage_text
+from llmcalc.ui.working import Line, call_lines, computed, marked, usage_text
 
 
 class Display:
@@ -25,6 +25,7 @@ class Display:
         self._terse = terse or as_json
         self._owns_keyboard = owns_keyboard
         self._shows_calls = not self._terse
+        self._doing = "asking"
 
     @cached_property
     def screen(self) -> Screen:
@@ -38,6 +39,7 @@ class Display:
     def busy(self, label: str, *, panels: bool = True) -> Iterator[None]:
         """Show a spinner, and keep what a user's tool may print off standard output."""
         self._shows_calls = panels and not self._terse
+        self._doing = "asking"
         try:
             self.screen.waiting(label)
             with redirect_stdout(sys.stderr):
@@ -52,7 +54,9 @@ class Display:
             case events.Progress():
                 self.screen.progress(event)
             case events.Requested(model):
-                self.screen.waiting(f"asking {model}")
+                self.screen.waiting(f"{self._doing} {model}")
+            case events.Checking(answer) if not self.as_json:
+                self._checking(answer)
             case _ if not self._shows_calls:
                 pass
             case events.Drafted(text):
@@ -79,6 +83,8 @@ class Display:
         if answer.status != "ok" and (self._terse or not _is_direct(answer)):
             self._explain(answer)  # a direct answer's panel has said it all
         if not self._terse:
+            self._show_others(answer)
+        if not self._terse or answer.is_questioned:
             self._sign_off(answer)
 
     def text(self, text: str) -> None:
@@ -137,14 +143,29 @@ class Display:
         elif reasons:
             self.screen.note("Nothing was computed for this answer.", "warning")
 
-    def _sign_off(self, answer: Answer) -> None:
-        if _is_direct(answer) and not answer.assumptions:
-            return  # the calculator's own figures need no tick
-        from llmcalc.tracing import summary
+    def _checking(self, answer: Answer) -> None:
+        self._doing = "checking with"
+        if not self._terse or is_terminal(sys.stderr):
+            self.screen.settle()
+            gap = "\n" if "\n" in answer.text else " "
+            self.screen.note(f"Being checked (Ctrl-C keeps it):{gap}{answer.text}")
 
-        usage = usage_text(answer.usage) if answer.usage.requests else ""
-        if parts := [part for part in (*summary(answer.figures), usage) if part]:
-            self.screen.facts(parts)
+    def _show_others(self, answer: Answer) -> None:
+        """Each working that came to something else."""
+        for other in answer.others:
+            if other.text and not other.agrees:
+                exchanges = (exchange for step in other.steps for exchange in step.exchanges)
+                lines = [line for exchange in exchanges for line in call_lines(*exchange)]
+                self.screen.panel("another working", [*lines, Line(text=other.text)])
+
+    def _sign_off(self, answer: Answer) -> None:
+        if _is_direct(answer) and not (answer.assumptions or answer.doubts):
+            return  # the calculator's own figures need no tick
+        from llmcalc.checks.closing import closing_line
+
+        usage = usage_text(answer.usage) if answer.usage.requests and not self._terse else ""
+        if parts := [part for part in (*closing_line(answer), usage) if part]:
+            self.screen.facts(parts, "warning" if answer.is_questioned else "quiet")
 
 
 def _is_direct(answer: Answer) -> bool:

@@ -72,8 +72,8 @@ class LiveScreen(Screen):
         with self.paused():
             self._console.print(Text("\n").join(lines), soft_wrap=True)
 
-    def facts(self, parts: list[str]) -> None:
-        self.note("\n".join(pack(parts, DOT, self._reading_width)))
+    def facts(self, parts: list[str], tone: Tone = "quiet") -> None:
+        self.note("\n".join(pack(parts, DOT, self._reading_width)), tone)
 
     @contextmanager
     def paused(self) -> Iterator[None]:

@@ -63,9 +63,9 @@ class Screen:
     def note(self, text: str, tone: Tone = "quiet") -> None:
         self.dump(text)
 
-    def facts(self, parts: list[str]) -> None:
+    def facts(self, parts: list[str], tone: Tone = "quiet") -> None:
         """A row of short notes."""
-        self.note(DOT.join(parts))
+        self.note(DOT.join(parts), tone)
 
     def dump(self, text: str) -> None:
         """Print text as it is, with no wrapping or style."""

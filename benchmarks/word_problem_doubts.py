@@ -1,0 +1,43 @@
+"""How often the checks doubt model-written GSM8K solutions, the wrong ones and the right ones.
+
+Run it as `python benchmarks/word_problem_doubts.py SOLUTIONS.jsonl`. Each line of the file has a
+`question`, its `steps` as pairs of an expression and its value, the `solution` and `is_correct`.
+"""
+
+import json
+import sys
+from collections import Counter
+from pathlib import Path
+
+from llmcalc import Chat, Reply, ToolCall, User
+
+
+class Replayed:
+    """Makes the solution's steps its one call, and answers with its last result."""
+
+    name = "replayed"
+
+    def __init__(self, steps: list[list[str]]) -> None:
+        self._arguments = json.dumps({"expressions": [expression for expression, _ in steps]})
+        self._last = steps[-1][1]
+
+    def reply(self, system, entries, tools, on_text) -> Reply:
+        if isinstance(entries[-1], User):
+            return Reply(calls=(ToolCall("1", "calculate", self._arguments),), stop="tool_calls")
+        return Reply(f"Answer: {self._last}")
+
+
+def main(path: str) -> None:
+    counts = {False: Counter(), True: Counter()}
+    for record in map(json.loads, Path(path).read_text(encoding="utf-8").splitlines()):
+        if record["steps"]:
+            answer = Chat(Replayed(record["steps"])).ask(record["question"])
+            kinds = {doubt.kind for doubt in answer.doubts}
+            counts[record["is_correct"]].update(["solutions", *kinds, *["any"] * bool(kinds)])
+    print(f"{'':20}{'wrong':>8}{'right':>8}")
+    for kind in counts[False] | counts[True]:
+        print(f"{kind:20}{counts[False][kind]:8}{counts[True][kind]:8}")
+
+
+if __name__ == "__main__":
+    main(sys.argv[1])

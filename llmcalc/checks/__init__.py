@@ -1,0 +1,36 @@
+"""What may question an answer whose figures are all traced. docs/checks.md lists the checks."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+from llmcalc.checks.ledger import Ledger, Working
+from llmcalc.checks.signs import negative_amount
+from llmcalc.checks.stale import stale_answer, stale_inputs
+from llmcalc.checks.standing import standing
+from llmcalc.checks.unused import unused_number, unused_result
+from llmcalc.core.doubts import Doubt
+from llmcalc.core.transcript import ToolResult
+
+__all__ = ["Ledger", "Working", "doubts_about", "reviewed"]
+
+# Queries are probed where the data is, in tables/probes. Their doubts come with the result.
+_CHECKS: tuple[Callable[[Working], Iterable[Doubt]], ...] = (
+    stale_answer,
+    negative_amount,
+    unused_number,
+    unused_result,
+)
+
+
+def reviewed(result: ToolResult, ledger: Ledger) -> ToolResult:
+    """Enter a call's result in the ledger, and return it with any doubts about its inputs."""
+    doubts = tuple(stale_inputs(result, ledger))
+    text = "\n".join([result.text, *(f"Doubt: {doubt.advice}" for doubt in doubts)])
+    return replace(result, text=text, doubts=result.doubts + doubts)
+
+
+def doubts_about(working: Working) -> tuple[list[Doubt], list[Doubt]]:
+    """The doubts that came with results and still stand, and those that the answer raises."""
+    old = list(standing(working))
+    new = [doubt for check in _CHECKS for doubt in check(working)]
+    return old, [doubt for doubt in new if doubt.text not in {known.text for known in old}]

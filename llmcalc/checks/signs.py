@@ -1,0 +1,40 @@
+"""A negative amount of something that cannot be negative."""
+
+import re
+from collections.abc import Iterator
+
+from llmcalc.checks.ledger import Working
+from llmcalc.core.doubts import Doubt
+from llmcalc.core.kinds import SHARES
+from llmcalc.figures.finder import figures_in
+
+# A question in these terms expects a sign, or has one of its own.
+_SIGNED = re.compile(
+    r"""(?<![\w)])[-−]\W?\d | \d\ [-−]\ \W?\d | [=°^] | \b(?:chang|differ|profit|los[st]|net\b|gain
+    |balanc|overdra|present\ value|npv|cash\ ?flow|grow|return|temperat|degree|celsius|fahrenheit
+    |varia|deviat|correlat|score|slope|solv|root|log|sin\b|cos\b|tan\b|minus|negative|subtract
+    |below|compar|versus|vs\b|budget|surplus|deficit|margin)""",
+    re.IGNORECASE | re.VERBOSE,
+)
+
+
+def negative_amount(working: Working) -> Iterator[Doubt]:
+    if working.reads_tables or _SIGNED.search(working.question):
+        return
+    if len(figures_in(working.question, everything=True)) < 2:
+        return  # a follow-up says too little about what is being computed
+    # "You are $30 short" states -30 knowingly.
+    explained = {
+        figure.source
+        for figure in working.answer.figures
+        for mention in figures_in(figure.text, everything=True)[:1]
+        if not isinstance(mention.value, str) and mention.value > 0
+    }
+    for value in working.calculations:
+        is_negative = (value.number or "").startswith("-") and value.kind not in SHARES
+        is_computed = len(value.literals) + len(value.inputs) > 1
+        if is_negative and is_computed and value.result in working.used - explained:
+            text = f"{value.result} comes to {value.text}, but an amount cannot be negative."
+            advice = f"{text} Check the order of the subtraction and the units."
+            yield Doubt("negative_amount", text, value.result, advice)
+            return

@@ -1,0 +1,135 @@
+"""A number in the question, or a result, that plays no part in the answer."""
+
+import re
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+from fractions import Fraction
+
+from llmcalc.checks.ledger import Working
+from llmcalc.core.doubts import Doubt
+from llmcalc.core.transcript import ResultValue
+from llmcalc.figures.arithmetic import parse
+from llmcalc.figures.finder import figures_in
+from llmcalc.figures.mention import Mention
+
+_YEAR = re.compile(r"(?:19|20)\d\d")
+_NO_OPERAND = re.compile(r"\b(?:nearest|top|bottom|base|no\.|number|instead of)\W*\Z|#\Z", re.I)
+_THRESHOLD = re.compile(
+    r"\b(?:than|over|under|above|below|exceeds?|within|least|most|budget(?: of| is)?)\W*\Z", re.I
+)
+_SCALES = [Fraction(10) ** power for power in (0, 2, -2, 3, -3, 6, -6, 9, -9)]
+_LONGEST = 60  # characters; a longer number is compared with nothing
+
+
+def unused_number(working: Working) -> Iterator[Doubt]:
+    if working.reads_tables or not working.calculations:
+        return  # a query's filters are probed against the data
+    asked = [m for m in figures_in(working.question) if _is_amount(m, working.question)]
+    quoted = _stated(figure.text for figure in working.answer.figures)
+    values = [value for result in working.results for value in result.values]
+    known = _operands(values) | _numbers(value.number for value in values)
+    if any(figure.source == "equation" for figure in working.answer.figures):
+        known |= quoted
+    unused = [m for m in asked if not _is_in(m, known)]
+    if unused:  # "at 5% and not 6.5%" names a number of an earlier question
+        earlier = _operands(working.ledger.values.values())
+        behind = (working.ledger.values.get(name) for name in working.used)
+        earlier |= _numbers(value.number for value in behind if value)
+        unused = [m for m in unused if not _is_in(m, earlier)]
+    # An answer may compare its result with a threshold without computing anything.
+    unused = [
+        m
+        for m in unused
+        if not (_THRESHOLD.search(working.question, 0, m.start) and _is_in(m, quoted))
+    ]
+    is_selection = len(unused) > max(3, len(asked) / 2)  # a few were picked from a pasted list
+    if unused and not is_selection:
+        listed = ", ".join(dict.fromkeys(mention.text for mention in unused))
+        text = f"The working never uses {listed} from your question."
+        advice = (
+            f"No calculation used {listed} from the question. If it matters, calculate again "
+            "with it. If it does not, keep your answer and say why."
+        )
+        yield Doubt("unused_number", text, None, advice, omission=True)
+
+
+def unused_result(working: Working) -> Iterator[Doubt]:
+    own = [value for value in working.calculations if value.number and not value.tables]
+    if not any(value.result in working.used for value in own):
+        return
+    kept = [value for name in working.used if (value := working.ledger.values.get(name))]
+    operands = _operands(kept)
+    known = operands | _numbers(value.number for value in kept)
+    known |= _stated([working.question])
+    read = {name for result in working.results for v in result.values for name in v.inputs}
+    redone = working.results[: working.revised] if working.results[working.revised :] else ()
+    before_retry = {value.result for result in redone for value in result.values}
+    for value in own:
+        if value.result in working.used | read | before_retry or _is_replaced(value, working):
+            continue
+        brought = _operands([value]) - operands - {Fraction(n) for n in (0, 1, 2, 100)}
+        brings_more = bool(brought) or not set(value.inputs) <= working.used
+        # The last step may go past the answer, or only confirm a number that is known.
+        goes_further = value is own[-1] and not _is_near(value, known)
+        if brings_more or goes_further:
+            name = f"{value.result} ({value.variable})" if value.variable else value.result
+            text = f"{name} came to {value.text}, and the answer does not use it."
+            advice = f"{text} If it belongs in the answer, use it. If not, keep your answer."
+            yield Doubt("unused_result", text, value.result, advice, omission=True)
+            return
+
+
+def _is_replaced(value: ResultValue, working: Working) -> bool:
+    """It was done again: under the same name, or with a number that the model had made up."""
+    renamed = value.variable and working.ledger.variables[value.variable] != value.result
+    return bool(renamed or value.assumptions)
+
+
+def _is_amount(mention: Mention, question: str) -> bool:
+    if isinstance(mention.value, str) or mention.value in (0, 1) or len(mention.text) > _LONGEST:
+        return False
+    is_label = _NO_OPERAND.search(question, max(0, mention.start - 20), mention.start)
+    return not (is_label or _YEAR.fullmatch(mention.text))
+
+
+def _is_in(mention: Mention, known: set[Fraction]) -> bool:
+    """Whether it is there in some form: 15% as 0.15, 15, 1.15 or 0.85, and 40 cents as 0.4."""
+    if mention.parts and all(_is_in(part, known) for part in mention.parts):
+        return True
+    for reading in mention.readings:
+        for size in _sizes([reading.value]):
+            forms = [size * scale for scale in _SCALES]
+            if reading.sense == "ratio" or isinstance(reading.value, Fraction):
+                changed = (1 + size, abs(1 - size))
+                forms += [*changed, *(100 * form for form in changed), 1 / size if size else size]
+            if not known.isdisjoint(forms):
+                return True
+    return False
+
+
+def _is_near(value: ResultValue, known: set[Fraction]) -> bool:
+    """Whether it is a known number, but for rounding or a change to a percentage."""
+    sizes = [size * scale for size in _numbers([value.number]) for scale in _SCALES[:3]]
+    return not sizes or any(abs(size - other) <= other / 200 for size in sizes for other in known)
+
+
+def _operands(values: Iterable[ResultValue]) -> set[Fraction]:
+    return _numbers({literal for value in values for literal in value.literals})
+
+
+def _stated(texts: Iterable[str]) -> set[Fraction]:
+    mentions = (mention for text in texts for mention in figures_in(text, everything=True))
+    return _sizes(reading.value for mention in mentions for reading in mention.readings)
+
+
+def _numbers(texts: Iterable[str | None]) -> set[Fraction]:
+    return _sizes(parse(text) for text in texts if text and len(text) <= _LONGEST)
+
+
+def _sizes(numbers: Iterable[Decimal | Fraction | str | None]) -> set[Fraction]:
+    return {
+        abs(Fraction(number))
+        for number in numbers
+        if isinstance(number, Fraction)
+        or (isinstance(number, Decimal) and abs(number.adjusted()) <= _LONGEST)
+    }
