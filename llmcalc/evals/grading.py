@@ -24,7 +24,9 @@ def grade(case: Case, reply: str) -> tuple[str | None, bool]:
     """The reply's final answer, if it has one, and whether that is right."""
     if isinstance(case.answer, str) and not re.fullmatch(r"\d{4}-\d\d-\d\d", case.answer):
         text = final_text(reply)
-        return text or None, bool(text) and _plain(text) == _plain(case.answer)
+        # The right answer may itself end in brackets, which `final_text` takes for an aside.
+        readings = _plain(text), _plain(_marked(reply))
+        return text or None, bool(text) and _plain(case.answer) in readings
     figure = final_figure(reply, case.question)
     if not figure:
         return None, False

@@ -105,3 +105,7 @@ def test_a_bad_file_is_refused_by_line(tmp_path, content, message):
 )
 def test_the_answer_in_a_file_is_graded_right_as_it_is_written(tmp_path, answer):
     assert grade(case_of(tmp_path, answer), f"Answer: {answer}") == (answer, True)
+
+
+def test_a_text_answer_may_end_in_brackets():
+    assert grade(Case("", "", "Which club?", "Dunmore (R)"), "Answer: Dunmore (R)")[1]

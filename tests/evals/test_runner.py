@@ -1,4 +1,5 @@
 from fractions import Fraction
+from threading import Barrier
 
 import pytest
 
@@ -11,7 +12,9 @@ from llmcalc.evals.results import ResultFile
 from llmcalc.evals.runner import plan, run
 from llmcalc.evals.scores import scores, wilson_interval
 from llmcalc.evals.suites import generate
+from llmcalc.providers import open_provider
 from tests.support.scripted import Scripted, calculate, call, calls
+from tests.support.server import Server
 
 PRODUCT = Case("sums", "sums-1", "16 * 19", Fraction(304))
 
@@ -120,3 +123,29 @@ def test_another_file_is_never_overwritten(tmp_path, content):
 def test_wilson_interval():
     assert wilson_interval(0.8, 10) == pytest.approx((0.4902, 0.9433), abs=1e-4)
     assert wilson_interval(1, 40) == pytest.approx((0.9124, 1), abs=1e-4)
+
+
+def test_ticks_are_counted_and_so_are_the_wrong_ones_among_them(evaluate):
+    script = [
+        calculate("16*19"),
+        "Answer: 304",
+        calculate("16+19"),
+        "Answer: 35",
+        *["It is 9."] * 2,
+    ]
+    [score] = scores(evaluate(Scripted(*script), repeat=3))
+    assert (score.graded, score.ticked, score.wrong_but_ticked) == (3, 2, 1)
+
+
+def test_questions_can_be_asked_at_once(tmp_path):
+    together = Barrier(3, timeout=20)
+
+    def answer(request):
+        together.wait()
+        return "Answer: 304"
+
+    with Server(then=answer) as server:
+        settings = Settings(**server.options("compatible"))
+        attempts = plan([open_provider(settings, print)], [Mode.NO_TOOLS], [PRODUCT], 6)
+        results = list(run(attempts, settings, ResultFile(tmp_path / "out.jsonl"), print, jobs=3))
+    assert sorted((r.repeat, r.outcome) for r in results) == [(n, "right") for n in range(1, 7)]

@@ -36,10 +36,11 @@ def named_cells(
                 elif telling and 2 * len(shared) >= len(words):
                     found[column, cell] = shared, False
     alike = Counter((column, shared) for (column, _), (shared, _) in found.items())
+    wholly = {shared for shared, whole in found.values() if whole}
     best = [
         (column, cell)
         for (column, cell), (shared, whole) in found.items()
-        if (whole or alike[column, shared] <= _MOST_ALIKE)
+        if (whole or (shared not in wholly and alike[column, shared] <= _MOST_ALIKE))
         and not any(shared < other for other, _ in found.values())
     ]
     return sorted(best, key=lambda key: (not found[key][1], -len(found[key][0])))[:_MOST_CELLS]

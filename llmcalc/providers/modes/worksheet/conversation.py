@@ -78,7 +78,7 @@ def result_text(result: ToolResult, *, last_only: bool = False) -> str:
 
 
 def _question(turn: Turn, instructions: str, has_tables: bool) -> str:
-    lines = []
+    lines: list[str] = []
     for note in turn.notes:
         if note.tables:
             lines += map(_table, note.tables)

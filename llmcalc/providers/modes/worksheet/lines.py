@@ -20,6 +20,8 @@ _QUERY = re.compile(
 )
 _STATEMENT = re.compile(rf"{_NAME} *[-+*/]?=|(?:if|elif|else|for|while|def)\b.*:$|{_NAME}\(.*\)$")
 _IGNORED = re.compile(r"import |from \S+ import |print\((?:\w+\)|.*[\"'])")
+# Python counts the items of a list from 0, and the calculator from 1.
+_ITEM = re.compile(rf"(?<![\w.])(?!r\d+\b)({_NAME})\[(\d+)\]")
 _COMMENT = re.compile(r"""("[^"]*"|'[^']*')|\s*#.*""")
 
 
@@ -75,7 +77,7 @@ def calls_for(
                 yield tool_call("calculate", expressions=pending)
                 return False
         elif line:
-            pending.append(line)
+            pending.append(_ITEM.sub(lambda item: f"{item[1]}[{int(item[2]) + 1}]", line))
     if pending:
         yield tool_call("calculate", expressions=pending)
     return True

@@ -59,8 +59,8 @@ EXPLAINED_FORMULAS = Route(
 
 QUERY = Route(
     "Answer a question about a table with one DuckDB SELECT, and nothing else. Select only what "
-    "is asked for, and filter only on what the question says. rowid is a row's place in its "
-    "table. Answer other questions with Python assignments.",
+    "is asked for, and filter only on what the question says. For the row before or after another, "
+    "use rowid. Answer other questions with Python assignments.",
     (
         "Table trips: day date, driver text like 'Bo', city text like 'Oslo', km int, fare number\n"
         "Total fare for ana in June?\nCells: driver = 'Ana'",

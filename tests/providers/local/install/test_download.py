@@ -12,7 +12,7 @@ from huggingface_hub import constants
 
 from llmcalc.core.errors import ProviderError
 from llmcalc.events import Notice, Progress
-from llmcalc.providers.local.install.download import model_file
+from llmcalc.providers.local.install.download import DEFAULT_MODEL, model_file
 
 NAME = "maker/tiny"
 
@@ -22,6 +22,8 @@ class Handler(BaseHTTPRequestHandler):
         hub = self.server
         if hub.status != 200:
             return self.answer(hub.status, b"")
+        if hub.refused and hub.refused in self.path + "/":
+            return self.answer(403, b"")
         if self.path.startswith("/api/"):
             listing = {"id": NAME, "siblings": [{"rfilename": name} for name in hub.files]}
             return self.answer(200, json.dumps(listing).encode())
@@ -54,6 +56,7 @@ def hub(checkpoint, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         server.files = {path.name: path.read_bytes() for path in checkpoint.iterdir()}
         server.status, server.spoil, server.has_ranges, server.sent = 200, None, True, []
+        server.refused = ""  # part of the name of a repository that it will not give
         url = f"http://127.0.0.1:{server.server_port}"
         monkeypatch.setattr(constants, "ENDPOINT", url)
         monkeypatch.setattr(
@@ -168,3 +171,27 @@ def test_a_bad_name_is_explained(tmp_path, name, cause):
     (tmp_path / "notes.gguf").write_text("hello")
     with pytest.raises(ProviderError, match=cause):
         get(name)
+
+
+def test_the_default_model_is_the_publishers_ready_made_file(hub):
+    hub.files = {"SmolLM3-Q4_K_M.gguf": b"GGUFsmall", "SmolLM3-f16.gguf": b"GGUFlarge"}
+    hub.refused, questions = DEFAULT_MODEL + "/", []
+    assert get("", confirm=lambda text: not questions.append(text)).read_bytes() == b"GGUFsmall"
+    assert "SmolLM3-3B-GGUF" in questions[0] and "of memory" in questions[0]
+
+
+def test_if_that_file_is_refused_converting_the_weights_is_offered(hub, tiny_model):
+    hub.refused, questions, events = "-GGUF", [], []
+    path = get("", events.append, lambda text: not questions.append(text))
+    assert path.read_bytes() == tiny_model.read_bytes()
+    assert "larger download" in events[0].text
+    assert questions[0].startswith(f"{DEFAULT_MODEL} is a ")
+
+
+def test_whoever_has_the_former_default_is_told_why_there_is_a_new_one(hub):
+    former, events = "HuggingFaceTB/SmolLM2-1.7B-Instruct", []
+    path = get(former)
+    get("", events.append)
+    assert f"-m local:{former}" in events[0].text
+    hub.status = 500
+    assert get(former) == path

@@ -1,0 +1,39 @@
+import pytest
+
+from llmcalc.config.settings import Settings
+from llmcalc.tables import Database
+
+CLUBS = """club,grade,city,points
+AFC Milbrook,A,São Paulo,4
+Harbour Town,B,York,5
+Castle Town,No,New York,6
+Mill Town,A,O'Fallon,7
+Old Town,B,Москва,8
+"""
+
+
+@pytest.fixture(scope="module")
+def database():
+    database = Database(Settings())
+    database.load_bytes(CLUBS.encode(), "clubs.csv")
+    yield database
+    database.close()
+
+
+@pytest.mark.parametrize(
+    ("question", "values"),
+    [
+        ("points of harbour town?", ["Harbour Town"]),
+        ("how did milbrook do?", ["AFC Milbrook"]),
+        ("clubs in sao paulo", ["São Paulo"]),
+        ("clubs in New York", ["New York"]),
+        ("clubs in York", ["York"]),
+        ("who plays in o'fallon (.*)?", ["O'Fallon"]),
+        ("клубы: москва", ["Москва"]),
+        ("which town has a club with no points?", []),
+        ("clubs with grade B", ["B"]),
+        ("???", []),
+    ],
+)
+def test_a_question_names_cells(database, question, values):
+    assert [value for _, value in database.named_cells(question)] == values
