@@ -134,6 +134,7 @@ class Table:
     tables: tuple[str, ...] = ()  # every loaded table that the query read
     inputs: tuple[str, ...] = ()  # every earlier result that it read
     texts: tuple[str, ...] = ()  # the strings typed in it
+    variables: tuple[tuple[str, str], ...] = ()  # as in ResultValue: `$rate`, or `FROM totals`
     outputs: tuple[str, ...] = ()  # the stored columns that went into its own: "sales.amount"
 
 
@@ -158,6 +159,27 @@ class Failure:
     line: int = 0  # of a batch: which line failed, from 0
 
 
+Action = Literal["calculate", "query", "extract", "plot", "kept"]  # "kept" is never run again
+
+
+@dataclass(frozen=True)
+class Computed:
+    """One step that was run because an input was set or a sheet was opened."""
+
+    name: str  # of its result, "r9"; empty for an extraction or a chart
+    action: Action
+    text: str  # the line, the SQL, or the call's arguments as JSON
+    variable: str | None = None
+    reads: tuple[tuple[str, str], ...] = ()  # each name in `text`, and the result that it meant
+    replaces: str = ""  # the result that is out of date from now on
+    old: str = ""  # that result in brief
+    new: str = ""
+    is_rerun: bool = False  # `text` is an earlier step's, so its numbers are not the caller's
+    comment: str = ""  # what the sheet says above it
+    table: Table | None = None
+    chart: Chart | None = None
+
+
 @dataclass(frozen=True)
 class ToolResult:
     """`text` is for the model; the rest is for tracing and display."""
@@ -170,6 +192,8 @@ class ToolResult:
     failures: tuple[Failure, ...] = ()
     doubts: tuple[Doubt, ...] = ()  # `Tool.run` adds their advice to `text`
     by_user: bool = False  # the user typed the call, so its numbers are the user's own
+    computed: tuple[Computed, ...] = ()  # the steps that `values` come from, if it ran several
+    warnings: tuple[str, ...] = ()  # which results it could not bring up to date, and why
 
     @property
     def error(self) -> str:

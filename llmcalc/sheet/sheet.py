@@ -1,0 +1,205 @@
+"""A sheet: sources, inputs and steps, each with a name of its own and no dead ends."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from llmcalc.calc import Calculator
+from llmcalc.calc.constants import is_result_name
+from llmcalc.core.doubts import Doubt
+from llmcalc.core.records import Record
+from llmcalc.sheet.formula import Formula
+from llmcalc.sheet.graph import Graph
+from llmcalc.sheet.names import names_in, renamed
+from llmcalc.sheet.references import typed_twins, with_references
+
+
+@dataclass(frozen=True)
+class SheetSource:
+    name: str
+    location: str  # a file, folder, glob or URL, or "-"
+    options: Mapping[str, Any] = field(default_factory=dict)  # how to read it
+    comment: str = ""
+    line_number: int = 0
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A formula's `name` is also its `variable`, and is what other formulas' texts call it."""
+
+    sources: tuple[SheetSource, ...] = ()
+    inputs: tuple[Formula, ...] = ()
+    steps: tuple[Formula, ...] = ()  # each after those that it reads
+    warnings: tuple[str, ...] = ()  # about what is not in it
+
+    @property
+    def formulas(self) -> tuple[Formula, ...]:
+        return (*self.inputs, *self.steps)
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        """Each names its step, and not r3."""
+        found = ((f, doubt) for f in self.formulas if f.result for doubt in f.result.doubts)
+        return [replace(doubt, result=formula.name) for formula, doubt in found]
+
+
+def sheet_of_chat(records: Sequence[Record], calculator: Calculator) -> Sheet:
+    """What the chat's answers rest on, with each formula's current result."""
+    graph = Graph(records, finds_retyped=True)
+    formulas = with_references(graph, calculator)
+    needed = in_order(_wanted(graph), formulas)
+    needed, left_out = _without_lost(needed)
+    names = _names(needed, graph)
+    warnings = _warnings(needed, names, graph)
+    named = [_named(f, names, warnings[f.name]) for f in needed]
+    are_inputs = [f.is_input and f.variable is not None for f in named]
+    return Sheet(
+        _sources(graph, needed),
+        tuple(f for f, is_input in zip(named, are_inputs, strict=True) if is_input),
+        tuple(f for f, is_input in zip(named, are_inputs, strict=True) if not is_input),
+        tuple(left_out),
+    )
+
+
+class CycleError(Exception):
+    def __init__(self, names: list[str]) -> None:
+        self.names = names  # each reads the next, and the last reads the first
+
+
+def in_order(wanted: Iterable[str], formulas: Mapping[str, Formula]) -> list[Formula]:
+    """The wanted formulas and all that they read, each after those that it reads."""
+    done: dict[str, Formula] = {}
+    for first in wanted:
+        path = {} if first in done else {first: iter(formulas[first].reads.values())}
+        while path:  # a chain of 10,000 steps is too deep for recursion
+            name = next(reversed(path))
+            read = next((other for other in path[name] if other not in done), None)
+            if read is None:
+                done[name] = formulas[name]
+                path.popitem()
+            elif read in path:
+                raise CycleError(list(path)[list(path).index(read) :])
+            else:
+                path[read] = iter(formulas[read].reads.values())
+    return list(done.values())
+
+
+def _wanted(graph: Graph) -> list[str]:
+    """The answers and what they read, in the order in which they were first computed."""
+    answers = [graph.formulas[graph.current(name)] for name in graph.answers]
+    # A value that the user typed and then typed over is a dead end, unless a step read it.
+    kept = [f.name for f in answers if not (f.is_input and graph.scope[f.variable or ""] != f.name)]
+    names = [formula.name for formula in in_order(kept, graph.formulas)]
+    tables = {table for name in names for table in _tables_read(graph.formulas[name])}
+    extractions = {
+        table: formula.name
+        for formula in graph.formulas.values()
+        if formula.action == "extract"
+        for table in _tables_read(formula) & tables
+    }
+    order = {name: place for place, name in enumerate(graph.formulas)}
+    return sorted({*names, *extractions.values()}, key=lambda n: (graph.places[n], order[n]))
+
+
+def _tables_read(formula: Formula) -> set[str]:
+    if formula.action == "extract":  # the table that it makes
+        return {table for value in formula.values for table in value.tables}
+    return set(formula.result.table.tables) if formula.result and formula.result.table else set()
+
+
+def _sources(graph: Graph, needed: list[Formula]) -> tuple[SheetSource, ...]:
+    tables = {table for formula in needed for table in _tables_read(formula)}
+    extracts = " ".join(formula.text for formula in needed if formula.action == "extract")
+    return tuple(
+        SheetSource(file.name or file.tables[0], file.source, file.options)
+        for file in graph.files.values()
+        if tables.intersection(file.tables) or (file.name and file.name in extracts)
+    )
+
+
+def _without_lost(formulas: list[Formula]) -> tuple[list[Formula], list[str]]:
+    """A sheet runs no tool, so a tool's number becomes an input, and its table is lost."""
+    kept: list[Formula] = []
+    lost: set[str] = set()
+    for formula in formulas:
+        if formula.action == "kept" and (text := _written_out(formula)):
+            warning = f"this is what {formula.text} gave; the sheet does not run that again"
+            formula = replace(formula, action="calculate", text=text, reads={})
+            formula = replace(formula, warnings=(warning,), retyped=())
+        if formula.action == "kept" or not lost.isdisjoint(formula.reads.values()):
+            lost.add(formula.name)
+        else:
+            kept.append(formula)
+    left_out = [
+        f"{formula.variable or formula.name} is left out, as a sheet cannot compute it again"
+        for formula in formulas
+        if formula.name in lost and formula.tool != "set_inputs"
+    ]
+    return kept, left_out
+
+
+def _written_out(formula: Formula) -> str:
+    values = formula.values
+    numbers = [value.number for value in values if value.number and value.column is None]
+    if not numbers or len(numbers) < len(values):
+        return ""
+    return numbers[0] if values[0].is_result else f"[{', '.join(numbers)}]"
+
+
+def _names(formulas: list[Formula], graph: Graph) -> dict[str, str]:
+    """A name for each that means nothing else anywhere in the sheet, such as the unit of `5 m`."""
+    words = {f.name: names_in(f.action, f.text, f.parameters) for f in formulas}
+    other_meanings = {
+        word
+        for f in formulas
+        for word in words[f.name]
+        if word not in f.reads and word != f.variable
+    }
+    taken = other_meanings | {table for file in graph.files.values() for table in file.tables}
+    names = {
+        f.name: f.variable
+        for f in formulas
+        if f.variable and graph.scope[f.variable] == f.name and f.variable not in other_meanings
+    }
+    taken |= {*names.values(), *(word for found in words.values() for word in found)}
+    counts: dict[str, int] = {}
+    for formula in formulas:
+        stem = {"calculate": "step", "query": "table"}.get(formula.action, formula.action)
+        stem = f"{formula.variable}_" if formula.variable else stem
+        while formula.name not in names:
+            counts[stem] = counts.get(stem, 0) + 1
+            if (name := f"{stem}{counts[stem]}") not in taken:
+                names[formula.name] = name
+    return names
+
+
+def _warnings(
+    formulas: list[Formula], names: dict[str, str], graph: Graph
+) -> dict[str, list[str]]:
+    warnings = {f.name: [*f.warnings, *_retyped_warnings(f, names, graph)] for f in formulas}
+    by_model = [f for f in formulas if f.result and not f.result.by_user]
+    for formula, given in typed_twins(by_model, filter(lambda f: f.is_input, formulas)):
+        warnings[formula.name].append(
+            f"{given.text} is typed here, so this does not follow {names[given.name]}"
+        )
+    return warnings
+
+
+def _retyped_warnings(formula: Formula, names: dict[str, str], graph: Graph) -> Iterator[str]:
+    for copied in formula.retyped:
+        results = filter(is_result_name, names_in("calculate", copied.source))
+        now = {name: names.get(graph.current(name), "") for name in results}
+        source = renamed("calculate", copied.source, now) if all(now.values()) else "a result"
+        yield f"{copied.typed} seems to be copied from {source}, and will not follow it"
+
+
+def _named(formula: Formula, names: dict[str, str], warnings: list[str]) -> Formula:
+    formula = formula.reading({word: names[name] for word, name in formula.reads.items()})
+    name = names[formula.name]
+    return replace(
+        formula,
+        name=name,
+        variable=name if formula.has_result_name else None,
+        reads={word: word for word in formula.reads},
+        warnings=tuple(warnings),
+    )
