@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date, time
 from fractions import Fraction
 
@@ -42,6 +42,15 @@ class Calculator:
     def evaluate(self, text: str) -> Result:
         """Calculate a line and name its result, or raise CalcError."""
         result, saved = self._calculate(text, seconds_for(text))
+        self._keep(result, saved)
+        return result
+
+    def evaluate_with(self, text: str, scope: Mapping[str, str]) -> Result:
+        """As `evaluate`, but the line knows only the names in `scope`, each as the result given."""
+        reader = Calculator(self.digits, self.today)
+        reader.next_number, reader._results = self.next_number, self._results
+        reader._names = {name: self._names[r] for name, r in scope.items() if r in self._names}
+        result, saved = reader._calculate(text, seconds_for(text))
         self._keep(result, saved)
         return result
 
