@@ -6,10 +6,11 @@ from collections.abc import Mapping, Sequence
 from datetime import date, time
 from fractions import Fraction
 
+from llmcalc.calc.bindings import Binding, Definition
 from llmcalc.calc.constants import CONSTANTS, is_result_name
 from llmcalc.calc.date_arithmetic import iso_text
 from llmcalc.calc.errors import CalcError
-from llmcalc.calc.evaluator import Binding, Evaluator
+from llmcalc.calc.evaluator import Evaluator
 from llmcalc.calc.formatter import Formatter
 from llmcalc.calc.limits import MAX_NESTING, MAX_SECONDS, MAX_SHOWN_DIGITS, seconds_for
 from llmcalc.calc.numbers.decimals import exact_text, rounded_text
@@ -18,7 +19,16 @@ from llmcalc.calc.provenance import kind_of_result, kind_of_value, names_in, typ
 from llmcalc.calc.result import Result
 from llmcalc.calc.syntax.parser import parse
 from llmcalc.calc.syntax.tree import Statement
-from llmcalc.calc.values import Cell, Columns, Quantity, Value, as_quantity, from_cell, plain
+from llmcalc.calc.values import (
+    Cell,
+    Columns,
+    Quantity,
+    Schedule,
+    Value,
+    as_quantity,
+    from_cell,
+    plain,
+)
 from llmcalc.calc.work import OutOfTimeError, Work, note
 from llmcalc.core.errors import UsageError
 from llmcalc.core.kinds import Kind
@@ -98,11 +108,16 @@ class Calculator:
         twin._names, twin._results = dict(self._names), dict(self._results)
         return twin
 
+    def parse(self, text: str) -> Statement:
+        """A line's tree, as it would be read now. Changes nothing."""
+        with _Reading(text, seconds_for(text)):
+            return self._parse(text)
+
     def is_calculation(self, text: str) -> bool:
         """Whether the text is wholly a calculation, even one that fails, and not English."""
         try:
             with _Reading(text, seconds_for(text)):
-                statement = parse(text, self._names, self._today())
+                statement = parse(text, self._names, self._today(), defined=self._is_function)
         except CalcError:
             return False
         return statement.operates and not statement.wordy
@@ -151,22 +166,26 @@ class Calculator:
         return self.today or date.today()
 
     def _parse(self, text: str, bound: str = "") -> Statement:
-        statement = parse(text, self._names, self._today(), bound)
+        statement = parse(text, self._names, self._today(), bound, self._is_function)
         if statement.ambiguity:
             raise statement.ambiguity
         return statement
+
+    def _is_function(self, name: str) -> bool:
+        return name in self._names and isinstance(self._names[name].value, Definition)
 
     def _calculate(self, text: str, seconds: float) -> tuple[Result, Binding]:
         name = f"r{self.next_number}"
         with _Reading(text, seconds) as work:
             statement = self._parse(text)
-            variable = _variable(statement.variable, name)
+            tree, variable = statement.tree, _variable(statement.variable, name)
             evaluator = Evaluator(text, self._names, self._today())
-            value = evaluator.value(statement.tree)
+            value = _outcome(statement, evaluator)
             shown = Formatter(self.digits, exact=evaluator.exact).show(value)
             literals = tuple(map(_literal_text, statement.literals))
-            kind = kind_of_result(value, statement.tree, self._kind_of_name)
-        reducer = typed_reducer(statement.tree)
+            kind, reducer = Kind.UNKNOWN, None
+            if not isinstance(value, Definition | Columns):
+                kind, reducer = kind_of_result(value, tree, self._kind_of_name), typed_reducer(tree)
         result = Result(
             text.strip(),
             name,
@@ -180,10 +199,12 @@ class Calculator:
             reducer=None if reducer is None else _literal_text(reducer),
             variables=tuple(
                 (read, self._names[read].name)
-                for read in dict.fromkeys(names_in(statement.tree))
+                for read in dict.fromkeys([*names_in(tree), *evaluator.rates])
                 if read in self._names and not is_result_name(read)
                 if self._names[read].name in evaluator.inputs
             ),
+            table=value if isinstance(value, Schedule) else None,
+            definition=value if isinstance(value, Definition) else None,
         )
         return result, Binding(name, value, kind, exact=evaluator.exact)
 
@@ -216,6 +237,14 @@ class _Reading(Work):
             error = CalcError(f"this is nested too deeply; the limit is {MAX_NESTING} levels")
             error.source = self.source
             raise error from None
+
+
+def _outcome(statement: Statement, evaluator: Evaluator) -> Value | Schedule | Definition:
+    tree = statement.tree
+    if statement.variable and statement.parameters:
+        return evaluator.define(statement.variable, statement.parameters, tree)
+    table = evaluator.table(tree)
+    return table if isinstance(table, Schedule) else evaluator.value(tree)
 
 
 def _variable(target: str | None, result_name: str) -> str | None:

@@ -4,46 +4,34 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import date, timedelta
-from fractions import Fraction
 from functools import partial, reduce
 
-from llmcalc.calc import functions, operators, styles
+from llmcalc.calc import exchange, functions, operators, percentages, styles
+from llmcalc.calc.bindings import Binding, Definition
 from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY
 from llmcalc.calc.errors import CalcError, excerpt
+from llmcalc.calc.limits import MAX_CALL_DEPTH
 from llmcalc.calc.numbers import reals
-from llmcalc.calc.numbers.reals import ONE
 from llmcalc.calc.operators import BINARY, COMPARISONS, UNARY, is_true, itemwise
+from llmcalc.calc.provenance import free_names
 from llmcalc.calc.syntax.tree import Node
 from llmcalc.calc.units import quantities
 from llmcalc.calc.values import (
     Columns,
     Percent,
     Quantity,
-    Styled,
     Unit,
     Value,
     as_integer,
     as_quantity,
     as_truth,
     described,
-    from_cell,
     plain,
     with_unit,
 )
 from llmcalc.calc.work import check_time, note
-from llmcalc.core.kinds import Kind
 
 _KEEPING_PERCENT = {"min", "max", "sum", "mean", "median"}  # so 80 + max(5%, 9%) is not 80.09
-
-
-class Binding:
-    """An earlier result. If it is not `exact`, it came from a rounded number outside."""
-
-    def __init__(self, name: str, value: Value | Columns, kind: Kind, *, exact: bool) -> None:
-        self.name = name
-        self.value = value
-        self.kind = kind
-        self.exact = exact
 
 
 class Evaluator:
@@ -53,7 +41,9 @@ class Evaluator:
         self.today = today
         self.bound: dict[str, Value] = {}
         self.inputs: dict[str, None] = {}  # the results used, in order
+        self.rates: list[str] = []  # the variables read for their exchange rates
         self.exact = True
+        self.callers: tuple[Definition, ...] = ()  # the user's functions under way
 
     def value(self, node: Node) -> Value:
         check_time()
@@ -65,9 +55,22 @@ class Evaluator:
         return result
 
     def table(self, node: Node) -> Columns | None:
-        """The table that a node names, if it names one."""
+        """The table that a node names or makes, if it does."""
+        if node.kind == "call" and node.label == "amortize":
+            from llmcalc.calc.functions.loans import AMORTIZE, schedule
+
+            AMORTIZE.check_count(len(node.parts))
+            return schedule(*map(self.value, node.parts))
         saved = self._saved(node.label) if node.kind == "name" else None
         return saved.value if saved and isinstance(saved.value, Columns) else None
+
+    def define(self, name: str, parameters: tuple[str, ...], body: Node) -> Definition:
+        read = {key: self._saved(key) for key in free_names(body, parameters, name)}
+        if exchange.is_converted_in(body):  # which rate it needs depends on its arguments
+            self.rates += filter(exchange.is_rate_name, self.names)
+            read |= {key: self._saved(key) for key in self.rates}
+        names = {key: saved for key, saved in read.items() if saved}
+        return Definition(name, parameters, body, self.source, names)
 
     def _value(self, node: Node) -> Value:
         return node.value
@@ -81,6 +84,8 @@ class Evaluator:
                 note(f"{name} is your variable, not the constant")
             if isinstance(saved.value, Columns):
                 return self._whole_column(saved.value, None)
+            if isinstance(saved.value, Definition):
+                raise CalcError(f"{name} is a function; write {saved.value.usage}")
             return _as_named(saved.value)
         if name.lower() in DAYS_FROM_TODAY:
             return self.today + timedelta(DAYS_FROM_TODAY[name.lower()])
@@ -113,53 +118,27 @@ class Evaluator:
         left = self.value(chain[-1].parts[0])
         for step in reversed(chain):
             try:
-                left = self._apply(step, left)
+                left = self._step(step, left)
             except CalcError as error:
                 error.position = step.at if error.position is None else error.position
                 raise
         return left
 
-    def _apply(self, step: Node, left: Value) -> Value:
+    def _step(self, step: Node, left: Value) -> Value:
         right = step.parts[1]
-        if step.label == "*" and step.parts[0].label == "/" and _is_hundred_percent(right):
-            return itemwise(_as_percentage, left)  # part / whole × 100%
+        if (
+            step.label == "*"
+            and step.parts[0].label == "/"
+            and percentages.is_hundred_percent(right)
+        ):
+            return itemwise(percentages.as_percentage, left)  # part / whole × 100%
         if step.label not in ("+", "-"):
             return itemwise(BINARY[step.label], left, self.value(right))
         # A month has no fixed length, so a date takes "1 month 5 days" one part at a time.
         in_parts = right.kind == "compound" and isinstance(left, date)
         for part in right.parts if in_parts else [right]:
-            left = itemwise(partial(self._add, step), left, self.value(part))
+            left = itemwise(partial(percentages.add, self.source, step), left, self.value(part))
         return left
-
-    def _add(self, step: Node, left: Value, right: Value) -> Value:
-        """Add or subtract. A percentage on the right is a share of what is on the left."""
-        operation = BINARY[step.label]
-        if isinstance(right, Styled) and right.style == "percent":
-            right = Percent(as_quantity(right).number, named=True)
-        if not isinstance(right, Percent) or left == 1:
-            return operation(left, right)
-        if isinstance(left, Styled) and left.style == "percent":
-            left = Percent(as_quantity(left).number)
-        if isinstance(left, Percent):
-            total = as_quantity(operation(left, right)).number
-            return Percent(total, named=left.named or right.named)
-        first = step.parts[0]
-        running = first.kind == "binary" and first.label in ("+", "-") and not first.bracketed
-        a, b = (self._quote(part) for part in step.parts)
-        share = f"({a})" if running else a
-        share += f" * (1 {step.label} {b})"
-        # In 0.05 + 2% and in 1 + 8% + 15%, the left side may well be a rate itself.
-        is_rate = isinstance(left, Fraction) and abs(left) < 1
-        if right.named or is_rate or (running and _starts_from_one(first)):
-            raise CalcError(
-                f"{b} is a percentage, so this has two readings; write {share} to change it by "
-                f"that share, or {a} {step.label} 1*{b} to use it as a plain number"
-            )
-        note("each % is a share of the total so far" if running else f"read as {share}")
-        return operators.multiply(left, operation(ONE, right))
-
-    def _quote(self, node: Node) -> str:
-        return excerpt(self.source[node.start : node.end])
 
     def _compare(self, node: Node) -> Value:
         def holds(*values: Value) -> bool:
@@ -172,6 +151,8 @@ class Evaluator:
         function = functions.find(node.label)
         assert function
         function.check_count(len(node.parts))
+        if function.name == "amortize":
+            raise CalcError("this gives a table; name a column, as in amortize(…).interest")
         if function.name == "today":
             return self.today
         if function.name == "if":
@@ -181,9 +162,38 @@ class Evaluator:
             return all(answers) if function.name == "and" else any(answers)
         arguments = [self.value(part) for part in node.parts]
         result = function.call(arguments)
-        if function.name in _KEEPING_PERCENT and _are_percentages(arguments):
+        if function.name in _KEEPING_PERCENT and percentages.are_percentages(arguments):
             return Percent(as_quantity(result).number, named=True)
         return result
+
+    def _apply(self, node: Node) -> Value:
+        function = self._definition(node.label)
+        if len(node.parts) != len(function.parameters):
+            commas = "; write numbers without commas" * (len(node.parts) > len(function.parameters))
+            raise CalcError(f"wrong number of arguments for {function.usage}{commas}")
+        if len(self.callers) >= MAX_CALL_DEPTH:
+            raise CalcError(f"functions may call one another at most {MAX_CALL_DEPTH} deep")
+        inner = Evaluator(function.source, function.names, self.today)
+        inner.callers = (*self.callers, function)
+        arguments = [_as_named(self.value(part)) for part in node.parts]
+        inner.bound = dict(zip(function.parameters, arguments, strict=True))
+        try:
+            result = inner.value(function.body)
+        except CalcError as error:
+            error.position = None  # it was a place in the definition
+            raise
+        self.exact &= inner.exact
+        return _as_named(result)
+
+    def _definition(self, name: str) -> Definition:
+        if self.callers and name == self.callers[-1].name:
+            return self.callers[-1]
+        saved = self._saved(name)
+        assert saved and isinstance(saved.value, Definition)
+        for read, then in saved.value.names.items():
+            if read != name and self.names.get(read, then).name != then.name:
+                note(f"{name} uses {read} as it was when {name} was defined")
+        return saved.value
 
     def _list(self, node: Node) -> Value:
         return _flat([self.value(part) for part in node.parts])
@@ -225,10 +235,11 @@ class Evaluator:
         in_table = self.table(owner.parts[0] if owner.kind == "column" else owner)
         position = as_integer(self.value(node.parts[1]))
         if in_table:
-            cells = in_table.column(owner.label if owner.kind == "column" else None)
+            column = owner.label if owner.kind == "column" else None
+            cells = in_table.column(column)
             cell = cells[_offset(position, len(cells), complete=in_table.complete)]
             self.exact &= not isinstance(cell, float)
-            return from_cell(cell)
+            return in_table.value(cell, column)
         items = self.value(owner)
         if not isinstance(items, list):
             raise CalcError(f"only a list has items, and this is {described(items)}")
@@ -247,13 +258,30 @@ class Evaluator:
         if not table.complete:
             raise CalcError("this result holds only its first rows; use SQL on the whole column")
         self.exact &= not any(isinstance(cell, float) for cell in cells)
-        return from_cell(cells[0]) if len(cells) == 1 else [from_cell(cell) for cell in cells]
+        values = [table.value(cell, name) for cell in cells]
+        return values[0] if len(values) == 1 else values
 
     def _convert(self, node: Node) -> Value:
         value = self.value(node.parts[0])
         if node.label:
             return itemwise(partial(styles.styled, node.label), value)
-        return itemwise(partial(styles.in_unit, node.unit), value)
+        return itemwise(partial(self._in_unit, node.unit), value)
+
+    def _in_unit(self, unit: Unit, value: Value) -> Value:
+        """Money is converted at the latest rate stated between the two currencies."""
+        money = plain(value)
+        old = money.unit if isinstance(money, Quantity) else ()
+        rates = {exchange.rate_name(a, b) or "": (a, b) for a, b in ((unit, old), (old, unit))}
+        if not (stated := [name for name in rates if name in self.names]):
+            return styles.in_unit(unit, value)
+        name = max(stated, key=lambda name: int(self.names[name].name[1:]))
+        self.rates.append(name)
+        rate = as_quantity(self._name(Node("name", name, [], 0, 0)))
+        rate = Quantity(rate.number, rate.unit or exchange.per(*rates[name]))
+        return exchange.at_rate(unit, value, rate)
+
+    def _rated(self, node: Node) -> Value:
+        return itemwise(partial(exchange.at_rate, node.unit), *map(self.value, node.parts))
 
 
 def _as_named(value: Value) -> Value:
@@ -262,26 +290,6 @@ def _as_named(value: Value) -> Value:
     if isinstance(value, Percent):
         return Percent(value.number, named=True)
     return plain(value)
-
-
-def _are_percentages(values: list[Value]) -> bool:
-    return bool(values) and all(
-        _are_percentages(v) if isinstance(v, list) else isinstance(v, Percent) for v in values
-    )
-
-
-def _is_hundred_percent(node: Node) -> bool:
-    return node.label == "%" and node.parts[0].value == 100
-
-
-def _as_percentage(ratio: Value) -> Value:
-    return ratio if isinstance(ratio, Quantity) else styles.styled("percent", ratio)
-
-
-def _starts_from_one(node: Node) -> bool:
-    while node.kind == "binary" and node.label in ("+", "-") and node.parts[1].label == "%":
-        node = node.parts[0]
-    return node.value == 1
 
 
 def _attach(unit: Unit, value: Value) -> Value:

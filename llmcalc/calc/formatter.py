@@ -5,6 +5,7 @@ from __future__ import annotations
 from datetime import date, time
 from fractions import Fraction
 
+from llmcalc.calc.bindings import Definition
 from llmcalc.calc.date_arithmetic import iso_text
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.decimals import decimal_places, exact_text, rounded_text
@@ -44,8 +45,10 @@ class Formatter:
         self.exact = exact
         self.digits = digits if exact else min(digits, _FLOAT_DIGITS)
 
-    def show(self, value: Value | Columns) -> Shown:
+    def show(self, value: Value | Columns | Definition) -> Shown:
         check_time()
+        if isinstance(value, Definition):
+            return _words(f"a function of {', '.join(value.parameters)}")
         if isinstance(value, Columns):
             return _words(f"a table of {', '.join(value.columns)}")
         if isinstance(value, Styled):

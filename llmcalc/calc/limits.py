@@ -2,6 +2,8 @@
 
 MAX_LENGTH = 1_000_000  # characters of input
 MAX_NESTING = 50  # each level takes up to 19 of the 1,000 frames that Python allows
+MAX_CALL_DEPTH = 50  # of the user's own functions
+MAX_PAYMENTS = 5000  # rows of an amortisation table
 MAX_DIGITS = 1_000_000  # of an exact number; a larger one is approximated
 MAX_BITS = MAX_DIGITS * 3322 // 1000
 MAX_DENOMINATOR_BITS = MAX_BITS // 10  # reducing a fraction is far slower than multiplying

@@ -18,7 +18,8 @@ _ADDING = ("+", "-")
 _KIND_OF_FIRST = {"round", "roundup", "trunc", "sigfig", "floor", "ceil", "int", "float", "abs"}
 _KIND_OF_ALL = {"sum", "min", "max", "mean", "median", "mode", "sort"}
 _ROOTS_AND_POWERS = {"pow", "sqrt", "cbrt", "root"}
-_FIXED_KINDS = {"count": Kind.COUNT, "rate": Kind.RATIO, "irr": Kind.RATIO, "normcdf": Kind.RATIO}
+_FIXED_KINDS = {"count": Kind.COUNT}
+_FIXED_KINDS |= dict.fromkeys(["rate", "irr", "xirr", "effect", "nominal", "normcdf"], Kind.RATIO)
 
 
 def kind_of_value(value: Value | Columns) -> Kind:
@@ -50,9 +51,22 @@ def names_in(tree: Node) -> Iterator[str]:
     pending = [tree]
     while pending:
         node = pending.pop()
-        if node.kind == "name":
+        if node.kind in ("name", "apply"):
             yield node.label
         pending += reversed(node.parts)
+
+
+def free_names(body: Node, parameters: tuple[str, ...], function: str) -> Iterator[str]:
+    """The names that a function's body reads from outside itself."""
+    pending = [(body, parameters)]
+    while pending:
+        node, bound = pending.pop()
+        calls_another = node.kind == "apply" and node.label != function
+        if (node.kind == "name" or calls_another) and node.label not in bound:
+            yield node.label
+        for place, part in reversed(list(enumerate(node.parts))):
+            binds = (node.kind, place) in (("each", 0), ("each", 2), ("solve", 0))
+            pending.append((part, (*bound, node.label) if binds else bound))
 
 
 def typed_reducer(tree: Node) -> Value:
@@ -70,6 +84,8 @@ def _term(node: Node, named: KindOfName) -> Term:
             return named(name, None)
         case "column", column if node.parts[0].kind == "name":
             return named(node.parts[0].label, column)
+        case "column", column if node.parts[0].label == "amortize":
+            return Kind.UNKNOWN if column.lower() == "period" else Kind.MONEY
         case "unary", "%":
             return Kind.RATIO
         case ("unary", "-" | "+") | ("index" | "each" | "convert", _):

@@ -10,7 +10,9 @@ Calculate exactly. The expressions run in order, and each result is named r1, r2
 Operators: + - * / ^ mod ! and comparisons. `15% of 80`, `80 + 15%`. Lists: `[1, 2, 3]`.
 Units: `100 km / 2 h to mph`. Dates: `2024-03-01 - 2023-12-25`, `today + 90 days`.
 Angles are radians unless written `30 deg`. `solve(2*x + 3 = 7, x)`.
-Finance functions take a spreadsheet's arguments and signs: `pmt(6%/12, 360, 300000)`."""
+Finance functions take a spreadsheet's arguments and signs: `pmt(6%/12, 360, 300000)`.
+`t = amortize(6%/12, 360, 300000)` is a table: `sum(t.interest)`, `t.balance[60]`.
+Your own function: `vat(x) = x * 1.2`. At a given exchange rate: `$100 to EUR at 0.92 EUR/USD`."""
 
 
 def function_names() -> list[str]:

@@ -1,6 +1,8 @@
 """What a calculation gives back."""
 
+from llmcalc.calc.bindings import Definition
 from llmcalc.calc.formatter import Shown, ShownNumber
+from llmcalc.calc.values import Schedule
 from llmcalc.core.kinds import Kind
 
 
@@ -25,6 +27,8 @@ class Result:
         percents: tuple[str, ...] = (),
         reducer: str | None = None,
         variables: tuple[tuple[str, str], ...] = (),
+        table: Schedule | None = None,
+        definition: Definition | None = None,
     ) -> None:
         self.expression = expression
         self.name = name  # r1, r2, …
@@ -43,15 +47,19 @@ class Result:
         self.percents = percents  # these three are as in ResultValue
         self.reducer = reducer
         self.variables = variables
+        self.table = table  # if the line made one
+        self.definition = definition  # if the line defined a function
 
-    def to_dict(self) -> dict[str, str | bool | None]:
-        fields: dict[str, str | bool | None] = {
+    def to_dict(self) -> dict[str, object]:
+        fields: dict[str, object] = {
             "expression": self.expression,
             "text": self.text,
             "value": self.value,
             "exact": self.exact,
             "unit": self.unit,
         }
+        if self.table:
+            fields |= {"columns": list(self.table.columns), "rows": self.table.rows()}
         return fields | {"note": self.note} if self.note else fields
 
     def __str__(self) -> str:

@@ -7,11 +7,11 @@ ratio of polynomials has all its roots found algebraically; anything else is sea
 from collections.abc import Callable
 from fractions import Fraction
 
-from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
+from flint import arb, ctx, fmpq, fmpq_poly
 
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.numbers import balls, reals, roots
-from llmcalc.calc.numbers.reals import ONE, Number, Real
+from llmcalc.calc.numbers.reals import Number, Real
 from llmcalc.calc.values import Value, as_number
 from llmcalc.calc.work import OutOfTimeError, check_time, note
 
@@ -20,52 +20,24 @@ Equation = Callable[[Number], Number]  # zero at a solution
 _MAX_DEGREE = 40
 _MAX_HEIGHT = 1500  # bits in a coefficient
 _MAX_LISTED = 10
-_FAR = Fraction(10**30)
-_NO_RATE = "no rate fits; money paid out must be negative, and money received positive"
+FAR = Fraction(10**30)
 
 
 def solve(equation: Equation, ends: list[Value]) -> Value:
     limits = [as_number(end) for end in ends]
     if limits and reals.compare(limits[0], limits[1]) >= 0:
         raise CalcError("the low end of the range must be below the high end")
-    found, complete = _solutions(equation, limits)
+    found, complete = solutions(equation, limits)
     if not found and complete:
         raise CalcError("the equation has no real solution" + " in this range" * bool(limits))
     if not found:
         raise CalcError("a search found no real solution; try solve(equation, x, low, high)")
     if not complete:
         note("found by a search, so there may be other solutions")
-    return _one_or_several(found, "solutions")
+    return one_or_several(found, "solutions")
 
 
-def rates(balance: Equation) -> Value:
-    """The interest rates, above -100%, that bring a balance to zero."""
-    found = [rate for rate in _solutions(balance, [-ONE, _FAR])[0] if rate != -1]
-    if balance(Fraction(0)) == 0 and 0 not in found:  # the general formula divides by the rate
-        found.append(Fraction(0))
-    if not found:
-        raise CalcError(_NO_RATE)
-    return _one_or_several(found, "rates")
-
-
-def internal_rates(flows: list[Number]) -> Value:
-    if not all(isinstance(flow, Fraction) for flow in flows):
-        raise CalcError("round the cash flows first")
-    coefficients = [fmpq(*reals.split(flow)[0].as_integer_ratio()) for flow in reversed(flows)]
-    in_growth = fmpq_poly(coefficients)  # the flows' final value, as a polynomial in 1 + rate
-    if in_growth.degree() < 1:
-        raise CalcError(_NO_RATE)
-    if _is_manageable(in_growth):
-        growths = [g for g in _polynomial_roots(in_growth) if reals.sign(g) > 0]
-    else:
-        growths = roots.search(_evaluating(in_growth), _FAR**-1, _FAR, centre=ONE)
-        growths = [_tidied(g, lambda x: _vanishes(in_growth, x)) for g in growths]
-    if not growths:
-        raise CalcError(_NO_RATE)
-    return _one_or_several([reals.subtract(growth, ONE) for growth in growths], "rates")
-
-
-def _one_or_several(found: list[Number], what: str) -> Value:
+def one_or_several(found: list[Number], what: str) -> Value:
     if len(found) == 1:
         return found[0]
     count = f"there are {len(found)} {what}"
@@ -77,7 +49,7 @@ def _one_or_several(found: list[Number], what: str) -> Value:
     return [*found]
 
 
-def _solutions(equation: Equation, limits: list[Number]) -> tuple[list[Number], bool]:
+def solutions(equation: Equation, limits: list[Number]) -> tuple[list[Number], bool]:
     """The solutions, and whether they are certainly all of them."""
     unknown = Real("unknown")
     recipe = equation(unknown)
@@ -92,14 +64,14 @@ def _solutions(equation: Equation, limits: list[Number]) -> tuple[list[Number], 
 
     polynomial = _numerator(steps)
     if polynomial is None:
-        low, high = [roots.near(limit) for limit in limits] or (-_FAR, _FAR)
+        low, high = [roots.near(limit) for limit in limits] or (-FAR, FAR)
         found = roots.search(_interpreting(steps), low, high, holds=holds)
         # The recipe omits each function's own checks, such as that a rate is above -100%.
         found = [root for root in found if _attempt(equation, roots.near(root)) is not None]
-        return [_tidied(root, holds) for root in found], False
+        return [tidied(root, holds) for root in found], False
     if polynomial.is_zero():
         raise CalcError("the equation holds for every value")
-    found = _polynomial_roots(polynomial)
+    found = polynomial_roots(polynomial)
     if limits:
         found = [
             x for x in found if reals.compare(limits[0], x) <= 0 <= reals.compare(limits[1], x)
@@ -143,7 +115,7 @@ def _numerator(steps: list[Real]) -> fmpq_poly | None:
             raise CalcError("division by zero")
         common = top.gcd(bottom)
         ratios[step] = top, bottom = top // common, bottom // common
-        if not (_is_manageable(top) and _is_manageable(bottom)):
+        if not (is_manageable(top) and is_manageable(bottom)):
             return None
     for divisor in divisors:  # where the equation divides by zero, it has no solution
         while not top.is_zero() and (common := top.gcd(divisor)).degree() > 0:
@@ -156,13 +128,13 @@ def _small_integer(x: Number) -> int | None:
     return int(reals.split(x)[0]) if small else None
 
 
-def _is_manageable(polynomial: fmpq_poly) -> bool:
+def is_manageable(polynomial: fmpq_poly) -> bool:
     height = max(polynomial.numer().height_bits(), polynomial.denom().bit_length())
     degree = polynomial.degree()
     return bool(degree <= _MAX_DEGREE and height <= (_MAX_HEIGHT if degree > 2 else 200_000))
 
 
-def _polynomial_roots(polynomial: fmpq_poly) -> list[Number]:
+def polynomial_roots(polynomial: fmpq_poly) -> list[Number]:
     found: list[Number] = []
     for factor, _ in polynomial.factor()[1]:
         check_time()
@@ -199,16 +171,7 @@ def _interpreting(steps: list[Real]) -> roots.BallFunction:
     return at
 
 
-def _evaluating(polynomial: fmpq_poly) -> roots.BallFunction:
-    whole = polynomial.numer()
-    return lambda x: arb_poly(whole)(x)
-
-
-def _vanishes(polynomial: fmpq_poly, x: Fraction) -> bool:
-    return bool(polynomial(fmpq(*x.as_integer_ratio())) == 0)
-
-
-def _tidied(root: Number, holds: Callable[[Fraction], bool]) -> Number:
+def tidied(root: Number, holds: Callable[[Fraction], bool]) -> Number:
     """The root as a fraction, if a simple one nearby solves the equation exactly."""
     if isinstance(root, Fraction):
         return root

@@ -63,6 +63,10 @@ class Columns:
         """The kind of the column with this name, or with None of the only column."""
         return self._kinds.get((name or next(iter(self.columns), "")).lower(), Kind.UNKNOWN)
 
+    def value(self, cell: Cell, column: str | None) -> Value:
+        """A cell of that column, to calculate with."""
+        return from_cell(cell)
+
     def column(self, name: str | None) -> list[Cell]:
         """The column with this name in any letter case, or with None the only column."""
         if name in self.columns:
@@ -72,6 +76,19 @@ class Columns:
             return self.columns[matches[0]]
         problem = "name one of the columns" if name is None else f'no column "{name}"; there are'
         raise CalcError(f"{problem}: {', '.join(self.columns)}")
+
+
+class Schedule(Columns):
+    """A table that the calculator made. Its columns of money may have a currency."""
+
+    currency: Unit = ()
+
+    def value(self, cell: Cell, column: str | None) -> Value:
+        number = as_number(from_cell(cell))
+        return with_unit(number, self.currency if self.kind(column) is Kind.MONEY else ())
+
+    def rows(self) -> list[tuple[str, ...]]:
+        return [tuple(map(str, row)) for row in zip(*self.columns.values(), strict=True)]
 
 
 # None is an empty cell, and a datetime is a date.
@@ -109,6 +126,12 @@ def as_quantity(value: Value) -> Quantity:
     if isinstance(value, Fraction | Real):
         return Quantity(value, ())
     raise CalcError(f"expected a number, not {described(value)}")
+
+
+def as_day(value: Value) -> date:
+    if not isinstance(value, date):
+        raise CalcError(f"expected a date such as 2024-02-29, not {described(value)}")
+    return date(value.year, value.month, value.day)
 
 
 def as_truth(value: Value) -> bool:

@@ -54,7 +54,10 @@ def calculate(words: list[str], digits: int, *, as_json: bool) -> int:
         if as_json:
             _print_json(result.to_dict())
         else:
-            _print(_printable(result.text))
+            if table := result.table:
+                _print("\n".join(map("\t".join, (table.columns, *table.rows()))))
+            else:
+                _print(_printable(result.text))
             if result.note:
                 _print(f"note: {_printable(result.note)}", aside=True)
     return int(failed)

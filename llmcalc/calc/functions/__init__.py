@@ -14,6 +14,7 @@ _TOPICS = {
     "integers": "Whole numbers",
     "lists": "Lists and statistics",
     "finance": "Finance",
+    "loans": "Loan payments",
     "calendar": "Dates",
     "logic": "Equations and conditions",
 }

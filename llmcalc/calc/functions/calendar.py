@@ -3,11 +3,13 @@
 from datetime import date
 from fractions import Fraction
 
-from llmcalc.calc import date_arithmetic
+from llmcalc.calc import date_arithmetic, workdays
 from llmcalc.calc.errors import CalcError
+from llmcalc.calc.functions.lists import items_of
 from llmcalc.calc.functions.registry import Function, special
+from llmcalc.calc.operators import itemwise
 from llmcalc.calc.units import quantities
-from llmcalc.calc.values import Value, as_integer, described
+from llmcalc.calc.values import Quantity, Value, as_day, as_integer, as_quantity
 from llmcalc.calc.work import note
 from llmcalc.core.months import WEEKDAYS
 
@@ -17,7 +19,7 @@ from llmcalc.core.months import WEEKDAYS
 )
 def make_date(*parts: Value) -> Value:
     if len(parts) == 1:
-        return _day(parts[0])
+        return as_day(parts[0])
     try:
         year, month, day = map(as_integer, parts)
         return date(year, month, day)
@@ -36,22 +38,22 @@ special(__name__, Function("today()", "Today's date; the brackets are optional",
     common=True,
 )
 def weekday(day: Value) -> Value:
-    return WEEKDAYS[_day(day).weekday()].title()
+    return WEEKDAYS[as_day(day).weekday()].title()
 
 
 @Function("year(date)", "The year", "year(2024-02-29)")
 def year(day: Value) -> Value:
-    return Fraction(_day(day).year)
+    return Fraction(as_day(day).year)
 
 
 @Function("month(date)", "The month, from 1 to 12", "month(2024-02-29)")
 def month(day: Value) -> Value:
-    return Fraction(_day(day).month)
+    return Fraction(as_day(day).month)
 
 
 @Function("day(date)", "The day of the month", "day(2024-02-29)")
 def day_of_month(day: Value) -> Value:
-    return Fraction(_day(day).day)
+    return Fraction(as_day(day).day)
 
 
 @Function(
@@ -61,7 +63,7 @@ def day_of_month(day: Value) -> Value:
 )
 def days_between(start: Value, end: Value) -> Value:
     return quantities.convert(
-        date_arithmetic.difference(_day(end), _day(start)), quantities.named("day")
+        date_arithmetic.difference(as_day(end), as_day(start)), quantities.named("day")
     )
 
 
@@ -71,7 +73,7 @@ def days_between(start: Value, end: Value) -> Value:
     "months_between(2024-01-15, 2024-03-14)",
 )
 def months_between(start: Value, end: Value) -> Fraction:
-    first, last = _day(start), _day(end)
+    first, last = as_day(start), as_day(end)
     if last < first:
         return -months_between(last, first)
     months = (last.year - first.year) * 12 + last.month - first.month
@@ -89,21 +91,60 @@ def years_between(start: Value, end: Value) -> Value:
 
 
 @Function(
-    "networkdays(start, end)",
-    "The Mondays to Fridays, counting both ends",
-    "networkdays(2024-01-01, 2024-01-31)",
+    "edate(start, months)",
+    "The same day some months later, or that month's last day",
+    "edate(2024-01-31, 1)",
+)
+def months_later(start: Value, months: Value) -> Value:
+    count = Quantity(Fraction(_count(months, "month")), quantities.named("month"))
+    return date_arithmetic.shift(as_day(start), count, 1)
+
+
+@Function(
+    "eomonth(start, [months])",
+    "The last day of the month, some months later",
+    "eomonth(2024-01-15, 1)",
     common=True,
 )
-def working_days(start: Value, end: Value) -> Fraction:
-    first, last = _day(start), _day(end)
-    if last < first:
-        return -working_days(last, first)
-    note("both ends are counted, and holidays are not known")
-    weeks, rest = divmod((last - first).days + 1, 7)
-    return Fraction(5 * weeks + sum((first.weekday() + n) % 7 < 5 for n in range(rest)))
+def month_end(start: Value, months: Value = Fraction(0)) -> Value:
+    from calendar import monthrange
+
+    day = as_day(months_later(start, months))
+    return day.replace(day=monthrange(day.year, day.month)[1])
 
 
-def _day(value: Value) -> date:
-    if not isinstance(value, date):
-        raise CalcError(f"expected a date such as 2024-02-29, not {described(value)}")
-    return date(value.year, value.month, value.day)
+@Function(
+    "networkdays(start, end, [holidays])",
+    "The Mondays to Fridays, counting both ends, less a list of holidays",
+    "networkdays(2024-01-01, 2024-01-31)",
+    lists=True,
+    common=True,
+)
+def working_days(start: Value, end: Value, holidays: Value = None) -> Value:
+    note("both ends are counted" + ", and holidays are not known" * (holidays is None))
+    closed = _holidays(holidays)
+    return itemwise(lambda a, b: Fraction(workdays.count(as_day(a), as_day(b), closed)), start, end)
+
+
+@Function(
+    "workday(start, days, [holidays])",
+    "The date some working days later, skipping weekends and a list of holidays",
+    "workday(2024-12-20, 3, [2024-12-25])",
+    lists=True,
+    common=True,
+)
+def working_day(start: Value, days: Value, holidays: Value = None) -> Value:
+    if holidays is None:
+        note(workdays.NO_HOLIDAYS)
+    closed = _holidays(holidays)
+    return itemwise(lambda a, n: workdays.later(as_day(a), _count(n, "day"), closed), start, days)
+
+
+def _holidays(given: Value) -> set[date]:
+    return {as_day(day) for day in items_of([] if given is None else [given], fewest=0)}
+
+
+def _count(value: Value, unit: str) -> int:
+    """A whole number, which may be written with its unit."""
+    quantity = as_quantity(value)
+    return as_integer(quantity.number if quantity.unit == quantities.named(unit) else value)

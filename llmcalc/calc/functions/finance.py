@@ -1,6 +1,6 @@
 """Loans and investments, with a spreadsheet's argument order and signs: money paid is negative.
 
-All but npv and irr rearrange one equation:  pv × growth + pmt × annuity + fv = 0.
+pmt, pv, fv, nper and rate rearrange one equation:  pv × growth + pmt × annuity + fv = 0.
 """
 
 from fractions import Fraction
@@ -25,7 +25,16 @@ from llmcalc.calc.numbers.reals import (
 )
 from llmcalc.calc.units import quantities
 from llmcalc.calc.units.unit_names import CURRENCIES
-from llmcalc.calc.values import Quantity, Unit, Value, as_number, as_quantity, with_unit
+from llmcalc.calc.values import (
+    Quantity,
+    Unit,
+    Value,
+    as_day,
+    as_integer,
+    as_number,
+    as_quantity,
+    with_unit,
+)
 from llmcalc.calc.work import check_time, note
 
 _SIGNS = "money paid out is negative"
@@ -35,31 +44,42 @@ _SIGNS = "money paid out is negative"
     "pmt(rate, nper, pv, [fv], [type])",
     "The payment each period. A type of 1 pays at the start of each",
     "pmt(6.5%/12, 360, 300000)",
+    blanks=True,
     common=True,
 )
 def payment(rate: Value, periods: Value, pv: Value, fv: Value = ZERO, when: Value = ZERO) -> Value:
-    (present, future), unit = _amounts(pv, fv)
-    growth, annuity = _factors(_rate(rate), as_number(periods), when)
+    (present, future), unit = amounts_of(pv, fv)
+    growth, annuity = factors(as_rate(rate), as_number(periods), when)
     return with_unit(negate(divide(add(multiply(present, growth), future), annuity)), unit)
 
 
-@Function("pv(rate, nper, pmt, [fv], [type])", "The present value", "pv(5%, 10, -100)", common=True)
+@Function(
+    "pv(rate, nper, pmt, [fv], [type])",
+    "The present value",
+    "pv(5%, 10, -100)",
+    blanks=True,
+    common=True,
+)
 def present_value(
     rate: Value, periods: Value, pmt: Value, fv: Value = ZERO, when: Value = ZERO
 ) -> Value:
-    (each, future), unit = _amounts(pmt, fv)
-    growth, annuity = _factors(_rate(rate), as_number(periods), when)
+    (each, future), unit = amounts_of(pmt, fv)
+    growth, annuity = factors(as_rate(rate), as_number(periods), when)
     return with_unit(negate(divide(add(multiply(each, annuity), future), growth)), unit)
 
 
 @Function(
-    "fv(rate, nper, pmt, [pv], [type])", "The future value", "fv(10%, 2, -100, -1000)", common=True
+    "fv(rate, nper, pmt, [pv], [type])",
+    "The future value",
+    "fv(10%, 2, -100, -1000)",
+    blanks=True,
+    common=True,
 )
 def future_value(
     rate: Value, periods: Value, pmt: Value, pv: Value = ZERO, when: Value = ZERO
 ) -> Value:
-    (each, present), unit = _amounts(pmt, pv)
-    growth, annuity = _factors(_rate(rate), as_number(periods), when)
+    (each, present), unit = amounts_of(pmt, pv)
+    growth, annuity = factors(as_rate(rate), as_number(periods), when)
     return with_unit(negate(add(multiply(present, growth), multiply(each, annuity))), unit)
 
 
@@ -67,11 +87,12 @@ def future_value(
     "nper(rate, pmt, pv, [fv], [type])",
     "The number of periods",
     "nper(1%, -100, 1000)",
+    blanks=True,
     common=True,
 )
 def period_count(rate: Value, pmt: Value, pv: Value, fv: Value = ZERO, when: Value = ZERO) -> Value:
-    (each, present, future), _ = _amounts(pmt, pv, fv)
-    r = _rate(rate)
+    (each, present, future), _ = amounts_of(pmt, pv, fv)
+    r = as_rate(rate)
     if r == 0:
         return negate(divide(add(present, future), each))
     forever = divide(multiply(each, _timing(r, when)), r)
@@ -82,24 +103,25 @@ def period_count(rate: Value, pmt: Value, pv: Value, fv: Value = ZERO, when: Val
 
 
 @Function(
-    "rate(nper, pmt, pv, [fv], [type])",
-    "The interest rate each period",
+    "rate(nper, pmt, pv, [fv], [type], [guess])",
+    "The interest rate each period, or a list if there are several. A guess is not needed",
     "rate(48, -200, 8000)",
+    blanks=True,
     lists=True,
     common=True,
 )
 def interest_rate(
-    periods: Value, pmt: Value, pv: Value, fv: Value = ZERO, when: Value = ZERO
+    periods: Value, pmt: Value, pv: Value, fv: Value = ZERO, when: Value = ZERO, guess: Value = None
 ) -> Value:
-    from llmcalc.calc.solve import rates
+    from llmcalc.calc.returns import rates
 
-    (each, present, future), _ = _amounts(pmt, pv, fv)
+    (each, present, future), _ = amounts_of(pmt, pv, fv)
     n = as_number(periods)
     if sign(n) <= 0:
         raise CalcError("the number of periods must be positive")
 
     def balance(r: Number) -> Number:
-        growth, annuity = _factors(r, n, when)
+        growth, annuity = factors(r, n, when)
         return add(add(multiply(present, growth), multiply(each, annuity)), future)
 
     return rates(balance)
@@ -113,9 +135,9 @@ def interest_rate(
     common=True,
 )
 def net_present_value(rate: Value, *flows: Value) -> Value:
-    amounts, unit = _amounts(*_flows(flows))
+    amounts, unit = amounts_of(*_flows(flows))
     note("as in a spreadsheet, the first flow is discounted by one period")
-    return with_unit(_discounted([ZERO, *amounts], _rate(rate)), unit)
+    return with_unit(_discounted([ZERO, *amounts], as_rate(rate)), unit)
 
 
 @Function(
@@ -126,11 +148,73 @@ def net_present_value(rate: Value, *flows: Value) -> Value:
     common=True,
 )
 def internal_rate(*flows: Value) -> Value:
-    from llmcalc.calc.solve import internal_rates
+    from llmcalc.calc.returns import internal_rates
 
     if len(flows) == 2 and isinstance(flows[0], list):  # a spreadsheet's guess, which is not needed
         flows = flows[:1]
-    return internal_rates(_amounts(*_flows(flows))[0])
+    return internal_rates(amounts_of(*_flows(flows))[0])
+
+
+@Function(
+    "xnpv(rate, flows, dates)",
+    "The value of dated flows on the first date, at a yearly rate; a year is 365 days",
+    "xnpv(10%, [-100, 121], [2025-01-01, 2026-01-01])",
+    lists=True,
+    common=True,
+)
+def dated_present_value(rate: Value, flows: Value, dates: Value) -> Value:
+    dated, unit = _dated(flows, dates)
+    growth = add(ONE, as_rate(rate))
+    total: Number = ZERO
+    for years, amount in dated:
+        check_time()
+        total = add(total, multiply(amount, power(growth, -years)))
+    return with_unit(total, unit)
+
+
+@Function(
+    "xirr(flows, dates, [guess])",
+    "The yearly rate of return of dated flows, or a list if there are several",
+    "xirr([-100, 110], [2025-01-01, 2025-10-01])",
+    lists=True,
+    common=True,
+)
+def dated_internal_rate(flows: Value, dates: Value, guess: Value = None) -> Value:
+    from llmcalc.calc.returns import dated_rates
+
+    return dated_rates(_dated(flows, dates)[0])
+
+
+@Function("effect(rate, periods)", "The effective yearly rate of a nominal one", "effect(12%, 12)")
+def effective_rate(rate: Value, periods: Value) -> Value:
+    n = _periods_a_year(periods)
+    return subtract(power(add(ONE, divide(as_rate(rate), n)), n), ONE)
+
+
+@Function(
+    "nominal(rate, periods)", "The nominal yearly rate of an effective one", "nominal(21%, 2)"
+)
+def nominal_rate(rate: Value, periods: Value) -> Value:
+    n = _periods_a_year(periods)
+    return multiply(n, subtract(power(add(ONE, as_rate(rate)), 1 / n), ONE))
+
+
+def _periods_a_year(periods: Value) -> Fraction:
+    if (count := as_integer(periods)) < 1:
+        raise CalcError("the number of periods must be positive")
+    return Fraction(count)
+
+
+def _dated(flows: Value, dates: Value) -> tuple[list[tuple[Fraction, Number]], Unit]:
+    """Each flow after its years from the first date, and the flows' currency."""
+    if not (isinstance(flows, list) and isinstance(dates, list)):
+        raise CalcError("give a list of cash flows, then a list of their dates")
+    if len(flows) != len(dates):
+        raise CalcError(f"the lists differ in length: {len(flows)} flows and {len(dates)} dates")
+    amounts, unit = amounts_of(*_flows((flows,)))
+    days = [as_day(day) for day in dates]
+    years = (Fraction((day - days[0]).days, 365) for day in days)
+    return list(zip(years, amounts, strict=True)), unit
 
 
 def _flows(flows: tuple[Value, ...]) -> list[Value]:
@@ -147,7 +231,7 @@ def _discounted(amounts: list[Number], rate: Number) -> Number:
     return total
 
 
-def _amounts(*values: Value) -> tuple[list[Number], Unit]:
+def amounts_of(*values: Value) -> tuple[list[Number], Unit]:
     """Sums of money as plain numbers, and the currency that they share."""
     sums = [as_quantity(value) for value in values]
     unit = next((quantity.unit for quantity in sums if quantity.unit), ())
@@ -156,7 +240,7 @@ def _amounts(*values: Value) -> tuple[list[Number], Unit]:
     return [quantities.convert(Quantity(q.number, q.unit or unit), unit) for q in sums], unit
 
 
-def _rate(value: Value) -> Number:
+def as_rate(value: Value) -> Number:
     rate = as_number(value)
     if not has_unknown(rate) and compare(rate, -ONE) <= 0:
         raise CalcError("the rate must be above -100%")
@@ -165,7 +249,7 @@ def _rate(value: Value) -> Number:
     return rate
 
 
-def _factors(rate: Number, periods: Number, when: Value) -> tuple[Number, Number]:
+def factors(rate: Number, periods: Number, when: Value) -> tuple[Number, Number]:
     """What 1 grows to, and what a payment of 1 each period grows to."""
     timing = _timing(rate, when)
     if rate == 0:

@@ -34,6 +34,7 @@ class Function:
         bare: bool = False,
         common: bool = False,
         counted: int | None = None,
+        blanks: bool = False,
     ) -> None:
         self.usage = usage
         self.name, _, parameters = usage.removesuffix(")").partition("(")
@@ -45,6 +46,7 @@ class Function:
         self.bare = bare  # it may be written without brackets: sqrt 2
         self.common = common  # models are told of it
         self.counted = counted  # the arguments after this many are digit counts, not data
+        self.blanks = blanks  # an argument left empty is 0, as in a spreadsheet
 
     def __call__(self, implementation: Implementation) -> Implementation:
         self._implementation: Callable[..., Value] = implementation

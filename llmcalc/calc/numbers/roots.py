@@ -55,6 +55,15 @@ def search(
     return found
 
 
+def only_positive(function: BallFunction) -> list[Number]:
+    """The root of a function that is known to have one positive root at most."""
+    with ctx.workprec(_PRECISION):
+        grid = (balls.to_ball(3 * Fraction(10) ** k).mid() for k in range(-30, 31))
+        points = [(x, sign) for x in grid if (sign := _sign(function, x))]
+        spans = [(a, b) for (a, a_sign), (b, b_sign) in pairwise(points) if a_sign != b_sign]
+        return _root_between(function, *spans[0]) if spans else []
+
+
 def of_polynomial(polynomial: fmpq_poly) -> list[Number]:
     """Every real root of a polynomial that has no rational or repeated one."""
     whole = polynomial.numer()

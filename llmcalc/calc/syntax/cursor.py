@@ -1,10 +1,12 @@
 """A place in a list of tokens, and what the names there mean."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from datetime import date
 
 from llmcalc.calc import functions
+from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY, is_result_name
 from llmcalc.calc.errors import CalcError, excerpt
-from llmcalc.calc.syntax.tokens import Token
+from llmcalc.calc.syntax.tokens import Token, tokenize
 from llmcalc.calc.syntax.tree import Node, Statement
 from llmcalc.calc.units import unit_names
 from llmcalc.calc.values import Value
@@ -12,12 +14,18 @@ from llmcalc.calc.work import check_time
 
 CONVERSION_WORDS = {"to", "in", "as", "into", "->"}
 KEYWORDS = {*CONVERSION_WORDS, "of", "mod", "xor", "per", "for", "and", "or", "not", "if", "else"}
+# These join two operands, but remain free as names of variables.
+_LINKS = {"at"}
 
 
 class Cursor:
-    def __init__(self, source: str, tokens: list[Token], variables: Collection[str]) -> None:
+    def __init__(
+        self, source: str, variables: Collection[str], today: date, defined: Callable[[str], bool]
+    ) -> None:
         self.source = source
-        self.tokens = tokens
+        self.tokens = tokenize(source, variables, today, defined)
+        self.today = today
+        self._defined = defined
         self.variables = variables
         self.bound: list[str] = []  # names that an enclosing `solve` or `for` gives values to
         self.index = 0
@@ -51,8 +59,17 @@ class Cursor:
     def is_variable(self, name: str) -> bool:
         return name in self.variables or name in self.bound
 
+    def is_link(self, ahead: int = 0) -> bool:
+        return self.word(ahead) in _LINKS and not self.is_variable(self.peek(ahead).text)
+
     def is_call(self, ahead: int = 0) -> bool:
-        return self.word(ahead + 1) == "(" and functions.find(self.peek(ahead).text) is not None
+        name = self.peek(ahead).text
+        return self.word(ahead + 1) == "(" and (self.is_defined(name) or bool(functions.find(name)))
+
+    def is_defined(self, name: str) -> bool:
+        """Whether it names a function of the user's, perhaps the one that this line defines."""
+        is_own = self.statement.parameters is not None and name == self.statement.variable
+        return name not in self.bound and (is_own or self._defined(name))
 
     def has_units_besides(self, token: Token) -> bool:
         """Whether the rest of the line is about units, which settles what `2h` or `50K` means."""
@@ -76,3 +93,15 @@ class Cursor:
     def ambiguous(self, message: str, position: int) -> None:
         """Refuse the line, but read on, to learn whether it is a calculation at all."""
         self.statement.ambiguity = self.statement.ambiguity or CalcError(message, position)
+
+    def operation(self, kind: str, label: str, parts: list[Node], token: Token) -> Node:
+        node = self.node(kind, label, parts, min(parts[0].start, token.start))
+        node.at = token.start
+        self.statement.operates = True
+        return node
+
+    def is_known(self, name: str) -> bool:
+        lower = name.lower()
+        constant = name in CONSTANTS or (len(name) > 1 and lower in CONSTANTS)
+        earlier = is_result_name(lower) and lower in self.variables
+        return self.is_variable(name) or constant or earlier or lower in DAYS_FROM_TODAY

@@ -1,9 +1,9 @@
 """Turns tokens into a tree. From the loosest binding to the tightest:
 
-statement   [NAME ("=" | "+=" | "-=" | …)] expression ["=" | "?"]
+statement   [NAME ("=" | "+=" | "-=" | …) | NAME "(" NAME {"," NAME} ")" "="] expression
 expression  logic ["if" logic "else" expression]
 logic       by level:  or  then  and  then  not,  on conversions
-conversion  comparison {("to" | "in" | "as" | "->") (UNIT | STYLE)}
+conversion  comparison {("to" | "in" | "as" | "->") (UNIT | STYLE) | "at" comparison}
 comparison  binary {("==" | "=" | "!=" | "<" | "<=" | ">" | ">=") binary}
 binary      by level:  |  then  xor  then  &  then  << >>  then  + -  then  * / // mod of off
             then  choose nCr nPr
@@ -17,42 +17,37 @@ primary     NUMBER | DATE | NAME | UNIT | call | "(" expression ")" | "[" items 
 call        FUNCTION "(" items ")" | FUNCTION signed
 items       [expression {"," expression}] | expression "for" NAME "in" binary ["if" logic]
 
-The operators are here, and the operands, from `quantity` down, are in operands.py.
+The levels from `binary` are in infix.py, from `signed` in operands.py, and from `call` in calls.py.
 """
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from datetime import date
 
-from llmcalc.calc.constants import DAYS_FROM_TODAY, SCALE_WORDS
+from llmcalc.calc import exchange, functions
+from llmcalc.calc.constants import is_result_name
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.operators import COMPARISONS
 from llmcalc.calc.syntax import unit_syntax
 from llmcalc.calc.syntax.cursor import CONVERSION_WORDS, KEYWORDS
-from llmcalc.calc.syntax.operands import OperandParser
-from llmcalc.calc.syntax.slashes import check_slash
-from llmcalc.calc.syntax.tokens import UPDATES, tokenize
+from llmcalc.calc.syntax.infix import InfixParser
+from llmcalc.calc.syntax.tokens import UPDATES
 from llmcalc.calc.syntax.tree import Node, Statement
-from llmcalc.calc.units import unit_names
-from llmcalc.calc.units.unit_names import CURRENCIES
-from llmcalc.calc.work import note
-
-_LEVELS = {
-    "|": 1, "xor": 2, "&": 3, "<<": 4, ">>": 4, "+": 5, "-": 5,
-    "*": 6, "/": 6, "//": 6, "mod": 6, "of": 6, "off": 6, "comb": 7, "perm": 7,
-}  # fmt: skip
-_SYNONYMS = {"%": "mod", "modulo": "mod", "per": "/", "choose": "comb", "ncr": "comb"}
-_SYNONYMS |= {"npr": "perm"}
-_ENGLISH = {"plus": "+", "minus": "-", "times": "*", "divided": "/", "multiplied": "*"}
 
 
-def parse(source: str, variables: Collection[str], today: date, bound: str = "") -> Statement:
-    """`bound` names a variable that the caller will give values to."""
-    parser = _Parser(source, tokenize(source, variables, today), variables)
+def parse(
+    source: str,
+    variables: Collection[str],
+    today: date,
+    bound: str = "",
+    defined: Callable[[str], bool] = lambda name: False,
+) -> Statement:
+    """`bound` is a name that the caller gives values to. `defined` knows the user's functions."""
+    parser = _Parser(source, variables, today, defined)
     parser.bound += [bound] if bound else []
     return parser.read_statement()
 
 
-class _Parser(OperandParser):
+class _Parser(InfixParser):
     def read_statement(self) -> Statement:
         while len(self.tokens) > 1 and self.tokens[-2].kind == "symbol":
             if self.tokens[-2].text not in ("=", "?"):
@@ -64,8 +59,12 @@ class _Parser(OperandParser):
         if self.word(1) in UPDATES:
             self.statement.tree = self._update()
         else:
-            self._read_assignment()
+            self._read_definition()
+            if not self.statement.variable:
+                self._read_assignment()
             self.statement.tree = self.expression()
+            if not self.statement.variable and (name := self._stated_rate(self.statement.tree)):
+                self.statement.variable = name
         if self.peek().kind != "end":
             raise self.unexpected()
         return self.statement
@@ -86,6 +85,46 @@ class _Parser(OperandParser):
             self.statement.variable = name
             self.statement.operates = True
             self.index += 2
+
+    def _read_definition(self) -> None:
+        """The `vat(x) =` that starts a function of the user's."""
+        name, end = self.peek(), 2
+        if name.kind != "name" or self.word(1) != "(":
+            return
+        while self.peek(end).kind == "name" and self.word(end + 1) == ",":
+            end += 2
+        if self.peek(end).kind != "name" or (self.word(end + 1), self.word(end + 2)) != (")", "="):
+            return
+        parameters = tuple(self.peek(ahead).text for ahead in range(2, end + 1, 2))
+        built_in = functions.find(name.text)
+        if all(map(self.is_known, parameters)) and (built_in or self.is_known(name.text)):
+            body = self.tokens[self.index + end + 3 :]
+            if built_in or not any(token.text in parameters for token in body):
+                return  # a comparison
+        if built_in:
+            raise CalcError(
+                f"{name.text} is a built-in function; give yours another name, "
+                "or write solve(…) around an equation",
+                name.start,
+            )
+        for word in (name.text, *parameters):
+            if word.lower() in KEYWORDS or is_result_name(word) or not word.isidentifier():
+                raise CalcError(f'"{word}" is reserved; choose another name', name.start)
+        if len(set(parameters)) < len(parameters):
+            raise CalcError("each parameter needs a name of its own", name.end)
+        self.statement.variable, self.statement.parameters = name.text, parameters
+        self.statement.operates = True
+        self.bound += parameters
+        self.index += end + 3
+
+    def _stated_rate(self, node: Node) -> str | None:
+        """Turn `1 USD = 0.92 EUR` into the rate 0.92 EUR / 1 USD, and return the rate's name."""
+        if node.label != "==" or self.source.startswith("==", node.at):
+            return None
+        one, other = node.parts
+        if name := exchange.rate_name(other.unit, one.unit):
+            node.kind, node.label, node.parts = "binary", "/", [other, one]
+        return name
 
     def _update(self) -> Node:
         """`total += 5` is `total = total + (5)`."""
@@ -135,9 +174,12 @@ class _Parser(OperandParser):
 
     def _conversion(self) -> Node:
         node = self._comparison()
-        while self.word() in CONVERSION_WORDS:
+        while self.word() in CONVERSION_WORDS or (self.word() == "at" and self.is_link()):
             keyword = self.take()
             self.statement.operates = True
+            if keyword.word == "at":
+                node = self._at_rate(node, keyword.start)
+                continue
             source, style = node, unit_syntax.STYLES.get(self.word(), "")
             self.index += bool(style)
             unit = () if style else unit_syntax.read_target(self)
@@ -148,6 +190,23 @@ class _Parser(OperandParser):
             if source.kind == "unit" and source.label == "bare" and keyword.text == "in":
                 message = "this could be read either way round; write it as 1 mile to feet"
                 self.ambiguous(message, keyword.start)
+        return node
+
+    def _at_rate(self, amount: Node, at: int) -> Node:
+        """What follows `at`, in `100 USD to EUR at 0.92` or `100 km at 50 km/h`."""
+        for word in ("a", "an", "the", "exchange", "rate", "of"):
+            follows = self.word(1) == "of" or self.peek(1).kind == "number"
+            if self.word() == word and (follows or not self.is_variable(word)):
+                self.take()
+        self.depth += 1  # a rate may hold an "=" of its own
+        rate = self._comparison()
+        self.depth -= 1
+        self._stated_rate(rate)
+        converts = amount.kind == "convert" and exchange.is_currency(amount.unit)
+        source = amount.parts[0] if converts and not amount.bracketed else amount
+        node = self.node("rated", "", [source, rate], amount.start)
+        node.unit, node.at = () if source is amount else amount.unit, at
+        self.statement.wordy |= not (node.unit or len(rate.unit) == 2 or rate.label == "/")
         return node
 
     def _comparison(self) -> Node:
@@ -165,108 +224,3 @@ class _Parser(OperandParser):
         node = self.node("compare", " ".join(signs), parts, parts[0].start)
         node.at = at
         return node
-
-    def binary(self, loosest: int = 1) -> Node:
-        left = self.product()
-        while (operator := self._operator()) and _LEVELS[operator] >= loosest:
-            token = self.take()
-            if token.text.lower() in _ENGLISH:
-                self.statement.wordy = True
-                self.accept("by")
-            right = self.binary(_LEVELS[operator] + 1)
-            self._check_reading(operator, left, right)
-            check_slash(self, operator, token, left, right)
-            kind = "call" if operator in ("comb", "perm") else "binary"
-            left = self.node(kind, operator, [left, right], left.start)
-            left.at = token.start
-            self.statement.operates |= not (operator == "/" and right.label == "bare")
-        return left
-
-    def _operator(self) -> str:
-        word, name = self.word(), self.peek().text
-        if word == "x" and self._x_multiplies():
-            return "*"
-        if (word == "|" and self.open_bars) or self.is_variable(name):
-            return ""
-        word = _SYNONYMS.get(word) or _ENGLISH.get(word) or word
-        return word if word in _LEVELS else ""
-
-    def _x_multiplies(self) -> bool:
-        if self.peek(1).kind == "number" or self.peek(1).text in CURRENCIES:
-            return True
-        spaced = not self.touches() and not self.touches(1)
-        signed = self.word(1) in ("-", "+") and self.touches(2)
-        if not (spaced and (signed or self.word(1) in ("(", "[", "√") or self._names_operand(1))):
-            return False  # as in 2x + 3
-        if self.peek().text in self.variables and self.word(1) == "(":
-            message = "x is your variable, but could mean times here; write * between factors"
-            self.ambiguous(message, self.peek().start)
-        return not self.is_variable(self.peek().text)
-
-    def _names_operand(self, ahead: int) -> bool:
-        token = self.peek(ahead)
-        return token.kind == "name" and (self.is_known(token.text) or self.is_call(ahead))
-
-    def _check_reading(self, operator: str, left: Node, right: Node) -> None:
-        """Refuse the forms that schools and calculators read in different ways."""
-        if operator == "/" and right.label == "adjoin" and not right.bracketed:
-            a, b, c = (self.quote(node.start, node.end) for node in (left, *right.parts))
-            self.ambiguous(
-                f"{self.quote(left.start)} has two readings; write ({a}/{b})*{c} or {a}/({b}*{c})",
-                right.at,
-            )
-        divides = left.label == "/" and not left.bracketed
-        if operator in ("of", "off") and divides and left.parts[1].label == "%":
-            message = f"{self.quote(left.start)} has two readings; put brackets around one part"
-            self.ambiguous(message, left.at)
-        if operator == "of" and left.kind == "value":  # "3 of 5"
-            self.statement.wordy = True
-        if operator == "/" and right.kind == "unit" and right.label == "" and left.kind == "value":
-            a, b = self.quote(left.start, left.end), self.quote(right.start)
-            if not right.bracketed:
-                note(f"read as {a} / ({b})")
-        if operator == "-" and left.kind == "value" and right.kind == "unit":  # "2-3 hours"
-            self.statement.wordy |= left.end + 1 == right.start
-
-    def product(self) -> Node:
-        left = self.signed()
-        while self._adjoins():
-            at = self.peek().start
-            self._check_adjoining(left)
-            left = self.node("binary", "adjoin", [left, self.quantity()], left.start)
-            left.at = at
-            self.statement.operates = True
-        return left
-
-    def _adjoins(self) -> bool:
-        """Whether a factor follows with no operator before it."""
-        token = self.peek()
-        if token.kind == "number":
-            return self.word(-1) == ")" and self.touches()
-        if token.kind == "name":
-            keyword = self.word() in KEYWORDS or token.text in CURRENCIES
-            return not keyword and not self._operator()
-        return self.word() in ("(", "[", "√", "∛")
-
-    def _check_adjoining(self, left: Node) -> None:
-        token, after_number = self.peek(), self.peek(-1).kind == "number"
-        if left.label == "^" and not left.bracketed and self.touches():  # e^2x
-            if not left.parts[1].bracketed and self.peek(-1).kind != "superscript":
-                message = "it is unclear where the exponent ends; put brackets around it"
-                self.ambiguous(message, token.start)
-        elif after_number and token.text in self.variables and not self.is_call():
-            if len(token.text) > 3 and token.text.replace("_", "").isalpha() and not self.touches():
-                self.ambiguous(
-                    f'"{token.text}" could be a label or your variable; '
-                    "leave it out, or put * before it",
-                    token.start,
-                )
-            elif unit_names.find(token.text):
-                note(f'"{token.text}" is your variable, not the unit')
-        if after_number and token.text == "e" and self.word(1) in ("-", "+") and self.touches(1):
-            message = "write a power of ten with no space, as 2e-3, or put * before the constant e"
-            if self.peek(2).kind == "number":
-                self.ambiguous(message, token.start)
-        if token.kind == "name" and not self.touches():  # "5pm tomorrow", "hundred thousand"
-            spoken = self.word() in DAYS_FROM_TODAY or self.word() in SCALE_WORDS
-            self.statement.wordy |= spoken

@@ -2,7 +2,7 @@
 
 import operator
 import re
-from collections.abc import Container
+from collections.abc import Callable, Container
 from datetime import date, time
 from fractions import Fraction
 
@@ -20,7 +20,7 @@ _LOOKALIKES = str.maketrans(
     "−–‐‑×✕✖·⋅∙∗÷∕⁄＋－＊／（）＝％{}‘’′“”″º˚０１２３４５６７８９",
     "----*******///+-*/()=%()'''\"\"\"°°0123456789",
 )
-_SPELLINGS = {"**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "→": "->"}
+_SPELLINGS = {"**": "^", "≤": "<=", "≥": ">=", "≠": "!=", "<>": "!=", "→": "->", "@": "at"}
 UPDATES = {"+=": "+", "-=": "-", "*=": "*", "/=": "/", "//=": "//", "%=": "mod", "**=": "^"}
 _NOT_A_LETTER = rf"\W{_SUPERSCRIPTS}¼-¾⅐-⅞π"
 _TOKEN = re.compile(
@@ -30,7 +30,7 @@ _TOKEN = re.compile(
         | (?!\d)[^{_NOT_A_LETTER}]+ )
     | (?P<text> "[^"]*" | '[^']*' )
     | (?P<symbol> (?:\*\*|//|[-+*/%])=(?=\s*[^\s=?])
-        | \*\* | // | << | >> | <> | [<>=!]= | -> | [-+*/^%!()\[\],.=<>&|~?√∛≤≥≠→] )""",
+        | \*\* | // | << | >> | <> | [<>=!]= | -> | [-+*/^%!@()\[\],.=<>&|~?√∛≤≥≠→] )""",
     re.VERBOSE,
 )
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
@@ -71,17 +71,22 @@ class _Bracket:
         self.lookalike: re.Match[str] | None = None  # such as "1,200"
 
 
-def tokenize(source: str, variables: Container[str], today: date) -> list[Token]:
+def tokenize(
+    source: str, variables: Container[str], today: date, defined: Callable[[str], bool]
+) -> list[Token]:
     if len(source) > MAX_LENGTH:
         raise CalcError(f"the input is longer than {MAX_LENGTH:,} characters")
-    return _Scanner(source.translate(_LOOKALIKES), variables, today).scan()
+    return _Scanner(source.translate(_LOOKALIKES), variables, today, defined).scan()
 
 
 class _Scanner:
-    def __init__(self, text: str, variables: Container[str], today: date) -> None:
+    def __init__(
+        self, text: str, variables: Container[str], today: date, defined: Callable[[str], bool]
+    ) -> None:
         self.text = text
         self.variables = variables
         self.today = today
+        self.defined = defined
         self.at = 0
         self.tokens: list[Token] = []
         self.brackets: list[_Bracket] = []
@@ -129,13 +134,18 @@ class _Scanner:
             name = self.tokens[-1].text if self.tokens else ""
             called = functions.find(name) if text == "(" and name[:1].isalpha() else None
             unknown_call = self.text[self.at - 2 : self.at].isalpha() and name not in self.variables
-            separates = text == "[" or bool(called) or unknown_call
+            separates = text == "[" or bool(called) or unknown_call or self._is_users(name)
             self.brackets.append(_Bracket(self.at, separates=separates, function=called))
         elif text == "!=" and self.text[self.at - 1 : self.at].isdigit():
             note('!= is "not equal"; for a factorial, put a space before the =')
         elif text in (")", "]") and self.brackets:
             self._check_commas(self.brackets.pop())
         self._add("symbol", self.at + len(text), _SPELLINGS.get(text, text))
+
+    def _is_users(self, name: str) -> bool:
+        """Whether it names a function of the user's, perhaps the one that this line defines."""
+        start = [token.text for token in self.tokens[:2]]
+        return self.defined(name) or (start == [name, "("] and "=" in self.text[: self.at])
 
     def _check_commas(self, bracket: _Bracket) -> None:
         if not (found := bracket.lookalike):

@@ -17,12 +17,14 @@ class Node:
     binary    the operator `label` on parts[0] and parts[1]
     compare   the operators in `label`, separated by spaces, between the parts
     call      the function `label` on the parts
+    apply     the user's function `label` on the parts
     list      the parts
     each      parts[0] for each `label` in parts[1], where parts[2] holds if it is given
     solve     the equation parts[0] in the unknown `label`, then the ends of a range if given
     index     parts[0][parts[1]]
     column    the column `label` of parts[0]
     convert   parts[0] in `unit`, or in the style `label`
+    rated     parts[0] at the rate parts[1], in the currency `unit` if one is given
     """
 
     __slots__ = ("at", "bracketed", "end", "kind", "label", "parts", "start", "unit", "value")
@@ -46,6 +48,9 @@ class Statement:
 
     def __init__(self) -> None:
         self.variable: str | None = None
+        self.parameters: tuple[str, ...] | None = (
+            None  # if it defines a function: `tree` is the body
+        )
         self.literals: list[Value] = []
         self.percents: list[int] = []  # the places in `literals` of those typed with %
         self.ambiguity: CalcError | None = None  # it is a calculation, but has two readings

@@ -185,6 +185,8 @@ def _check_product(unit: Unit) -> None:
     money = [power for symbol, power in unit if symbol in CURRENCIES and symbol != "¢"]
     if len(money) > 1 and sum(money) not in (0, 1):
         raise CalcError("two currencies cannot be multiplied; write a rate such as 0.9 EUR/USD")
+    if len(money) > 1 and max(map(abs, money)) > 1:
+        raise CalcError("this rate is the wrong way round for the amount; exchange * and /")
 
 
 def _ratio(source: Unit, target: Unit) -> Number:
@@ -219,7 +221,7 @@ def _mismatch(a: Unit, b: Unit) -> CalcError:
     if symbol_of(a) in CURRENCIES and symbol_of(b) in CURRENCIES:
         return CalcError(
             f"{message} are different currencies, and no exchange rates are known; "
-            "multiply by a rate, as in €3 * 1.1 USD/EUR, or write both in one currency"
+            "state one, as in €3 to USD at 1.1 or €3 * 1.1 USD/EUR"
         )
     hint = "; for fluid ounces write fl oz" if "oz" in (symbol_of(a), symbol_of(b)) else ""
     return CalcError(f"{message} measure different things{hint}")

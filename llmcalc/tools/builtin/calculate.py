@@ -6,9 +6,14 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field
 
 from llmcalc.calc import CalcError, Result, tool_description
-from llmcalc.core.transcript import Failure, ResultValue, ToolResult
+from llmcalc.calc.units.quantities import unit_text
+from llmcalc.core.kinds import Kind
+from llmcalc.core.transcript import Failure, ResultValue, Table, ToolResult
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
+
+_WHOLE_ROWS = 60  # a longer table is cut
+_FIRST_ROWS = 12
 
 
 def _as_lines(given: Any) -> Any:
@@ -26,6 +31,7 @@ def calculate_tool(workspace: Workspace) -> Tool:
         lines: list[str] = []
         values: list[ResultValue] = []
         failures: list[Failure] = []
+        table = None  # the last one made
         # Lines count only if the whole call ends: an interrupted one reports no results.
         calculator = workspace.calculator.copy()
         for place, expression in enumerate(expressions):
@@ -37,8 +43,13 @@ def calculate_tool(workspace: Workspace) -> Tool:
             else:
                 lines.append(_line(result))
                 values += values_of(result)
+                if made := table_of(result):
+                    table = made
+                    lines += _table_lines(made)
         workspace.calculator = calculator
-        return ToolResult("\n".join(lines), bool(failures), tuple(values), failures=tuple(failures))
+        return ToolResult(
+            "\n".join(lines), bool(failures), tuple(values), table, failures=tuple(failures)
+        )
 
     calculate.__doc__ = tool_description()
     return Tool.from_function(calculate, workspace)
@@ -50,8 +61,42 @@ def _line(result: Result) -> str:
     return f"{names} {sign}{result.short_text}" + (f"  ({result.note})" if result.note else "")
 
 
+def table_of(result: Result) -> Table | None:
+    if not result.table:
+        return None
+    rows = result.table.rows()
+    shown = tuple(rows if len(rows) <= _WHOLE_ROWS else rows[:_FIRST_ROWS])
+    return Table(result.name, tuple(result.table.columns), shown, len(rows), inputs=result.inputs)
+
+
+def _table_lines(table: Table) -> list[str]:
+    lines = [" | ".join(map(str, row)) for row in (table.columns, *table.rows)]
+    if len(table.rows) < table.row_count:
+        example = f"{table.name}.{table.columns[-1]}[{table.row_count}]"
+        lines.append(f"The table is cut. Calculate with the other rows, as in {example}")
+    return lines
+
+
+def _cells(whole: ResultValue, result: Result) -> list[ResultValue]:
+    """The table as a whole, then the cells that are shown."""
+    table, shown = result.table, table_of(result)
+    assert table and shown
+    cells = [replace(whole, complete=len(shown.rows) == shown.row_count)]
+    currency = unit_text(table.currency) if table.currency else None
+    for column, texts in zip(shown.columns, zip(*shown.rows, strict=True), strict=True):
+        kind = table.kind(column)
+        like = replace(
+            whole, column=column, kind=kind, unit=currency if kind is Kind.MONEY else None
+        )
+        cells += [
+            replace(like, name=f"{result.name}.{column}[{row}]", text=text, number=text, row=row)
+            for row, text in enumerate(texts, 1)
+        ]
+    return cells
+
+
 def values_of(result: Result) -> list[ResultValue]:
-    """A value for the whole result, then one for each part: a list's items, or prime factors."""
+    """A value for the whole result, then one for each part: items, cells or prime factors."""
     whole = ResultValue(
         result.name,
         result.short_text,
@@ -68,6 +113,8 @@ def values_of(result: Result) -> list[ResultValue]:
         variables=result.variables,
         result=result.name,
     )
+    if result.table:
+        return _cells(whole, result)
     parts = [
         replace(whole, text=text, number=number, exact=exact, unit=unit)
         for text, number, exact, unit in result.numbers
