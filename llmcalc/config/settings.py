@@ -50,6 +50,7 @@ class Settings(_Strict):
     query_seconds: float = Field(default=20, gt=0)
     query_memory_mb: int = Field(default=2048, ge=64)
     max_file_mb: int = Field(default=2048, ge=1)
+    max_files: int = Field(default=10_000, ge=1)
     max_json_depth: int = Field(default=200, ge=1)
 
     web: bool = False

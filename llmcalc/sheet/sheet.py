@@ -173,9 +173,7 @@ def _names(formulas: list[Formula], graph: Graph) -> dict[str, str]:
     return names
 
 
-def _warnings(
-    formulas: list[Formula], names: dict[str, str], graph: Graph
-) -> dict[str, list[str]]:
+def _warnings(formulas: list[Formula], names: dict[str, str], graph: Graph) -> dict[str, list[str]]:
     warnings = {f.name: [*f.warnings, *_retyped_warnings(f, names, graph)] for f in formulas}
     by_model = [f for f in formulas if f.result and not f.result.by_user]
     for formula, given in typed_twins(by_model, filter(lambda f: f.is_input, formulas)):

@@ -15,6 +15,7 @@ from llmcalc.tables.model import (
     TableError,
     TableInfo,
 )
+from llmcalc.tables.names import plain_name
 from llmcalc.tables.sources.base import Source
 from llmcalc.tables.sources.find import find_source, split_name
 from llmcalc.tables.sources.staging import cause
@@ -47,9 +48,13 @@ class Database:
 
         `name`, or NAME= before the source, names its table. `reading` overrides the settings.
         """
-        if name is None:
-            name, source = split_name(source)
-        return self.load_source(find_source(source, self.settings), name, reading)
+        typed, source = split_name(source) if name is None else (None, source)
+        found = find_source(source, self.settings)
+        others = (loaded for loaded in self._loaded.values() if loaded.source != found.address)
+        plain = plain_name(typed or "", "", ())
+        if any(table.name == plain for loaded in others for table in loaded.tables):
+            raise TableError(f"there is already a table called {plain}; choose another name")
+        return self.load_source(found, name or typed, reading)
 
     def load_bytes(self, data: bytes, source: str, name: str | None = None) -> Loaded:
         return self.load_source(Download(source, self.settings, data), name)
@@ -102,6 +107,7 @@ class Database:
             )
         if keep_as:
             self._results[keep_as] = replace(result, rows=[])
+            self._worker.after_restart("remember", keep_as, self._results[keep_as])
         return result
 
     def export(self, sql: str, path: str | os.PathLike[str]) -> int:

@@ -34,6 +34,7 @@ class Options:
     query_seconds: float
     query_memory_mb: int
     max_file_mb: int
+    max_files: int
     max_json_depth: int
 
     def check_size(self, size: int, what: str = "it") -> None:

@@ -123,7 +123,7 @@ def test_sqlite_rows_that_are_still_in_the_log_are_read(database):
 
 @pytest.mark.parametrize(
     ("source", "cause"),
-    [("gone.csv", "no such file"), (".", "directory"), ("big.csv", "max_file_mb")],
+    [("gone.csv", "no such file"), ("big.csv", "max_file_mb")],
 )
 def test_a_source_that_cannot_be_read_is_named(database, source, cause):
     Path("big.csv").write_bytes(b"0\n" * 2**20)

@@ -8,7 +8,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import quote, unquote, unquote_to_bytes, urlsplit
 
 from llmcalc.tables.model import Loaded, TableError
-from llmcalc.tables.sources.staging import Staging, stem_of
+from llmcalc.tables.sources.batch import stem_of
+from llmcalc.tables.sources.staging import Staging
 from llmcalc.tables.worker.process import WorkerProcess
 
 if TYPE_CHECKING:

@@ -1,6 +1,6 @@
 """Turns a grid of text into a typed table."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import replace
 
 import duckdb
@@ -11,7 +11,7 @@ from llmcalc.tables.columns.tidying import tidied
 from llmcalc.tables.connection import Connection, column_types, one_row
 from llmcalc.tables.layout.ditto import ditto_remarks
 from llmcalc.tables.layout.grid import Grid
-from llmcalc.tables.layout.totals import find_totals
+from llmcalc.tables.layout.totals import Totals, find_totals
 from llmcalc.tables.model import ColumnInfo, Options, Remark, TableInfo
 from llmcalc.tables.names import identifier, literal, plain_name, unused
 
@@ -23,8 +23,14 @@ class Builder:
     """Builds one table, under the name `draft`."""
 
     def __init__(
-        self, db: Connection, draft: str, options: Options, reserved: Collection[str]
+        self,
+        db: Connection,
+        draft: str,
+        options: Options,
+        reserved: Collection[str],
+        totals: Callable[[Connection, str, int], Totals] = find_totals,
     ) -> None:
+        self._find_totals = totals
         self._db = db
         self._draft = draft
         self._options = options
@@ -54,7 +60,7 @@ class Builder:
     def _build_from_every_cell(self, grid: Grid, name: str) -> TableInfo:
         self._stage(grid)
         table = self._convert(grid, name, infer(self._db, _TEXT, grid, self._options), _TEXT)
-        totals = find_totals(self._db, self._draft, table.rows)
+        totals = self._find_totals(self._db, self._draft, table.rows)
         if totals.rows:  # they may have swayed the types, so those are inferred again
             rows = ", ".join(map(str, totals.rows))
             self._db.execute(f"DELETE FROM {_TEXT} WHERE rowid IN ({rows})")
@@ -75,7 +81,7 @@ class Builder:
             table = self._convert(grid, name, readings, f"(SELECT {cells} FROM {grid.source})")
         except (duckdb.InvalidInputException, duckdb.ConversionException):
             return None
-        totals = find_totals(self._db, self._draft, table.rows)
+        totals = self._find_totals(self._db, self._draft, table.rows)
         return None if totals.rows else replace(table, remarks=(*table.remarks, *totals.remarks))
 
     def _stage(self, grid: Grid, limit: str = "") -> None:

@@ -1,15 +1,18 @@
 """The worker's side of a `Database`: keeps the tables, and knows which file each came from."""
 
 import re
+from collections.abc import Iterable
+from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from llmcalc.tables.connection import connect, fetch_cells, one_row
-from llmcalc.tables.formats.detect import read_file
-from llmcalc.tables.layout.grid import Contents, Grid
+from llmcalc.tables.connection import connect, fetch_cells, limit_memory, one_row
+from llmcalc.tables.formats.stores import COPIED_CELLS, View
+from llmcalc.tables.layout.grid import Grid
 from llmcalc.tables.model import (
     READING_DEFAULTS,
+    ColumnSummary,
     Loaded,
     Options,
     QueryResult,
@@ -18,40 +21,52 @@ from llmcalc.tables.model import (
     TableInfo,
 )
 from llmcalc.tables.names import identifier, plain_name, unused
+from llmcalc.tables.sources.batch import Batch, Member, Stamp
+from llmcalc.tables.sources.gathering import Gathering, read_one
 from llmcalc.tables.sql import queries
 from llmcalc.tables.sql.export import write_result
 from llmcalc.tables.sql.named_cells import named_cells
 from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.summary import summarize
-from llmcalc.tables.worker.build import Builder
+from llmcalc.tables.worker.drafts import Wanted, draft_table, drop
 
 
 class TableEngine:
-    def __init__(self, folder: Path, options: Options) -> None:
+    def __init__(self, folder: Path, options: Options, paths: Iterable[Path] = ()) -> None:
         self.options = options
-        self._db = connect(folder)
+        self._db = connect(folder, paths)
         self._tables: dict[str, TableInfo] = {}
         self._results: dict[str, Relation] = {}  # those that later queries can read
         self._sources: dict[str, str] = {}  # by table
         self._documents: dict[str, tuple[Path, Options]] = {}  # JSON files, by source
         self._extracted: set[str] = set()
+        self._in_place: dict[str, list[Member]] = {}  # the files behind each view
 
     def interrupt(self) -> None:
         self._db.interrupt()
 
-    def load(self, path: Path, loaded: Loaded) -> Loaded:
+    def load(self, path: Path, loaded: Loaded, stamp: Stamp | None = None) -> Loaded:
         """Fill in `loaded` from the file at `path`. If that fails, nothing has changed."""
-        options = replace(self.options, **(READING_DEFAULTS | loaded.reading))
-        contents = read_file(self._db, path, loaded.source, options)
-        replaced = {name for name, source in self._sources.items() if source == loaded.source}
-        stem = self._table_name(loaded.name)
-        tables = self._install(contents, stem, loaded.source, replaced, options)
-        self._documents.pop(loaded.source, None)
+        options = self._prepare(loaded)
+        contents = read_one(self._db, Member(loaded.source, path, stamp), options)
+        stem, parts = self._table_name(loaded.name), len(contents.grids)
+        wanted = [Wanted(self._part_name(stem, grid, parts), grid) for grid in contents.grids]
+        loaded = replace(loaded, remarks=tuple(contents.remarks), outline=contents.outline)
+        loaded = self._replace_tables(loaded, wanted, options)
         if contents.document:
             self._documents[loaded.source] = (contents.document, options)
-        name = tables[0].name if len(tables) == 1 else stem
-        remarks = tuple(contents.remarks)
-        return replace(loaded, name=name, tables=tables, remarks=remarks, outline=contents.outline)
+        return loaded
+
+    def load_many(self, batch: Batch, loaded: Loaded) -> Loaded:
+        options = self._prepare(loaded)
+        with closing(Gathering(self._db, options)) as gathering:
+            wanted = [
+                Wanted(self._table_name(group.title or loaded.name), group.grid, len(group.files))
+                for group in gathering.read(batch)
+                if group.grid
+            ]
+            loaded = replace(loaded, remarks=tuple(gathering.remarks))
+            return self._replace_tables(loaded, wanted, options)
 
     def extract(self, source: str, expression: str, table: str) -> TableInfo:
         from llmcalc.tables.formats.documents import extract
@@ -63,31 +78,42 @@ class TableEngine:
         if name in self._tables and not replaceable:
             raise TableError(f"there is already a table called {name}; choose another name")
         path, options = self._documents[source]
-        contents = Contents([extract(path, expression, options)])
-        [made] = self._install(contents, name, source, {name} & self._tables.keys(), options)
+        wanted = [Wanted(name, extract(path, expression, options))]
+        [made] = self._install(wanted, source, {name} & self._tables.keys(), options)
         self._extracted.add(name)
         return made
 
     def summarize(self, table: str) -> Summary:
-        return summarize(self._db, self._tables[table])
+        about = self._tables[table]
+        if about.storage == "file" and about.rows * len(about.columns) > COPIED_CELLS:
+            unscanned = (ColumnSummary(0),) * len(about.columns)
+            return Summary(unscanned, fetch_cells(self._db, identifier(table), 3))
+        return summarize(self._db, about)
 
     def named_cells(self, question: str) -> list[tuple[str, str]]:
-        return named_cells(self._db, self._tables.values(), question)
+        tables = (table for table in self._tables.values() if table.storage == "memory")
+        return named_cells(self._db, tables, question)
 
     def query(self, sql: str, max_rows: int | None, keep_as: str) -> QueryResult:
+        self._check_files(sql)
         with queries.run(self._db, sql, self._tables, self._results) as result:
             rows = fetch_cells(self._db, queries.RESULT, max_rows)
             [count] = one_row(self._db, f"SELECT count(*) FROM {queries.RESULT}")
             if keep_as:
                 kept = f"kept.{identifier(keep_as)}"
                 self._db.execute(f"CREATE OR REPLACE TABLE {kept} AS FROM {queries.RESULT}")
-                self._results[keep_as] = [
-                    (column.lower(), replace(origin, stored=False))
-                    for column, origin in zip(result.columns, result.lineage.origins, strict=True)
-                ]
+                self.remember(keep_as, result)
             return replace(result, rows=rows, row_count=count)
 
+    def remember(self, name: str, result: QueryResult) -> None:
+        """Note what the columns of a kept result were made from."""
+        self._results[name] = [
+            (column.lower(), replace(origin, stored=False))
+            for column, origin in zip(result.columns, result.lineage.origins, strict=True)
+        ]
+
     def export(self, sql: str, path: Path, separator: str) -> int:
+        self._check_files(sql)
         with queries.run(self._db, sql, self._tables, self._results) as result:
             return write_result(self._db, queries.RESULT, result.columns, path, separator)
 
@@ -103,28 +129,53 @@ class TableEngine:
         name = plain_name(text, "data", self._reserved)
         return f"{name}_" if re.fullmatch(r"r\d+", name) else name  # r1, r2… name results
 
+    def _prepare(self, loaded: Loaded) -> Options:
+        if self._in_place:
+            limit_memory(self._db, None)
+        return replace(self.options, **(READING_DEFAULTS | loaded.reading))
+
+    def _check_files(self, sql: str) -> None:
+        """Before a query on files in place: they must be as loaded, and memory must be capped."""
+        for name in self._in_place.keys() & set(re.findall(r"\w+", sql.lower())):
+            if any(member.has_changed for member in self._in_place[name]):
+                raise TableError(f"a file of {name} has changed since it was loaded; load it again")
+        if self._in_place:
+            limit_memory(self._db, self.options.query_memory_mb)
+
+    def _replace_tables(self, loaded: Loaded, wanted: list[Wanted], options: Options) -> Loaded:
+        replaced = {name for name, source in self._sources.items() if source == loaded.source}
+        tables = self._install(wanted, loaded.source, replaced, options)
+        self._documents.pop(loaded.source, None)
+        name = tables[0].name if len(tables) == 1 else self._table_name(loaded.name)
+        return replace(loaded, name=name, tables=tables)
+
     def _install(
-        self, contents: Contents, stem: str, source: str, replaced: set[str], options: Options
+        self, wanted: list[Wanted], source: str, replaced: set[str], options: Options
     ) -> list[TableInfo]:
         """Build every table out of sight, then put them all in the place of `replaced`."""
         taken = self._tables.keys() - replaced
         tables: list[TableInfo] = []
         try:
-            for grid in contents.grids:
-                name = unused(self._part_name(stem, grid, len(contents.grids)), taken)
-                taken.add(name)
-                builder = Builder(self._db, f"_draft{len(tables)}", options, self._reserved)
-                tables.append(builder.build(grid, name))
+            for place, one in enumerate(wanted):
+                named = replace(one, name=unused(one.name, taken))
+                taken.add(named.name)
+                tables.append(
+                    draft_table(self._db, f"_draft{place}", named, options, self._reserved)
+                )
             for name in replaced:
-                self._db.execute(f"DROP TABLE {identifier(name)}")
+                drop(self._db, name)
                 del self._tables[name], self._sources[name]
+                self._in_place.pop(name, None)
             self._extracted -= replaced
-            for place, table in enumerate(tables):
-                self._db.execute(f"ALTER TABLE _draft{place} RENAME TO {identifier(table.name)}")
+            for place, (table, one) in enumerate(zip(tables, wanted, strict=True)):
+                kind = "TABLE"
+                if isinstance(one.grid, View):
+                    kind, self._in_place[table.name] = "VIEW", one.grid.members
+                self._db.execute(f"ALTER {kind} _draft{place} RENAME TO {identifier(table.name)}")
                 self._tables[table.name], self._sources[table.name] = table, source
         finally:
             for place in range(len(tables) + 1):
-                self._db.execute(f"DROP TABLE IF EXISTS _draft{place}")
+                drop(self._db, f"_draft{place}")
         return tables
 
     def _part_name(self, stem: str, grid: Grid, parts: int) -> str:

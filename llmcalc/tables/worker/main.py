@@ -8,17 +8,21 @@ import shutil
 import signal
 import sys
 import threading
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from llmcalc.tables.model import TableError
-from llmcalc.tables.worker.engine import TableEngine
 from llmcalc.tables.worker.limits import limited
+
+if TYPE_CHECKING:
+    from llmcalc.tables.worker.engine import TableEngine
 
 Call = tuple[str, tuple[Any, ...], bool]
 
 
 def main(folder: str) -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # It must outlive its parent to remove the folder, even if both get the signal.
+    for name in {"SIGINT", "SIGTERM", "SIGHUP"} & signal.Signals.__members__.keys():
+        signal.signal(signal.Signals[name], signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not reach the replies
     calls: queue.SimpleQueue[Call] = queue.SimpleQueue()
@@ -28,6 +32,8 @@ def main(folder: str) -> None:
         with contextlib.suppress(BrokenPipeError):  # the listener is about to clean up
             pickle.dump(reply, replies)
             replies.flush()
+
+    from llmcalc.tables.worker.engine import TableEngine  # slow, so only once we are listening
 
     _, arguments, _ = calls.get()  # the first call is "open"
     engine = TableEngine(*arguments)
@@ -42,11 +48,12 @@ def _listen(calls: "queue.SimpleQueue[Call]", folder: str) -> None:
         while True:
             calls.put(pickle.load(sys.stdin.buffer))
     finally:
-        shutil.rmtree(folder, ignore_errors=True)
+        for _ in range(2):  # the engine may have made a file meanwhile
+            shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)
 
 
-def _answer(engine: TableEngine, method: str, arguments: tuple[Any, ...], timed: bool) -> object:
+def _answer(engine: "TableEngine", method: str, arguments: tuple[Any, ...], timed: bool) -> object:
     try:
         with limited(engine.options, engine.interrupt) if timed else contextlib.nullcontext():
             return getattr(engine, method)(*arguments)

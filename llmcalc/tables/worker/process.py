@@ -10,6 +10,7 @@ import sys
 import tempfile
 import threading
 import weakref
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -31,6 +32,7 @@ class WorkerProcess:
         self._process: subprocess.Popen[bytes] | None = None
         self._folder: Path | None = None
         self._history: list[Request] = []  # the calls that made the tables
+        self._paths: set[Path] = set()  # the files outside its folder that it may read
         self._restored = False
         self._numbers = itertools.count()
         self._lock = threading.RLock()
@@ -43,7 +45,7 @@ class WorkerProcess:
 
     @property
     def folder(self) -> Path:
-        """A private folder, the only one that the engine can read. It goes when we do."""
+        """A private folder that the engine can read. It goes when we do."""
         if self._folder is None:
             self._folder = Path(tempfile.mkdtemp(prefix="llmcalc-")).resolve()
             self._cleanup.callback(shutil.rmtree, self._folder, ignore_errors=True)
@@ -57,26 +59,53 @@ class WorkerProcess:
             if self._process is None or self._process.poll() is not None:
                 self._process = self._spawn()
                 self._cleanup.callback(_kill, self._process)
+                # First, in case we are killed in between, with no worker left to do it.
+                self._cleanup.callback(shutil.rmtree, self.folder, ignore_errors=True)
                 self._restored = False
             return self._process
+
+    def allow(self, paths: Iterable[Path]) -> None:
+        """Let the engine read these files too. It learns of them only when it starts."""
+        with self._lock:
+            if new := set(paths) - self._paths:
+                self._paths |= new
+                if self._process and self._restored:
+                    _kill(self._process)
+                    self.start()
 
     def call(self, method: str, *arguments: Any, timed: bool = False, lasting: bool = False) -> Any:
         """A `timed` call is under the query limits. A `lasting` one is repeated after a kill."""
         with self._lock:
             process = self.start()
-            if not self._restored:
-                for request in [("open", (self.folder, self.options)), *self._history]:
-                    self._exchange(process, request, timed=False)
-                self._restored = True
-            reply = self._exchange(process, (method, arguments), timed)
+            try:
+                if not self._restored:
+                    self._restore(process)
+                reply = self._exchange(process, (method, arguments), timed)
+            finally:
+                self.start()  # a living worker is what removes the folder if we are killed
             if lasting:
                 self._history.append((method, arguments))
             return reply
+
+    def after_restart(self, method: str, *arguments: Any) -> None:
+        """Make this call of each new worker."""
+        self._history.append((method, arguments))
 
     def close(self) -> None:
         self._cleanup.close()
         self._process = self._folder = None
         self._history.clear()
+        self._paths.clear()
+
+    def _restore(self, process: "subprocess.Popen[bytes]") -> None:
+        self._exchange(process, ("open", (self.folder, self.options, self._paths)), timed=False)
+        for request in self._history:
+            try:
+                self._exchange(process, request, timed=False)
+            except TableError:  # a file read in place may have changed, which loses only its table
+                if process.poll() is not None:
+                    raise
+        self._restored = True
 
     def _spawn(self) -> "subprocess.Popen[bytes]":
         paths = [*filter(os.path.isabs, sys.path), str(Path(__file__).parents[3])]
