@@ -80,11 +80,10 @@ class Staging:
         if self._skipped:
             text = f"skipped {counted(len(self._skipped), 'file')} of text, code or pictures"
             batch.remarks.append(Remark(text, tuple(self._skipped)))
-        loaded: Loaded
         if self._is_many:
             listed = ascii(sorted((dict.fromkeys(batch.unread, "") | self._marks).items()))
             blank = replace(blank, fingerprint=hashlib.sha256(listed.encode()).hexdigest())
-            loaded = self._worker.call("load_many", batch, blank, lasting=True)
+            loaded: Loaded = self._worker.call("load_many", batch, blank, lasting=True)
         else:
             [only] = batch.members
             blank = replace(blank, fingerprint=self._marks[""])
