@@ -20,7 +20,6 @@ from llmcalc.providers.hosted.responses import Responses
 from llmcalc.providers.modes.prompted import Prompted
 from llmcalc.providers.modes.text_calls import CLOSE
 from llmcalc.providers.modes.tool_calling import ToolCalling
-from llmcalc.providers.modes.worksheet.writer import ChatWriter, Writer
 
 _OWN_APIS: dict[str, type[Hosted]] = {"openai": Responses, "anthropic": Messages}
 _SEARCH_ELSEWHERE = "openai and anthropic do. Pages can still be fetched."
@@ -42,21 +41,21 @@ class Model:
         self._lacks_search = settings.web and self._provider not in _OWN_APIS
         native: Provider
         plain: Provider
-        writer: Writer
         if self._provider == LOCAL:
             from llmcalc.providers.local import open_local
 
-            native = plain = writer = open_local(name, settings, emit, confirm)
+            native = plain = local = open_local(name, settings, emit, confirm)
         else:
             endpoint = find_endpoint(self._provider, name, settings)
             api = _OWN_APIS.get(self._provider, ChatCompletions)
             native = api(endpoint, settings, emit)
             plain = api(endpoint, settings, emit, stop_at=CLOSE)
-            writer = ChatWriter(native)
         self._model: Provider
         if uses_worksheet(native.name, settings):
             from llmcalc.providers.modes.worksheet.mode import Worksheet
+            from llmcalc.providers.modes.worksheet.writer import ChatWriter
 
+            writer = local if self._provider == LOCAL else ChatWriter(native)
             self._model = Worksheet(writer, settings.instructions)
         else:
             self._model = ToolCalling(native, Prompted(plain), settings.tool_mode, emit)

@@ -18,8 +18,8 @@ def main() -> None:
     params.slot_save_path = options["prompt_folder"] + os.sep
     params.cpuparams.n_threads = params.cpuparams_batch.n_threads = options["threads"] or -1
     params.n_batch = params.n_ubatch = 32  # a request can be cancelled only between batches
-    # On a CPU, flash attention is the slower kind.
-    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_DISABLED
+    # Flash attention skips what other slots hold in the shared context.
+    params.flash_attn_type = xllamacpp.llama_flash_attn_type.LLAMA_FLASH_ATTN_TYPE_ENABLED
     params.n_parallel = options["slots"]
     params.kv_unified = True  # the slots share one context, so more of them take no more memory
     params.cache_ram_mib = 0

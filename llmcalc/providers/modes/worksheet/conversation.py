@@ -23,7 +23,9 @@ class Turn:
 
     @property
     def steps(self) -> list[Step]:
-        return [event for event in self.events if isinstance(event, Step)]
+        """Those of the working that stands: a later one may have replaced the first."""
+        starts = [place for place, e in enumerate(self.events) if isinstance(e, Note) and e.attempt]
+        return [e for e in self.events[max(starts, default=0) :] if isinstance(e, Step)]
 
     @property
     def attempt(self) -> int:
@@ -91,9 +93,10 @@ def _question(turn: Turn, instructions: str, has_tables: bool) -> str:
 
 def _working(turn: Turn) -> str:
     """The lines of a finished turn, whether this mode, another model or the user wrote them."""
-    for step in reversed(turn.steps):
-        if lines := lines_of(step.reply.written):
-            return "\n".join(lines)
+    written = [step.reply.written for step in turn.steps if step.reply.written]
+    is_prose = any(text.endswith(" =") for text in written)
+    if not is_prose and (lines := next(filter(None, map(lines_of, reversed(written))), None)):
+        return "\n".join(lines)
     results = [result for step in turn.steps for result in step.results]
     lines = [result.table.sql for result in results if result.table and result.table.sql]
     lines += [v.expression if not v.variable else f"{v.variable} = {v.expression}"

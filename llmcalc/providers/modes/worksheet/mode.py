@@ -20,6 +20,7 @@ _HINTS = {
 _MOST_SHEETS = 3
 _MOST_EQUALS = 30  # in a row with no arithmetic before them: it is going round in circles
 _AGAIN = "Write all of it again, corrected."
+_RETHINK = "# The fix is to"  # asked only to write it again, a small model repeats itself
 _GAVE_UP = "It could not work this out: rephrase it, or choose a larger model with -m."
 
 
@@ -86,6 +87,8 @@ class _Lines:
             if (state and not sheets[-1].correction) or len(sheets) >= _MOST_SHEETS:
                 return _conclusion(sheets, Usage())
         earlier = [text for sheet in sheets for text in (sheet.written, _feedback(sheet))]
+        if sheets and sheets[-1].steps and (sheets[-1].correction or _failed(sheets[-1])):
+            prompt = replace(prompt, begun=_RETHINK)
         reply = self.write(replace(prompt, messages=[*prompt.messages, *earlier]))
         written = (prompt.begun + reply.text).strip()
         lines = lines_of(written)
@@ -95,7 +98,7 @@ class _Lines:
             return _conclusion(sheets, reply.usage)
         if isinstance(call := self._progress(_Sheet(written, [])), ToolCall):
             return Reply(calls=(call,), stop="tool_calls", usage=reply.usage, written=written)
-        if sheets and sheets[-1].steps and (sheets[-1].correction or _failed(sheets[-1])):
+        if prompt.begun == _RETHINK:
             return _conclusion(sheets, reply.usage)  # an apology, where new lines were needed
         return Reply(written.lstrip("# "), usage=reply.usage, written=written)
 

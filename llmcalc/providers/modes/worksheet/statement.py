@@ -13,7 +13,13 @@ def statement(result: ToolResult) -> str:
     if result.chart:
         return f"Drew {result.chart.title}."
     values = [value for value in result.values if value.is_result]
-    return stated(values[-1]) if values else result.text
+    if not values:
+        return result.text
+    # A question may ask for several things, and those are what no later line builds on.
+    used = {name for value in values for name in value.inputs}
+    ends = [v for v in values[:-1] if v.name not in used and (v.inputs or len(v.literals) > 1)]
+    last_of_each = {value.variable or value.name: value for value in [*ends, values[-1]]}
+    return "\n".join(map(stated, last_of_each.values()))
 
 
 def stated(value: ResultValue) -> str:

@@ -6,6 +6,7 @@ from typing import Protocol
 
 from llmcalc.core.transcript import Entry, Reply, Step, ToolSpec, User
 from llmcalc.providers.base import Provider
+from llmcalc.providers.modes.worksheet.lines import lines_of
 
 _GO_ON = "Continue your reply from exactly where it stops. Repeat nothing."
 
@@ -54,6 +55,8 @@ class ChatWriter:
         # It is left to finish, since an API reports what a request cost only at its end.
         reply = self.reply(prompt.system, entries, (), on_text)
         text = reply.text.removeprefix(prompt.begun)
+        if prompt.begun.startswith("#") and lines_of(text.partition("\n")[0]):
+            text = f"\n{text}"  # it went straight to the code, which is no part of the comment
         if ends := [text.index(stop) for stop in prompt.stops if stop in text]:
             return Reply(text[: min(ends)], stop="pause", usage=reply.usage)
         return Reply(text, stop=reply.stop, usage=reply.usage)

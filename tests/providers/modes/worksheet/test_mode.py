@@ -45,6 +45,11 @@ def test_list_items_count_from_zero_as_in_python(chat_with):
     assert answer.text == "Pair: 41"
 
 
+def test_each_thing_that_was_asked_for_is_stated(chat_with):
+    answer = chat_with("part = 80 / 8\nana = part * 3\nben = part * 5").ask("Split 80 as 3 to 5")
+    assert answer.text == "Ana: 30\nBen: 50"
+
+
 def test_words_alone_are_the_answer(chat_with):
     answer = chat_with("Hello! Ask me a sum.").ask("hello")
     assert (answer.text, answer.status, answer.has_tick) == ("Hello! Ask me a sum.", "ok", False)
@@ -58,7 +63,7 @@ def test_a_result_in_the_models_own_words_is_sent_back(chat_with):
 def test_an_error_is_shown_to_the_model(chat_with, server):
     answer = chat_with("total = 8 + 5 * y", "total = 8 + 5 * 3").ask("Add 8 to 5 lots of 3")
     assert answer.text == "Total: 23"
-    assert "unknown name" in str(server.requests[1].messages[-1])
+    assert "unknown name" in server.requests[1].text
 
 
 @pytest.mark.parametrize("replies", [("a = y", "a = y"), ("a = y", "a = z", "a = q", "a = 1")])
@@ -160,3 +165,19 @@ def test_a_chart_names_the_columns_of_its_query(chat_with, sales):
 def test_a_formula_is_drawn(chat_with):
     answer = chat_with('plot("line", "x^2", start=0, stop=5)').ask("Plot x^2 from 0 to 5")
     assert answer.steps[0].results[0].chart
+
+
+def test_the_second_working_is_in_prose_and_sees_nothing_of_the_first(chat_with, server):
+    replies = "vans = ceil(45 / 8)", "They need 45 / 8 =", " vans.\nAnswer: 6"
+    answer = chat_with(*replies, settings={"verify": "always"}).ask("Vans of 8 for 45 people?")
+    assert (answer.text, answer.verified, answer.has_tick) == ("Vans: 6", True, True)
+    assert "step by step" in server.requests[1].text and "vans =" not in server.requests[1].text
+
+
+def test_a_follow_up_builds_on_the_working_that_won(chat_with, server):
+    replies = "cost = 45 + 8", "It is 45 * 8 =", ".\nAnswer: 360", "cost = 45 * 8", "Fine."
+    chat = chat_with(*replies, settings={"verify": "always"})
+    answer = chat.ask("45 things at 8?")
+    assert (answer.text, answer.has_tick) == ("Answer: 360", False)
+    chat.ask("Thanks")
+    assert server.requests[-1].messages[-2]["content"] == "45 * 8"

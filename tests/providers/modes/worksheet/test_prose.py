@@ -2,7 +2,7 @@ import pytest
 
 from llmcalc.chat.conversation import Conversation
 from llmcalc.config.settings import Settings
-from llmcalc.core.transcript import Note
+from llmcalc.core.transcript import Note, User
 from llmcalc.providers.modes.worksheet.prose import arithmetic
 
 
@@ -15,9 +15,9 @@ class InProse:
         self.provider = provider
 
     def reply(self, system, entries, tools, on_text):
-        return self.provider.reply(
-            system, [*entries, Note("verify", "", attempt=2)], tools, on_text
-        )
+        after = 1 + next(n for n, entry in enumerate(entries) if isinstance(entry, User))
+        entries = [*entries[:after], Note("verify", "", attempt=2), *entries[after:]]
+        return self.provider.reply(system, entries, tools, on_text)
 
 
 @pytest.fixture
