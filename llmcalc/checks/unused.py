@@ -57,7 +57,8 @@ def unused_result(working: Working) -> Iterator[Doubt]:
     own = [value for value in working.calculations if value.number and not value.tables]
     if not any(value.result in working.used for value in own):
         return
-    kept = [value for name in working.used if (value := working.ledger.values.get(name))]
+    used = _used(own, working)
+    kept = [value for name in used if (value := working.ledger.values.get(name))]
     operands = _operands(kept)
     known = operands | _numbers(value.number for value in kept)
     known |= _stated([working.question])
@@ -65,10 +66,10 @@ def unused_result(working: Working) -> Iterator[Doubt]:
     redone = working.results[: working.revised] if working.results[working.revised :] else ()
     before_retry = {value.result for result in redone for value in result.values}
     for value in own:
-        if value.result in working.used | read | before_retry or _is_replaced(value, working):
+        if value.result in used | read | before_retry or _is_replaced(value, working):
             continue
         brought = _operands([value]) - operands - {Fraction(n) for n in (0, 1, 2, 100)}
-        brings_more = bool(brought) or not set(value.inputs) <= working.used
+        brings_more = bool(brought) or not set(value.inputs) <= used
         # The last step may go past the answer, or only confirm a number that is known.
         goes_further = value is own[-1] and not _is_near(value, known)
         if brings_more or goes_further:
@@ -77,6 +78,16 @@ def unused_result(working: Working) -> Iterator[Doubt]:
             advice = f"{text} If it belongs in the answer, use it. If not, keep your answer."
             yield Doubt("unused_result", text, value.result, advice, omission=True)
             return
+
+
+def _used(own: list[ResultValue], working: Working) -> set[str]:
+    """A retyped result counts as used, even where an equal number could be its source too."""
+    used, typed = set(working.used), set[Fraction]()
+    for value in reversed(own):
+        if value.result in used or not typed.isdisjoint(_numbers([value.number])):
+            used |= {value.result, *value.inputs}
+            typed |= _operands([value])
+    return used
 
 
 def _is_replaced(value: ResultValue, working: Working) -> bool:

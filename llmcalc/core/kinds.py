@@ -45,9 +45,9 @@ def kind_of_product(above: Sequence[Term], below: Sequence[Term]) -> Kind:
     has_share = any(term in SHARES for term in above)
     # A 100 is an amount where the fraction needs one (100/400), and a change of scale elsewhere.
     up, down = above.count(100), below.count(100)
-    if up and len(top) < len(bottom) and not has_share:
+    if up and bottom and not (top or has_share):
         top, up = [*top, Kind.UNKNOWN], up - 1
-    if down and len(bottom) < len(top):
+    if down and top and not bottom:
         bottom, down = [*bottom, Kind.UNKNOWN], down - 1
     scale = up + above.count(Kind.PERCENTAGE) - down - below.count(Kind.PERCENTAGE)
 
