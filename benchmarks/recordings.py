@@ -41,6 +41,9 @@ def faults(recording: dict, folder: Path, server: Server) -> list[str]:
         {"id": c.id, "name": c.name, "arguments": json.loads(c.arguments)} for c in reply.calls
     ]
     usage = {"input": reply.usage.input_tokens, "output": reply.usage.output_tokens}
+    if file.suffix == ".json" and (total := _total_tokens(file)):
+        # An index may list only the visible output. The total has the thinking too.
+        expected["usage"]["output"] = total - expected["usage"]["input"]
     types = expected.get("item_types") or expected.get("block_types")
     reasoning = json.dumps(expected["reasoning"]) if "reasoning" in expected else ""
     right = {
@@ -56,6 +59,10 @@ def faults(recording: dict, folder: Path, server: Server) -> list[str]:
         "second request": following.text == "Done.",
     }
     return [part for part, is_right in right.items() if not is_right]
+
+
+def _total_tokens(file: Path) -> int:
+    return json.loads(file.read_bytes()).get("usage", {}).get("total_tokens", 0)
 
 
 def main(folder: Path) -> int:

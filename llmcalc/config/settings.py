@@ -32,6 +32,8 @@ class Settings(_Strict):
     max_output_tokens: int = Field(default=8192, ge=1)
     context_tokens: int = Field(default=0, ge=0)
     request_seconds: float = Field(default=120, gt=0)
+    reply_seconds: float = Field(default=600, gt=0)
+    reply_mb: int = Field(default=16, ge=1)
     retries: int = Field(default=3, ge=0)
     spending_cap_usd: float = Field(default=0, ge=0)
     local_threads: int = Field(default=0, ge=0)
@@ -40,6 +42,7 @@ class Settings(_Strict):
     digits: int = Field(default=15, ge=1, le=10_000)
     save: bool = True
     tools: tuple[str, ...] = ()
+    tool_seconds: float = Field(default=60, ge=0, le=1e6)
 
     share_samples: bool = True
     encoding: str = ""

@@ -14,6 +14,7 @@ import httpx2
 from llmcalc import __version__
 from llmcalc.config.settings import Settings
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.web.proxies import ProxyError, client_for
 
 _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 
@@ -94,7 +95,7 @@ class _Transfer:
             self.outcome.set_result(self._follow())
         except httpx2.TimeoutException:
             self.outcome.set_exception(self.too_slow())
-        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ImportError) as error:
+        except (httpx2.HTTPError, httpx2.InvalidURL, OSError, ValueError, ProxyError) as error:
             self.outcome.set_exception(self._failure(str(error) or type(error).__name__))
         except Exception as error:
             self.outcome.set_exception(error)
@@ -112,18 +113,24 @@ class _Transfer:
         return DownloadError(f"could not read {_shown(self._first)}: {cause}")
 
     def _follow(self) -> Download:
-        with httpx2.Client(
-            headers={"User-Agent": f"llmcalc/{__version__}"},
-            timeout=self._settings.fetch_seconds,
-            limits=httpx2.Limits(max_keepalive_connections=0),  # so that every hop is checked
-        ) as client:
-            for _ in range(self._settings.fetch_redirects + 1):
-                with client.stream("GET", self._url, extensions={"trace": self._trace}) as response:
-                    if response.next_request is None:
-                        return self._read(response)
-                    self._url = response.next_request.url
-                if self._url.scheme not in ("http", "https"):
-                    raise self._failure(f"it redirects to a {self._url.scheme}: URL")
+        cookies = httpx2.Cookies()
+        for _ in range(self._settings.fetch_redirects + 1):
+            # A client for each hop, so that each makes a connection that can be checked.
+            with (
+                client_for(
+                    self._url.host,
+                    httpx2.Client,
+                    headers={"User-Agent": f"llmcalc/{__version__}"},
+                    timeout=self._settings.fetch_seconds,
+                    cookies=cookies.jar,
+                ) as client,
+                client.stream("GET", self._url, extensions={"trace": self._trace}) as response,
+            ):
+                if response.next_request is None:
+                    return self._read(response)
+                self._url = response.next_request.url
+            if self._url.scheme not in ("http", "https"):
+                raise self._failure(f"it redirects to a {self._url.scheme}: URL")
         limit = self._settings.fetch_redirects
         raise self._failure(f"it redirects more than {limit} times (fetch_redirects)")
 

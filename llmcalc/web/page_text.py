@@ -1,6 +1,7 @@
 """Converts a downloaded page to plain text, keeping each number as a browser shows it."""
 
 import re
+from collections import Counter
 from html.parser import HTMLParser
 
 from w3lib.encoding import html_body_declared_encoding, html_to_unicode, resolve_encoding
@@ -25,7 +26,6 @@ _BLOCK = re.compile(
 # Without these, 10<sup>3</sup> would read as 103, and a struck-out price as the price.
 _OPENING_MARK = {"sup": "^", "sub": "_", "td": " | ", "th": " | ", "del": " ~~", "s": " ~~"}
 _CLOSING_MARK = {"del": "~~ ", "s": "~~ "}
-_MAX_DEPTH = 500
 
 
 def page_text(download: Download) -> str:
@@ -68,8 +68,9 @@ def _decoded(download: Download) -> str:
 
 def _visible(html: str) -> str:
     reader = _Reader()
-    reader.feed(html)
-    reader.close()
+    # A browser shows nothing of a tag or comment that never ends. The parser's `close` would try
+    # it again from each "<", which takes minutes. The last line break brings out the last text.
+    reader.feed(html.replace("<![", "<!-[") + "\n")  # and "<![" starts a comment, not a section
     text = _FOOTNOTE.sub(" ", "".join(reader.pieces))
     lines = (re.sub(" +", " ", line).strip().removeprefix("| ") for line in text.split("\n"))
     return "\n".join(line for line in lines if line.strip("| "))
@@ -80,6 +81,7 @@ class _Reader(HTMLParser):
         super().__init__()
         self.pieces: list[str] = []
         self._open: list[tuple[str, bool]] = []  # each open element, and whether it is hidden
+        self._depths: Counter[str] = Counter()  # how many of each tag are open
         self._closed = False  # an element has ended since the last text
 
     @property
@@ -87,11 +89,16 @@ class _Reader(HTMLParser):
         return bool(self._open) and self._open[-1][1]
 
     def _within(self, *tags: str) -> bool:
-        return any(tag in tags for tag, _ in self._open)
+        return any(self._depths[tag] for tag in tags)
+
+    def _pop(self) -> tuple[str, bool]:
+        element = self._open.pop()
+        self._depths[element[0]] -= 1
+        return element
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         if self._open and self._open[-1][0] == tag and _END_IS_OPTIONAL.fullmatch(tag):
-            self._open.pop()
+            self._pop()
         attributes = dict(attrs)
         hidden = self._hidden or bool(
             _UNSEEN.fullmatch(tag)
@@ -100,12 +107,13 @@ class _Reader(HTMLParser):
         )
         if not hidden:
             self._mark(tag, _OPENING_MARK)
-        if not _EMPTY.fullmatch(tag) and len(self._open) < _MAX_DEPTH:
+        if not _EMPTY.fullmatch(tag):
+            self._depths[tag] += 1
             self._open.append((tag, hidden))
 
     def handle_endtag(self, tag: str) -> None:
         if self._within(tag):
-            while (element := self._open.pop())[0] != tag:
+            while (element := self._pop())[0] != tag:
                 pass
             if not element[1]:
                 self._mark(tag, _CLOSING_MARK)

@@ -67,3 +67,12 @@ def test_parts_lose_nothing_and_split_no_figure(words):
     assert all(len(part) <= 40 for part in parts)
     assert " ".join(parts).split() == text.split()
     assert sum(part.count("12 000") for part in parts) == text.count("12 000")
+
+
+@pytest.mark.parametrize("piece", ["<a ", "<a b='", '<a b="c" ', "</", "<!--", "<![", "<?", "<b>"])
+def test_tags_that_never_end_are_not_text(piece):
+    assert text_of("<p>12 R&D</p>" + piece * 20_000) == "12 R&D"
+
+
+def test_the_end_of_a_page_and_deep_elements_are_read_rightly():
+    assert text_of("<b>" * 600 + "<script>1</script><![x]>2 R&D") == "2 R&D"

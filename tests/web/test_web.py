@@ -107,16 +107,33 @@ def test_a_private_url_may_redirect_anywhere(site, inner):
     assert download(url, Settings(), is_public=pretend_public).data == b"42"
 
 
-def test_through_a_proxy_redirects_stay_on_their_host(site, inner, monkeypatch):
+@pytest.fixture
+def proxy(site, monkeypatch):
     for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("http_proxy", site.url)
-    site.page(f"{inner.url}/data", "42")
-    site.redirect(f"{inner.url}/near", "/data")
-    site.redirect(f"{site.url}/far", f"{inner.url}/data")
-    assert download(f"{inner.url}/near", Settings()).data == b"42"
+    return site
+
+
+def test_through_a_proxy_redirects_stay_on_their_host(proxy, inner):
+    proxy.page("http://shop.test/data", "42")
+    proxy.redirect("http://shop.test/near", "/data")
+    proxy.redirect("http://bank.test/far", "http://shop.test/data")
+    proxy.redirect("http://bank.test/in", inner.page("/data", "7"))
+    assert download("http://shop.test/near", Settings()).data == b"42"
     with pytest.raises(DownloadError, match="cannot be checked through a proxy"):
-        download(f"{site.url}/far", Settings())
+        download("http://bank.test/far", Settings())
+    with pytest.raises(DownloadError, match="private address"):
+        download("http://bank.test/in", Settings())
+
+
+def test_this_machine_is_not_reached_by_proxy(proxy, inner, monkeypatch):
+    url = inner.page("/data", "42")
+    assert (download(url, Settings()).data, proxy.requests) == (b"42", [])
+    monkeypatch.setenv("http_proxy", proxy.url.replace("http", "socks"))
+    assert download(url, Settings()).data == b"42"
+    with pytest.raises(DownloadError, match="ALL_PROXY cannot be used"):
+        download("http://shop.test/data", Settings())
 
 
 def test_size_limit_counts_decompressed_bytes(site):

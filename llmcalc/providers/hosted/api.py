@@ -52,7 +52,7 @@ class Hosted(ABC):
         self.settings = settings
         self.emit = emit
         self.stop_at = stop_at
-        self._connection = Connection(endpoint, settings.request_seconds)
+        self._connection = Connection(endpoint, settings)
         self._history = Incremental(_Messages, self._add)
         self._refused: dict[int, Step] = {}  # by id(): steps to send without their opaque blocks
 
@@ -69,7 +69,7 @@ class Hosted(ABC):
                 reply = self._send(body, on_text)
                 break
             except Fault as fault:
-                if fault.status not in (400, 404, 422) or not self._adapt(fault, entries):
+                if fault.status not in (400, 404, 413, 422) or not self._adapt(fault, entries):
                     raise explain(fault, self.endpoint) from None
         if reply.stop in ("length", "refusal"):
             # A truncated call may look complete, and APIs reject truncated blocks.

@@ -1,5 +1,6 @@
 """The Chat Completions API, for OpenAI-compatible servers."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from llmcalc.config.settings import Settings
@@ -19,6 +20,8 @@ _REFUSALS = {
     "stop": r"\bstop\b",
 }
 _MOST_BYTES_PER_TOKEN = 7  # prose has about four
+_FEWEST_OUTPUT_TOKENS = 1024  # a reasoning model gets nowhere with less
+_PLAN_LIMIT = re.compile(r"Limit:? (\d{1,9}),.*?Requested:? ~?(\d{1,9})", re.IGNORECASE)
 
 
 class ChatCompletions(Hosted):
@@ -64,8 +67,9 @@ class ChatCompletions(Hosted):
             return []
         message |= kept.get("signature", {})
         if self.endpoint.echo_reasoning:
-            # DeepSeek requires this field on every tool call, even another model's.
-            message |= kept.get("reasoning") or ({"reasoning_content": ""} if reply.calls else {})
+            # DeepSeek requires its field on every message, even one that it did not write.
+            blank = self.endpoint.provider not in ("ollama", "openrouter")
+            message |= kept.get("reasoning") or ({"reasoning_content": ""} if blank else {})
         results = [
             {"role": "tool", "tool_call_id": call.id, "content": result.text}
             for call, result in step.exchanges
@@ -82,6 +86,8 @@ class ChatCompletions(Hosted):
         return read_chunks(events, on_text)
 
     def _adapt(self, fault: Fault, entries: Sequence[Entry]) -> bool:
+        if fault.status == 413:
+            return fault.exceeds_plan and self._fit_plan(fault)
         for option, words in _REFUSALS.items():
             if option in self._optional and fault.says(words):
                 value = self._optional.pop(option)
@@ -89,6 +95,25 @@ class ChatCompletions(Hosted):
                     self._optional["max_completion_tokens"] = value
                 return True
         return super()._adapt(fault, entries)
+
+    def _fit_plan(self, fault: Fault) -> bool:
+        """Ask for a shorter reply, if the prompt leaves room for one within the plan's limit."""
+        found, asked = _PLAN_LIMIT.search(fault.message), self._optional.get("max_tokens")
+        if not (found and asked):
+            return False
+        limit, requested = map(int, found.groups())
+        room = asked - (requested - limit)
+        if not _FEWEST_OUTPUT_TOKENS <= room < asked:
+            return False
+        # Half is left for the chat to grow into.
+        self._optional["max_tokens"] = allowed = max(room // 2, _FEWEST_OUTPUT_TOKENS)
+        self.emit(
+            Notice(
+                f"The {self.endpoint.provider} plan allows {limit:,} tokens a minute, "
+                f"so a reply is now limited to {allowed:,} tokens."
+            )
+        )
+        return True
 
     def _send(self, body: bytes, on_text: OnText) -> Reply:
         reply = super()._send(body, on_text)

@@ -11,8 +11,14 @@ from llmcalc.providers.hosted.faults import Fault, cut_short
 
 _THINK, _END_THINK = "<think>", "</think>"
 _CUT_OFF = ("length", "max_tokens", "model_length")
-_FILTERED = ("content_filter", "safety", "recitation")
-_FAILED = ("error", "abort", "insufficient_system_resource", "malformed_function_call")
+_FILTERED = ("content_filter", "safety", "recitation", "prohibited_content", "blocklist", "spii")
+_FAILED = (
+    "error",
+    "abort",
+    "insufficient_system_resource",
+    "malformed_function_call",
+    "function_call_filter",
+)
 
 
 def read_chunks(chunks: Iterator[Json], on_text: OnText) -> Reply:
@@ -28,14 +34,15 @@ def read_chunks(chunks: Iterator[Json], on_text: OnText) -> Reply:
         whole = whole or chunk is DONE  # some servers give no finish_reason
     if not (finish or whole):
         raise cut_short()
-    if finish in _FAILED:
+    reason = finish.partition(":")[0].strip()  # Gemini writes "content_filter: RECITATION"
+    if reason in _FAILED:
         raise Fault({"type": "server_error", "message": f"the reply ended with '{finish}'"})
 
     calls = tuple(ToolCall(c.id, c.name, c.arguments or "{}") for c in message.calls)
     stop: Stop = "tool_calls" if calls else "end"  # some servers say "stop" despite calls
-    if finish in _CUT_OFF:
+    if reason in _CUT_OFF:
         stop = "length"
-    elif finish in _FILTERED or message.refusal:
+    elif reason in _FILTERED or message.refusal:
         stop = "refusal"
     text = message.refusal or _without_thoughts(message.content)
     return Reply(text, calls, stop, _usage(usage), opaque=message.opaque())
@@ -146,10 +153,13 @@ def _add_detail(details: list[Json], detail: Json) -> None:
 
 
 def _usage(usage: Json) -> Usage:
+    prompt = tokens(usage, "prompt_tokens")
+    # Gemini bills thinking as output, but counts it only in the total.
+    rest = tokens(usage, "total_tokens") - prompt if prompt else 0
     return Usage(
         requests=1,
-        input_tokens=tokens(usage, "prompt_tokens"),
-        output_tokens=tokens(usage, "completion_tokens"),
+        input_tokens=prompt,
+        output_tokens=max(tokens(usage, "completion_tokens"), rest),
         cache_read_tokens=tokens(usage, "prompt_tokens_details", "cached_tokens"),
         cache_write_tokens=tokens(usage, "prompt_tokens_details", "cache_write_tokens"),
     )

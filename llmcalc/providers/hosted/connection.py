@@ -16,9 +16,11 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qsl, urlsplit
 
+from llmcalc.config.settings import Settings
 from llmcalc.core.errors import ProviderError
 from llmcalc.providers.hosted.endpoints import PRESETS, Endpoint
 from llmcalc.providers.hosted.faults import Fault, one_line
+from llmcalc.web.proxies import ProxyError, client_for
 
 if TYPE_CHECKING:
     import httpx2
@@ -32,9 +34,10 @@ _PLAIN_HEADERS = ("host", "accept", "accept-encoding", "content-type", "content-
 
 
 class Connection:
-    def __init__(self, endpoint: Endpoint, seconds: float) -> None:
+    def __init__(self, endpoint: Endpoint, settings: Settings) -> None:
         self._endpoint = endpoint
-        self._seconds = seconds
+        self._settings = settings
+        self._seconds = settings.request_seconds
 
     def events(self, path: str, body: bytes) -> Generator[Json]:
         """Closing the generator closes the stream."""
@@ -57,7 +60,7 @@ class Connection:
         except (sdk.APIConnectionError, httpx2.RequestError) as error:
             cause = error if isinstance(error, httpx2.RequestError) else error.__cause__
             raise self._lost(cause) from None
-        except (sdk.APIError.__base__, httpx2.InvalidURL, ImportError, OSError) as error:
+        except (sdk.APIError.__base__, httpx2.InvalidURL, ProxyError, OSError) as error:
             # A login profile, a proxy or a certificate file that the environment names is unusable.
             reason = one_line(str(error))
             raise ProviderError(f"Cannot connect to {self._endpoint.provider}: {reason}.") from None
@@ -72,14 +75,16 @@ class Connection:
         sdk = load_sdk(endpoint.provider)
         url = urlsplit(endpoint.url)
         base_url = url._replace(query="").geturl().rstrip("/")
-        http: dict[str, Any] = {}
+        hooks: dict[str, list[Any]] = {"request": [], "response": [self._limit]}
+        http: dict[str, Any] = {"event_hooks": hooks}
         if url.scheme == "http":
             # Loading certificates is slow. This context has none, so it trusts no server.
             http["verify"] = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if endpoint.provider not in ("openai", "anthropic"):
-            http["event_hooks"] = {"request": [lambda request: _keep_own_headers(request, key)]}
+            hooks["request"].append(lambda request: _keep_own_headers(request, key))
         options = {
-            "http_client": sdk.DefaultHttpxClient(**http),
+            "http_client": client_for(url.hostname or "", sdk.DefaultHttpxClient, **http),
+            "default_headers": {"Accept-Encoding": "identity"},  # so that its size can be limited
             "default_query": dict(parse_qsl(url.query)),
             "timeout": httpx2.Timeout(self._seconds, connect=min(self._seconds, _CONNECT_SECONDS)),
             "max_retries": 0,  # the SDKs' own retries are silent, and may wait an hour
@@ -90,6 +95,11 @@ class Connection:
                 options["base_url"] = base_url.removesuffix("/v1")
             return sdk.Anthropic(api_key=key or None, **options)
         return sdk.OpenAI(api_key=key or "none", base_url=base_url, **options)
+
+    def _limit(self, response: "httpx2.Response") -> None:
+        from llmcalc.providers.hosted.reply_limits import LimitedStream
+
+        response.stream = LimitedStream(response, self._settings, self._endpoint.address)
 
     def _read(self, response: "httpx2.Response") -> Iterator[Json]:
         import httpx2

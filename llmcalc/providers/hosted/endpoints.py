@@ -8,6 +8,7 @@ from urllib.parse import parse_qsl, unquote, urlsplit
 from llmcalc.config.settings import Preset, Settings
 from llmcalc.core.errors import ProviderError, UsageError
 from llmcalc.core.redaction import register_secret
+from llmcalc.web.proxies import is_loopback
 
 LOCAL = "local"
 
@@ -42,13 +43,14 @@ PRESETS = {
     "deepseek": Preset(
         base_url="https://api.deepseek.com",
         key_variable="DEEPSEEK_API_KEY",
-        default_model="deepseek-v4-flash",
+        default_model="deepseek-flash",
         echo_reasoning=True,
     ),
     "ollama": Preset(
         base_url="http://localhost:11434/v1",
         key_variable="OLLAMA_API_KEY",
         default_model="gpt-oss:20b",
+        echo_reasoning=True,
     ),
     "lmstudio": Preset(
         base_url="http://localhost:1234/v1",
@@ -84,7 +86,7 @@ class Endpoint:
 
     @property
     def on_this_machine(self) -> bool:
-        return urlsplit(self.url).hostname in ("localhost", "127.0.0.1", "::1")
+        return is_loopback(urlsplit(self.url).hostname or "")
 
     def key(self) -> str:
         """The key, or "" where none is needed."""

@@ -41,12 +41,27 @@ class Fault(Exception):
         self.message = str(self.fields.get("message") or self.fields.get("detail") or "")
         code = self.fields.get("code")
         self.status = status or (code if isinstance(code, int) else 0)
-        self.retry_after = retry_after
+        self.retry_after = _retry_delay(self.fields) if retry_after is None else retry_after
         super().__init__(self.message)
+
+    @property
+    def exceeds_plan(self) -> bool:
+        """Groq refuses a request whose prompt and max_tokens pass the plan's tokens a minute."""
+        return self.status == 413 and self.says("rate_limit|tokens per minute")
 
     def says(self, pattern: str) -> bool:
         words = f"{self.fields.get('code')} {self.fields.get('type')} {self.message[:2000]}"
         return re.search(pattern, words, re.IGNORECASE) is not None
+
+
+def _retry_delay(fields: dict[str, Any]) -> float | None:
+    """Gemini gives the wait in the body, as "17s"."""
+    details = fields.get("details")
+    for detail in details if isinstance(details, list) else ():
+        delay = detail.get("retryDelay") if isinstance(detail, dict) else None
+        if found := re.fullmatch(r"(\d{1,9}(\.\d+)?)s", str(delay)):
+            return float(found[1])
+    return None
 
 
 class NoToolSupportError(ProviderError):
@@ -71,12 +86,20 @@ def explain(fault: Fault, endpoint: Endpoint) -> ProviderError:
     said = f" ({detail})" if detail else ""
 
     if status == 402 or fault.says(_NO_QUOTA):
-        return ProviderError(f"The {who} account has no quota left. Add credit, or {ANOTHER_MODEL}")
+        return ProviderError(
+            f"The {who} account has no quota left for this request{said}. "
+            f"Add credit, or {ANOTHER_MODEL}"
+        )
+    if fault.exceeds_plan:
+        return ProviderError(
+            f"The request is over the {who} plan's limit of tokens a minute{said}. "
+            f"Lower max_output_tokens, start again with /clear, or {ANOTHER_MODEL}"
+        )
     if status == 401 or fault.says(_BAD_KEY):
         # The server's message may quote part of the key.
         variable = endpoint.key_variable or f"the key_variable of [llmcalc.providers.{who}]"
         return ProviderError(f"{who} did not accept the API key. Set {variable} to a valid key.")
-    if fault.says("tool_use_failed"):
+    if fault.says("tool_use_failed|output_parse_failed"):
         return MalformedCallError(detail, str(fault.fields.get("failed_generation") or ""))
     if fault.says(_NO_TOOLS):
         return NoToolSupportError(

@@ -16,6 +16,7 @@ from huggingface_hub.errors import HfHubHTTPError, HFValidationError, OfflineMod
 from huggingface_hub.utils import build_hf_headers  # type: ignore[attr-defined]
 
 from llmcalc.core.errors import ProviderError
+from llmcalc.web.proxies import ProxyError, client_for
 
 _SHA256_DIGITS = 64
 _TIMEOUT_SECONDS = 60
@@ -92,6 +93,7 @@ def _intact(file: RemoteFile, part: Path) -> bool:
 @contextmanager
 def _explained() -> Iterator[None]:
     try:
+        client_for("", huggingface_hub.get_session)  # fails if the proxy is unusable
         yield
     except (HfHubHTTPError, httpx2.HTTPStatusError) as error:
         status = error.response.status_code
@@ -102,6 +104,8 @@ def _explained() -> Iterator[None]:
         raise ProviderError(f"{refusal}; try again later") from error
     except HFValidationError as error:
         raise ProviderError("that is not a valid repository name") from error
+    except ProxyError as error:
+        raise ProviderError(str(error)) from error
     except OfflineModeIsEnabled as error:
         raise ProviderError("HF_HUB_OFFLINE is set") from error
     except httpx2.HTTPError as error:
