@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from typing import Any
 
 import anyio
-from mcp import types
+from mcp import MCPError, types
 from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from llmcalc import __version__
 from llmcalc.config.settings import Settings
-from llmcalc.core.text import well_formed
+from llmcalc.core.text import printable, well_formed
 from llmcalc.core.transcript import ToolResult
 from llmcalc.events import Emit, Notice
 from llmcalc.tools.builtin.calculate import calculate_tool
@@ -44,12 +44,11 @@ def build_server(workspace: Workspace, files: Sequence[str]) -> Server[Any]:
         return types.ListToolsResult(tools=[_listing(tool) for tool in tools.values()])
 
     async def call_tool(context: Any, call: types.CallToolRequestParams) -> types.CallToolResult:
-        if tool := tools.get(call.name):
-            arguments = json.dumps(call.arguments or {})
-            result = await anyio.to_thread.run_sync(tool.run, arguments, limiter=one_at_a_time)
-        else:
-            known = ", ".join(tools)
-            result = ToolResult(f"There is no tool '{call.name}'. The tools: {known}.", True)
+        if call.name not in tools:
+            message = f"There is no tool '{call.name}'. The tools: {', '.join(tools)}."
+            raise MCPError(types.INVALID_PARAMS, printable(message))
+        run, arguments = tools[call.name].run, json.dumps(call.arguments or {})
+        result = await anyio.to_thread.run_sync(run, arguments, limiter=one_at_a_time)
         content = types.TextContent(text=well_formed(result.text))
         return types.CallToolResult(content=[content], is_error=result.is_error)
 

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from mcp import Client, StdioServerParameters
+from mcp import Client, MCPError, StdioServerParameters
 
 from llmcalc.cli.app import run
 from llmcalc.config.settings import Settings
@@ -50,7 +50,9 @@ def test_without_files_there_is_only_the_calculator(mode):
             assert await use(client, "calculate", expressions=["sqrt(2)"]) == "r1 ≈ 1.4142"
             assert "division by zero" in await use(client, "calculate", expressions=["1/0"])
             assert (await use(client, "calculate")).startswith("error: expressions")
-            assert (await use(client, "query", sql="SELECT 1")).startswith("error: There is no")
+            with pytest.raises(MCPError, match="There is no tool 'query'") as raised:
+                await use(client, "query", sql="SELECT 1")
+            assert raised.value.code == -32602
 
             together = (use(client, "calculate", expressions=["1+1", "ans+1"]) for _ in range(8))
             assert all(text.endswith("= 3") for text in await asyncio.gather(*together))

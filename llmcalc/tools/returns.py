@@ -17,6 +17,7 @@ from pydantic import BaseModel
 from llmcalc.calc import Calculator, Columns
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.kinds import Kind
+from llmcalc.core.redaction import redact
 from llmcalc.core.text import well_formed
 from llmcalc.core.transcript import ResultValue, ToolResult
 from llmcalc.tools.arguments import Arguments
@@ -53,7 +54,8 @@ def result_of(returned: Any, tool: str, arguments: Arguments, calculator: Calcul
 
 
 def shortened(text: str) -> str:
-    """`text` within a size that suits a model, and not cut inside a figure."""
+    """`text` within a size that suits a model, and not cut inside a figure or a key."""
+    text = redact(text)
     if len(text) <= _MAX_CHARACTERS:
         return text
     return text[:_MAX_CHARACTERS].rstrip("0123456789.,- ") + " … (the rest is left out)"

@@ -8,6 +8,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
+from llmcalc.calc import Calculator
 from llmcalc.core.errors import BadCallError, LlmcalcError, UsageError
 from llmcalc.core.redaction import redact, register_environment
 from llmcalc.core.text import well_formed
@@ -16,13 +17,16 @@ from llmcalc.tools.arguments import Arguments, check_arguments
 from llmcalc.tools.returns import result_of, shortened
 from llmcalc.tools.signature import Signature, fault_in
 from llmcalc.tools.stray_output import stdout_to_stderr
+from llmcalc.tools.time_limit import TimeLimitReached, run_within
 from llmcalc.tools.workspace import Workspace
 
 _NAME = re.compile(r"[A-Za-z0-9_-]{1,64}")  # what every provider accepts
 
 
 class Tool:
-    def __init__(self, function: Callable[..., Any], workspace: Workspace, quiet: bool) -> None:
+    def __init__(
+        self, function: Callable[..., Any], workspace: Workspace, quiet: bool, timed: bool = False
+    ) -> None:
         self.name: str = getattr(function, "__name__", "")
         if not callable(function) or not self.name:
             raise UsageError(f"{function!r} cannot be a tool: it is not a function with a name.")
@@ -31,13 +35,22 @@ class Tool:
         self.function = function
         self.workspace = workspace
         self._quiet = quiet
+        self._timed = timed
 
     @classmethod
     def from_function(
-        cls, function: Callable[..., Any], workspace: Workspace, *, quiet: bool = False
+        cls,
+        function: Callable[..., Any],
+        workspace: Workspace,
+        *,
+        quiet: bool = False,
+        timed: bool = False,
     ) -> "Tool":
-        """With `quiet`, whatever the function prints goes to standard error."""
-        return cls(function, workspace, quiet)
+        """With `quiet`, whatever the function prints goes to standard error.
+
+        With `timed`, a call may last `tool_seconds`. The built-in tools have limits of their own.
+        """
+        return cls(function, workspace, quiet, timed)
 
     @cached_property
     def spec(self) -> ToolSpec:
@@ -51,14 +64,19 @@ class Tool:
         return replace(result, text=redact(result.text), failures=failures)
 
     def _result(self, arguments: str) -> ToolResult:
+        seconds = self.workspace.settings.tool_seconds
         try:
             # Validators, generators and __str__ are the function's own code too.
             with stdout_to_stderr() if self._quiet else nullcontext():
-                checked = check_arguments(arguments, self._signature, self.workspace.calculator)
-                returned = self._call(checked)
-                if isinstance(returned, ToolResult):
-                    return with_advice(returned)
-                return result_of(returned, self.name, checked, self.workspace.calculator)
+                if not self._timed:
+                    return self._checked_call(arguments, self.workspace.calculator)
+                calculator = self.workspace.calculator.copy()  # a late call must name no result
+                result = run_within(seconds, lambda: self._checked_call(arguments, calculator))
+                self.workspace.calculator = calculator
+                return result
+        except TimeLimitReached:
+            text = f"{self.name} did not return within {seconds:g} s (see tool_seconds)"
+            return ToolResult(text, is_error=True)
         except BadCallError as error:
             failure = Failure(well_formed(str(error)))
             return ToolResult(f"{failure.message}. {error.advice}", True, failures=(failure,))
@@ -68,11 +86,18 @@ class Tool:
             raise
         except BaseException as error:  # sys.exit() and asyncio's cancellation are failures too
             text = f"{type(error).__name__}: {error}".removesuffix(": ")
-            return ToolResult(well_formed(shortened(redact(text))), is_error=True)
+            return ToolResult(well_formed(shortened(text)), is_error=True)
 
     @cached_property
     def _signature(self) -> Signature:
         return Signature(self.function)
+
+    def _checked_call(self, arguments: str, calculator: Calculator) -> ToolResult:
+        checked = check_arguments(arguments, self._signature, calculator)
+        returned = self._call(checked)
+        if isinstance(returned, ToolResult):
+            return with_advice(returned)
+        return result_of(returned, self.name, checked, calculator)
 
     def _call(self, arguments: Arguments) -> Any:
         by_name = dict(arguments.values)

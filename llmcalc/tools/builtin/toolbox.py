@@ -36,9 +36,12 @@ def toolbox(
     workspace: Workspace, functions: Iterable[Callable[..., Any]], builtin: bool
 ) -> dict[str, Tool]:
     """The built-in tools, the given functions and those in the user's files, by name."""
-    own = [Tool.from_function(function, workspace) for function in functions]
+    own = [Tool.from_function(function, workspace, timed=True) for function in functions]
     for file in dict.fromkeys(Path(p).expanduser().resolve() for p in workspace.settings.tools):
-        own += [Tool.from_function(found, workspace, quiet=True) for found in load_functions(file)]
+        own += [
+            Tool.from_function(found, workspace, quiet=True, timed=True)
+            for found in load_functions(file)
+        ]
 
     tools = {tool.name: tool for tool in builtin_tools(workspace)} if builtin else {}
     for tool in own:
