@@ -15,11 +15,23 @@ def is_direct(prompt: str, calculator: Calculator) -> bool:
     *earlier, last = _lines(prompt)
     trial = calculator.copy() if earlier else calculator
     for line in earlier:
-        if not trial.is_calculation(line):
+        if not _is_calculation(line, trial):
             return False
         with suppress(CalcError):
             trial.evaluate(line)  # a later line may use a name that this one sets
-    return trial.is_calculation(last)
+    return _is_calculation(last, trial)
+
+
+def _is_calculation(line: str, calculator: Calculator) -> bool:
+    """The bare name of a variable or result counts too, as a request for its value."""
+    if calculator.is_calculation(line):
+        return True
+    try:
+        calculator.result(line.rstrip("?= "))
+        calculator.copy().evaluate(line)  # a table's name has no single value
+    except CalcError:
+        return False
+    return True
 
 
 def answer_directly(prompt: str, agent: Agent) -> Answer:

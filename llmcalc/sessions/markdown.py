@@ -11,9 +11,15 @@ from llmcalc.core.text import printable
 from llmcalc.core.transcript import Note, Step, ToolCall, ToolResult, User
 from llmcalc.tracing import mark
 
-# A mark that touches a digit or stands between two operands is arithmetic, not emphasis.
-_OPERATORS = re.compile(r"(?<=[\w)%])\*+(?=[\w($])|(?<=\s)\*+(?=\s)|[$~<]")
-_CODE = re.compile(r"(```.*?```|`[^`\n]*`)", re.DOTALL)
+_MARKUP = re.compile(
+    # A star that touches a digit or stands between two operands is arithmetic, not emphasis.
+    r"(?<=[\w)%])\*+(?=[\w($])|(?<=\s)\*+(?=\s)|[$~]"
+    # HTML, entities, images, links and their definitions, and whatever could undo an escape.
+    r"|[<\\`]|&(?=#?\w+;)|(?<=!)\[|(?<=\])[(:]"
+)
+# A viewer may pair backticks otherwise than this does, so only a harmless span is kept as code.
+_CODE_SPAN = re.compile(r"(`(?:(?!<[^\s=>\d]|<\S*@|!\[|\][(:])[^`\n\\])+`)")
+_CODE_BLOCK = re.compile(r"^ *```[^`\n]*\n(.*?)\n *``` *$", re.DOTALL | re.MULTILINE)
 
 
 def as_markdown(records: Sequence[Record], session: str | None) -> str:
@@ -42,7 +48,7 @@ def _blocks(records: Sequence[Record]) -> Iterator[str]:
 def _answer(answer: Answer) -> Iterator[str]:
     yield "### Answer"
     if answer.text:
-        yield _prose(mark(answer.text, answer.figures))
+        yield from _with_code_blocks(mark(answer.text, answer.figures))
     if answer.error:
         yield f"**{answer.status.capitalize()}:** {_prose(answer.error)}"
     if parts := closing_line(answer):
@@ -68,13 +74,20 @@ def _listed(expressions: str | list[str]) -> list[str]:
     return [expressions] if isinstance(expressions, str) else expressions
 
 
+def _with_code_blocks(text: str) -> Iterator[str]:
+    for place, part in enumerate(_CODE_BLOCK.split(printable(text))):
+        if part.strip():
+            yield _fenced(part) if place % 2 else _prose(part.strip("\n"))
+
+
 def _prose(text: str) -> str:
-    """Escape what a Markdown viewer would eat: it shows 2*3*4 as 234, and $5 to $6 as a formula."""
-    parts = _CODE.split(text)
-    parts[::2] = [_OPERATORS.sub(lambda m: "\\" + "\\".join(m[0]), part) for part in parts[::2]]
+    """Escape what a viewer would load or run, and what it would eat: it shows 2*3*4 as 234."""
+    parts = _CODE_SPAN.split(printable(text))
+    parts[::2] = [_MARKUP.sub(lambda m: "\\" + "\\".join(m[0]), part) for part in parts[::2]]
     return "".join(parts)
 
 
 def _fenced(text: str) -> str:
+    text = printable(text)
     fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
     return f"{fence}text\n{text}\n{fence}"

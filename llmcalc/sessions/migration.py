@@ -41,12 +41,20 @@ class Migration:
 
     def __init__(self) -> None:
         self._tables: set[str] = set()
+        self._sources: dict[str, str] = {}  # the tables of each path or URL
         self._named: dict[str, ResultValue] = {}  # by result name and by variable
 
     def upgrade(self, record: Record, fields: dict[str, Any]) -> Record:
         if isinstance(record, Note) and record.topic == "tables":
             self._tables.update(record.file.tables if record.file else ())
+            if record.file and record.file.source != "-":
+                self._sources[record.file.source] = ", ".join(record.file.tables) or "a file"
             return replace(record, tables=_shapes(str(fields.get("brief", ""))))
+        if isinstance(record, Note) and record.topic == "notice":
+            text = record.text  # it may name a file's folder, which a model must not be sent
+            for source in sorted(self._sources, key=len, reverse=True):
+                text = text.replace(source, self._sources[source])
+            return replace(record, text=text)
         if not isinstance(record, Step):
             return record
         by_user = not record.reply.model

@@ -48,12 +48,18 @@ class Restorer:
         for source, now in self._now.items():
             if self._is_unchanged(source):
                 continue
+            tables = ", ".join(self._then[source].tables)
             if isinstance(now, str):
-                text = f"Not loaded: {', '.join(self._then[source].tables) or source} ({now})."
+                text = f"Not loaded: {tables or source} ({now})."
+                news = f"Not loaded: {tables or 'a file'} (it could not be read again)."
             else:
-                text = f"{source} has changed. Earlier results keep their old values."
+                change = "has changed. Earlier results keep their old values."
+                text, news = (
+                    f"{source} {change}",
+                    f"The source of {tables or 'a document'} {change}",
+                )
             self._workspace.emit(Notice(text))
-            yield Note("notice", text)
+            yield Note("notice", news)  # without the folder or URL
             if isinstance(now, Note):
                 yield now
 

@@ -204,3 +204,57 @@ def test_sessions_are_listed_shown_and_deleted():
     assert run("sessions", "delete", "../x").code == 1
     assert run("sessions", "delete", chat.session_id).code == 0
     assert "no saved chat" in run("ask", "-c", "1+1").err
+
+
+def test_a_deeply_nested_line_is_left_out():
+    with opened() as chat:
+        chat.ask("x = 2 + 3")
+    with file_of(chat).open("a") as file:
+        file.write("[" * 100_000 + "\n")
+    with opened(resume="last") as chat:
+        assert "damaged" in chat.notices[0]
+        assert chat.ask("x * 2").text == "10"
+    file_of(chat).write_text("[" * 100_000 + "\n")
+    with pytest.raises(LlmcalcError, match="not a saved chat"):
+        opened(resume="last")
+
+
+def test_a_resumed_chat_tells_the_model_of_no_folder():
+    folder = Path("private-client")
+    folder.mkdir()
+    changed, gone = folder / "a.csv", folder / "b.csv"
+    for file in changed, gone:
+        file.write_text("n\n1\n")
+    with opened(files=[changed, gone]) as chat:
+        chat.ask("1 + 1")
+    changed.write_text("n\n2\n")
+    gone.unlink()
+    with (
+        Server("Hello.") as server,
+        Chat(settings=Settings(**server.options()), resume="last") as chat,
+    ):
+        chat.ask("Hello")
+    sent = server.requests[0].text
+    assert ("has changed" in sent, "Not loaded: b" in sent, folder.name in sent) == (
+        True,
+        True,
+        False,
+    )
+
+
+def test_a_folder_that_format_1_told_the_model_of_is_dropped():
+    file = {"source": "/clients/ann/t.csv", "fingerprint": "", "tables": ["t"], "options": {}}
+    lines = [
+        {"kind": "session", "version": 1},
+        {"kind": "note", "topic": "tables", "text": "Table t", "file": file},
+        {"kind": "note", "topic": "notice", "text": "/clients/ann/t.csv has changed."},
+    ]
+    Path("old.jsonl").write_text("".join(json.dumps(line) + "\n" for line in lines))
+    assert store.read(Path("old.jsonl")).records[1].text == "t has changed."
+
+
+def test_a_bare_name_is_answered_without_a_model():
+    with opened("Which one?") as chat:
+        chat.ask("rate = 85")
+        assert [chat.ask(name).text for name in ("rate", "rate?", "r1", "ans")] == ["85"] * 4
+        assert chat.ask("price").text == "Which one?"
