@@ -1,6 +1,7 @@
 """The working, boxed for a terminal."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from rich.console import Group, RenderableType
 from rich.panel import Panel
@@ -8,6 +9,7 @@ from rich.text import Text
 
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import ToolCall, ToolResult
+from llmcalc.ui.amounts import readable_table
 from llmcalc.ui.tables import table_lines
 from llmcalc.ui.working import Line, call_lines, glimpse, table_caption
 from llmcalc.ui.wrap import hang, indent, longest_phrase, wrap
@@ -26,7 +28,7 @@ def call_panel(call: ToolCall, result: ToolResult | None, width: int) -> Panel:
         return _panel(call.name, [render_chart(result.chart, width - _FRAME)], width)
     body = _laid_out(call_lines(call, result), width)
     if result and result.table:
-        table = glimpse(result.table)
+        table = readable_table(glimpse(result.table), result.values)
         body += [Text(), *table_lines(table.columns, table.rows, width - _FRAME)]
         body += wrap(Text(table_caption(table), "dim"), width - _FRAME)
     border = "cyan" if result is None else "red" if result.is_error else "dim"
@@ -48,6 +50,7 @@ def _fitted(body: list[Text], width: int) -> int:
 
 
 def _laid_out(lines: list[Line], width: int) -> list[Text]:
+    lines = [replace(line, result=line.readable or line.result) for line in lines]
     name_width = max((len(line.name) + 2 for line in lines if line.name), default=0)
     margins = _FRAME + name_width
     longest = max((longest_phrase(str(line)) for line in lines), default=0) + len("= ")

@@ -9,6 +9,7 @@ from itertools import chain
 from llmcalc.core.answer import Answer
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import ResultValue, Table, ToolCall, ToolResult, Usage
+from llmcalc.ui.amounts import readable
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
 
@@ -22,6 +23,7 @@ class Line:
     result: str = ""
     remark: str = ""
     is_error: bool = False
+    readable: str = ""  # `result` as a panel shows it, where that differs from a log
 
     def __str__(self) -> str:
         body = f"{self.text} {self.result}" if self.text and self.result else self.text
@@ -119,12 +121,15 @@ def _calculations(result: ToolResult) -> Iterator[Line]:
 
 
 def _value_line(value: ResultValue) -> Line:
-    result = value.text if value.text.startswith("≈") else f"= {value.text}"
+    sign = "" if value.text.startswith("≈") else "= "
     assumed = f"assumes {', '.join(value.assumptions)}" if value.assumptions else ""
     remark = "; ".join(filter(None, (value.note, assumed)))
-    if value.variable and value.expression.replace(" ", "") == f"{value.variable}={value.text}":
-        return Line(value.name, value.variable, result, remark and f"({remark})")
-    return Line(value.name, value.expression, result, remark and f"({remark})")
+    text = value.expression
+    if value.variable and text.replace(" ", "") == f"{value.variable}={value.text}":
+        text = value.variable
+    shown = readable(value)
+    line = Line(value.name, text, sign + value.text, remark and f"({remark})")
+    return line if shown == value.text else replace(line, readable=sign + shown)
 
 
 def _excerpt(text: str) -> Iterator[Line]:
