@@ -1,11 +1,13 @@
 """The loaded files, and the questions that can be put to them."""
 
 import os
+from collections.abc import Iterable
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from llmcalc.core.files import write_text
+from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.model import (
     READING_DEFAULTS,
     Loaded,
@@ -93,9 +95,18 @@ class Database:
         except TableError:  # they are only a hint, and the search may run out of time
             return []
 
-    def query(self, sql: str, max_rows: int | None = None, *, keep_as: str = "") -> QueryResult:
+    def query(
+        self,
+        sql: str,
+        max_rows: int | None = None,
+        *,
+        keep_as: str = "",
+        bindings: Bindings | None = None,
+    ) -> QueryResult:
         """Run one SELECT. With `keep_as`, later queries can read its whole result by that name."""
-        result: QueryResult = self._worker.call("query", sql, max_rows, keep_as, timed=True)
+        result: QueryResult = self._worker.call(
+            "query", sql, max_rows, keep_as, bindings, timed=True
+        )
         # What limited an earlier result, or cast doubt on it, does so to those built on it.
         for name in sorted(result.lineage.results):
             earlier = self._results[name]
@@ -109,6 +120,13 @@ class Database:
             self._results[keep_as] = replace(result, rows=[])
             self._worker.after_restart("remember", keep_as, self._results[keep_as])
         return result
+
+    def forget(self, names: Iterable[str]) -> None:
+        """Drop kept results whose rows are not the ones that the user saw under those names."""
+        for name in self._results.keys() & names:
+            self._worker.call("forget", name)
+            self._worker.after_restart("forget", name)
+            del self._results[name]
 
     def export(self, sql: str, path: str | os.PathLike[str]) -> int:
         """Write a query's whole result as CSV or TSV, and count its rows."""

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 import duckdb
 
+from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.connection import Connection, column_types, is_exact_number, is_float, one_row
 from llmcalc.tables.model import QueryLineage, QueryResult, Remark, TableError, TableInfo, shorten
 from llmcalc.tables.names import identifier, unused
@@ -15,6 +16,7 @@ from llmcalc.tables.sql.comparisons import comparison_warnings
 from llmcalc.tables.sql.exact import corrected
 from llmcalc.tables.sql.lineage import inexact, trace
 from llmcalc.tables.sql.origins import Relation
+from llmcalc.tables.sql.parameters import with_bindings
 from llmcalc.tables.sql.syntax import Node, parse_query, unparse, unwrapped
 
 RESULT = "temp._result"
@@ -23,18 +25,26 @@ _LISTED_NAMES = 40
 
 @contextlib.contextmanager
 def run(
-    db: Connection, sql: str, tables: Mapping[str, TableInfo], results: Mapping[str, Relation]
+    db: Connection,
+    sql: str,
+    tables: Mapping[str, TableInfo],
+    results: Mapping[str, Relation],
+    bindings: Bindings | None = None,
 ) -> Iterator[QueryResult]:
     """Hold the rows in the table `RESULT` for a while. What is yielded has none of them."""
     sql = unwrapped(sql)
     try:
-        tree = parse_query(db, sql)
+        written = parse_query(db, sql)
+        tree = with_bindings(db, written, bindings or Bindings(), tables, results)
         try:
             columns = _store(db, tree, widen=False)
         except (duckdb.OutOfRangeException, duckdb.ConversionException):
             columns = _store(db, tree, widen=True)
         _refuse_non_numbers(db)
         lineage = trace(tree, columns, tables, results)
+        if bindings and bindings.values:  # a bound value is an input, and was not typed
+            typed = trace(written, columns, tables, results)
+            lineage = replace(lineage, literals=typed.literals, texts=typed.texts)
         read = [tables[name] for name in sorted(lineage.tables)]
         warnings = (*_warnings(lineage, read), *comparison_warnings(tree, read))
         yield QueryResult(sql, columns, [], 0, lineage, tuple(dict.fromkeys(warnings)))

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.connection import connect, fetch_cells, limit_memory, one_row
 from llmcalc.tables.formats.stores import COPIED_CELLS, View
 from llmcalc.tables.layout.grid import Grid
@@ -94,9 +95,11 @@ class TableEngine:
         tables = (table for table in self._tables.values() if table.storage == "memory")
         return named_cells(self._db, tables, question)
 
-    def query(self, sql: str, max_rows: int | None, keep_as: str) -> QueryResult:
+    def query(
+        self, sql: str, max_rows: int | None, keep_as: str, bindings: Bindings | None = None
+    ) -> QueryResult:
         self._check_files(sql)
-        with queries.run(self._db, sql, self._tables, self._results) as result:
+        with queries.run(self._db, sql, self._tables, self._results, bindings) as result:
             rows = fetch_cells(self._db, queries.RESULT, max_rows)
             [count] = one_row(self._db, f"SELECT count(*) FROM {queries.RESULT}")
             if keep_as:
@@ -111,6 +114,10 @@ class TableEngine:
             (column.lower(), replace(origin, stored=False))
             for column, origin in zip(result.columns, result.lineage.origins, strict=True)
         ]
+
+    def forget(self, name: str) -> None:
+        self._db.execute(f"DROP TABLE IF EXISTS kept.{identifier(name)}")
+        self._results.pop(name, None)
 
     def export(self, sql: str, path: Path, separator: str) -> int:
         self._check_files(sql)

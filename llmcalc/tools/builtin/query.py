@@ -11,6 +11,7 @@ from llmcalc.core.transcript import ResultValue, Table, ToolResult
 from llmcalc.events import Notice
 from llmcalc.tables import Cell, QueryResult, cell_number, cell_text
 from llmcalc.tables.model import Origin, counted, shorten
+from llmcalc.tools.builtin.query_names import bindings_for, results_named, with_inputs
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
@@ -25,15 +26,18 @@ def query_tool(workspace: Workspace) -> Tool:
         """Run one read-only DuckDB SELECT on the loaded tables. Filter, count and add up in SQL:
         only 50 rows are shown. Sums and products are exact; / and avg are approximate (≈), so for
         an exact ratio select both parts and divide with calculate. A result is named like r3:
-        calculate can use r3.total[1] or the column r3.total, and a query can select FROM r3."""
+        calculate can use r3.total[1] or the column r3.total, and a query can select FROM r3.
+        $name in SQL is a calculator variable or a one-value result."""
         name = f"r{workspace.calculator.next_number}"
-        result = workspace.database.query(sql, _BOUND_ROWS, keep_as=name)
+        bindings = bindings_for(sql, workspace.calculator)
+        read = results_named(bindings, workspace.calculator)
+        result = workspace.database.query(sql, _BOUND_ROWS, keep_as=name, bindings=bindings)
         cells = {c: [row[place] for row in result.rows] for place, c in enumerate(result.columns)}
         kinds = {c: origin.kind for c, origin in zip(cells, result.lineage.origins, strict=True)}
         workspace.calculator.bind(Columns(cells, len(result.rows) == result.row_count, kinds))
         for warning in result.warnings:
             workspace.emit(Notice(str(warning)))
-        return _shown(name, result, workspace.settings.share_samples)
+        return with_inputs(_shown(name, result, workspace.settings.share_samples), bindings, read)
 
     return Tool.from_function(query, workspace)
 
