@@ -134,8 +134,8 @@ class Table:
     tables: tuple[str, ...] = ()  # every loaded table that the query read
     inputs: tuple[str, ...] = ()  # every earlier result that it read
     texts: tuple[str, ...] = ()  # the strings typed in it
-    variables: tuple[tuple[str, str], ...] = ()  # as in ResultValue: `$rate`, or `FROM totals`
     outputs: tuple[str, ...] = ()  # the stored columns that went into its own: "sales.amount"
+    variables: tuple[tuple[str, str], ...] = ()  # as in ResultValue: `$rate`, or `FROM totals`
 
 
 @dataclass(frozen=True)
@@ -177,6 +177,7 @@ class Computed:
     is_rerun: bool = False  # `text` is an earlier step's, so its numbers are not the caller's
     comment: str = ""  # what the sheet says above it
     table: Table | None = None
+    old_table: Table | None = None
     chart: Chart | None = None
 
 
@@ -193,7 +194,6 @@ class ToolResult:
     doubts: tuple[Doubt, ...] = ()  # `Tool.run` adds their advice to `text`
     by_user: bool = False  # the user typed the call, so its numbers are the user's own
     computed: tuple[Computed, ...] = ()  # the steps that `values` come from, if it ran several
-    warnings: tuple[str, ...] = ()  # which results it could not bring up to date, and why
 
     @property
     def error(self) -> str:
