@@ -71,6 +71,8 @@ def _visible(html: str) -> str:
     # A browser shows nothing of a tag or comment that never ends. The parser's `close` would try
     # it again from each "<", which takes minutes. The last line break brings out the last text.
     reader.feed(html.replace("<![", "<!-[") + "\n")  # and "<![" starts a comment, not a section
+    if ">" in reader.rawdata and not reader.cdata_elem:
+        reader.pieces.append("\n[The rest of the page is inside a tag or comment that never ends.]")
     text = _FOOTNOTE.sub(" ", "".join(reader.pieces))
     lines = (re.sub(" +", " ", line).strip().removeprefix("| ") for line in text.split("\n"))
     return "\n".join(line for line in lines if line.strip("| "))

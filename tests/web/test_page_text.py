@@ -76,3 +76,7 @@ def test_tags_that_never_end_are_not_text(piece):
 
 def test_the_end_of_a_page_and_deep_elements_are_read_rightly():
     assert text_of("<b>" * 600 + "<script>1</script><![x]>2 R&D") == "2 R&D"
+
+
+def test_a_page_that_an_open_comment_cuts_short_says_so():
+    assert text_of("<p>12</p><!-- old <p>34</p>").startswith("12\n[The rest of the page")
