@@ -58,7 +58,7 @@ def faults(record: dict) -> Iterator[tuple[str, str]]:
     tracer = replayed(question, steps)
     untraced = [figure for figure in tracer.check(solution) if figure.verdict == "untraced"]
     yield "solutions", ""
-    if false := [figure for figure in untraced if not figure.reason.startswith("neither")]:
+    if false := [figure for figure in untraced if figure.fault == "false equation"]:
         lines = ([*solution[: f.end + 15].rsplit("\n", 2)[-2:], f.reason] for f in false)
         yield "with a false equation", "; ".join(map(" ⏎ ".join, lines))
     known = numbers(" ".join([question, *map(" ".join, steps)]))

@@ -9,6 +9,10 @@ from llmcalc.core.transcript import Citation, Step, Usage
 
 Status = Literal["ok", "untraced", "incomplete", "error"]
 Verdict = Literal["traced", "assumed", "untraced"]
+Fault = Literal[
+    "no source", "misplaced", "wrong unit", "false equation", "false bound", "wrong direction",
+    "wrong weekday",
+]  # fmt: skip
 
 _GIVEN = ("user", "memory", "today", "constant")
 
@@ -26,6 +30,8 @@ class Figure:
     reason: str = ""  # why it is untraced
     slips: tuple[str, ...] = ()  # a sentence for each assumption that looks like a typing error
     results: tuple[str, ...] = ()  # the named results that it comes from, directly or not
+    fault: Fault | None = None  # the sort of reason why it is untraced
+    disputable: tuple[str, ...] = ()  # its assumptions, without facts such as 12 months a year
 
 
 @dataclass(frozen=True)

@@ -45,3 +45,10 @@ CODES_BY_ABBREVIATION = {
     "Rs": ("INR", "PKR", "LKR", "NPR", "MUR", "SCR"), "RM": ("MYR",), "Rp": ("IDR",),
     "RMB": ("CNY",), "元": ("CNY", "TWD"), "円": ("JPY",),
 }  # fmt: skip
+
+# In the singular and in lower case.
+CODES_BY_NAME = {
+    "dollar": CODES_BY_SIGN["$"], "pound": CODES_BY_SIGN["£"], "sterling": ("GBP",),
+    "euro": ("EUR",), "yen": ("JPY",), "yuan": ("CNY",), "franc": ("CHF",),
+    "rupee": CODES_BY_ABBREVIATION["Rs"],
+}  # fmt: skip

@@ -99,6 +99,7 @@ class ResultValue:
     inputs: tuple[str, ...] = ()  # the earlier results it was built on: "r1", "r2"
     assumptions: tuple[str, ...] = ()  # literals with no source, here or in any input
     note: str = ""  # how the input was read, where that is not obvious
+    facts: tuple[str, ...] = ()  # the assumptions that nobody would dispute: 12 months a year
 
     kind: Kind = Kind.UNKNOWN
     floating: bool = False  # it comes from a binary float, so it is good to 15 digits
@@ -107,6 +108,7 @@ class ResultValue:
     variables: tuple[tuple[str, str], ...] = ()  # each variable read, and the result that it named
     tables: tuple[str, ...] = ()  # the loaded tables whose data went into it
     columns: tuple[str, ...] = ()  # their columns that did: "sales.amount"
+    calculated: bool = False  # by the calculator, so `kind` follows from its operations
     stored: bool = False  # a cell as the file has it, not computed
 
     result: str = ""  # the named result that it belongs to: "r2"
@@ -115,6 +117,10 @@ class ResultValue:
     labels: tuple[str, ...] = ()  # the cells of its row that say what the row is about
     part: bool = False  # a piece of how its result is written: a prime factor, or the inches
     complete: bool = True  # false for a list or table that has more rows than were recorded
+
+    @property
+    def disputable(self) -> tuple[str, ...]:
+        return tuple(text for text in self.assumptions if text not in self.facts)
 
     @property
     def is_result(self) -> bool:

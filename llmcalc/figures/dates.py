@@ -57,6 +57,11 @@ _TIME = re.compile(
     r"(?: ?([apAP])(?:[mM]\b|\.[mM]\.))?(?!\d|[.,:]\d)",
     re.ASCII,
 )
+# The 2 of "2–3 PM" takes its half of the day from the end of the range, or is just before noon.
+_FIRST_HOUR = re.compile(
+    r"(?<![\w.,:])(1[0-2]|[1-9])(?= ?(?:[-–]|to|and) ?(\d\d?) ?([apAP])\.?[mM]\b)"
+)
+_MAY_HOLD_HOURS = re.compile(r"\d ?[apAP]\.?[mM]\b")
 _MAY_HOLD_DATE = re.compile(r"\d[-/.]\d\d?[-/.]\d|\d{4}-\d\d|0\d/\d{4}")
 _MAY_NAME_MONTH = re.compile(rf"\b(?:{'|'.join(sorted({name[:3] for name in _MONTH_NUMBERS}))})")
 _ISO = re.compile(r"(\d{4})-(\d\d)-(\d\d)")
@@ -78,6 +83,8 @@ def dates_in(text: str) -> Iterator[Mention]:
             if days:
                 yield Mention(match[0], *match.span(), tuple(map(Reading, days)))
     yield from (_time(match) for match in _TIME.finditer(text) if match[2] or match[4])
+    if _MAY_HOLD_HOURS.search(text):
+        yield from map(_first_hour, _FIRST_HOUR.finditer(text))
 
 
 def implied_by(day: str) -> list[Reading]:
@@ -136,6 +143,13 @@ def _time(match: re.Match[str]) -> Mention:
     readings = tuple(Reading(f"{h:02}{rest}") for h in hours)
     parts = tuple(_part(match, n) for n in (1, 2, 3) if match[n] not in (None, "00"))
     return Mention(match[0], *match.span(), readings, parts, "ambiguous")
+
+
+def _first_hour(match: re.Match[str]) -> Mention:
+    first, last = int(match[1]) % 12, int(match[2]) % 12
+    is_afternoon = (match[3].lower() == "p") == (first <= last)
+    reading = Reading(f"{first + 12 * is_afternoon:02}:00")
+    return Mention(match[0], *match.span(), (reading,), (_part(match, 1),), "ambiguous")
 
 
 def _part(match: re.Match[str], group: int | str) -> Mention:

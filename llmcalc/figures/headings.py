@@ -22,9 +22,9 @@ _SCALES = {
 
 def row_numbers(text: str) -> Iterator[tuple[int, int]]:
     """The spans of the 1, 2, 3 in a first column that only counts the rows."""
-    for column, row, heading, cell in _cells(text):
+    for column, row, heading, cell in cells_in(text):
         place = _PLACE.fullmatch(text, *cell.span()) if column == 0 else None
-        if place and int(place[1]) == row and _COUNTING.fullmatch(heading.strip(" *")):
+        if place and int(place[1]) == row and _COUNTING.fullmatch(heading[0].strip(" *")):
             yield place.span(1)
 
 
@@ -32,9 +32,9 @@ def under_their_headings(mentions: list[Mention], text: str) -> list[Mention]:
     """Under "Share (%)" or "Sales ($K)", a bare 57.4 may also be 57.4% or $57.4K."""
     powers = {
         cell.end() - len(cell[0].lstrip()): power
-        for _, _, heading, cell in _cells(text)
+        for _, _, heading, cell in cells_in(text)
         for power, pattern in _SCALES.items()
-        if pattern.search(heading)
+        if pattern.search(heading[0])
     }
 
     def scaled(mention: Mention) -> Mention:
@@ -48,10 +48,12 @@ def under_their_headings(mentions: list[Mention], text: str) -> list[Mention]:
     return list(map(scaled, mentions)) if powers else mentions
 
 
-def _cells(text: str) -> Iterator[tuple[int, int, str, re.Match[str]]]:
+def cells_in(text: str) -> Iterator[tuple[int, int, re.Match[str], re.Match[str]]]:
     """Each cell with its column (from 0), its row (from 1) and its heading."""
     for table in _TABLE.finditer(text) if "|" in text else ():
-        headings = _CELL.findall(table[1].strip())
+        indent = len(table[1]) - len(table[1].lstrip())
+        top = table.start(1)
+        headings = list(_CELL.finditer(text, top + indent, top + len(table[1].rstrip())))
         start = table.start(2)
         for row, line in enumerate(table[2].split("\n"), 1):
             cells = _CELL.finditer(text, start + len(line) - len(line.lstrip()), start + len(line))

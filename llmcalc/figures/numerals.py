@@ -49,6 +49,7 @@ _SUFFIX = re.compile(
     | [*_]*[ -]?(?P<scale>(?i:{_SCALE.replace(" ", "[ ]")}))s?(?![a-zà-ÿ]|\ total|[米克瓦卡])
     | (?P<letter>bn|mn|tn|MM|[kKMBTLmb])\b(?![/²³^])
     | \ (?P<spaced_letter>bn|mn|tn|MM|[kKMBTLm])\b(?![/²³^])
+    | (?=(?P<percentile>(?:st|nd|rd|th)[ -]percentile))
     | (?P<cut>…|\.\.\.)
     | (?=\ (?P<dozen>dozen)\b|(?P<cents>\ cents?\b|¢|\ pence\b)|[*_]*[ -](?P<digits>digits?)\b)
     """,
@@ -223,6 +224,8 @@ def _with_suffix(
             return (plain,), 0
         # Kelvin, metres and bytes share these letters.
         return ((scaled, plain), power) if suffix["letter"] == "K" else ((plain, scaled), 0)
+    if suffix["percentile"]:
+        return (plain, Reading(shifted(value, -2))), 0
     if suffix["cut"]:
         return (Reading(value, cut=isinstance(value, Decimal) and last_place(value) < -1),), 0
     if suffix["dozen"]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from decimal import Decimal
 
 from llmcalc.core.kinds import Kind
@@ -10,12 +11,22 @@ from llmcalc.figures.arithmetic import brief, last_place, negated, parse
 from llmcalc.figures.finder import figures_in
 from llmcalc.figures.mention import COUNTS, Mention, Sense
 from llmcalc.figures.words import implied_numbers
+from llmcalc.tracing.grids import Cell, Grid
 from llmcalc.tracing.matching import Evidence
-from llmcalc.tracing.sources import GIVEN, Lineage, Source
-from llmcalc.tracing.units import CELL, COUNT, sign_of
+from llmcalc.tracing.shares import shares_of_result, shares_of_typed
+from llmcalc.tracing.sources import EITHER, GIVEN, NEITHER, RATIO, Lineage, Shares, Source
+from llmcalc.tracing.units import (
+    COUNT,
+    PERCENTAGE,
+    clash,
+    currencies_in,
+    currencies_of,
+    currency_named,
+    unit_after,
+)
 
 _FLOAT_DIGITS = 15
-_SENSES: dict[Kind, Sense] = {Kind.RATIO: "ratio", Kind.PERCENTAGE: "percent"}
+_MEASURE = re.compile(r"[kcm]m|[km]g|ml|lbs?|oz|mph|km/h|miles?|(?:kilo)?(?:met(?:re|er)|gram)s?")
 _UNKNOWN = re.compile(r"\d[xyz](?![a-z\d])|\b[xyz][²³^]")
 _ANY_DIGIT = re.compile(r"\d")
 
@@ -23,9 +34,9 @@ _ANY_DIGIT = re.compile(r"\d")
 def sources_of_user(text: str, origin: str) -> Iterator[Source]:
     """The user's figures, and what a calculation needs to make use of them."""
     for words, number in implied_numbers(text):
-        yield Source(number, origin, words)
+        yield Source(number, origin, words, shares=RATIO)
     for mention in figures_in(text, everything=True):
-        yield from _sources_of(mention, origin, GIVEN)
+        yield from _sources_of(mention, text, origin, GIVEN, shares_of_typed(mention, text))
         if isinstance(mention.value, str):  # date(2026, 3, 3), 17 - 9
             for field in re.findall(r"\d+", mention.value):
                 yield Source(Decimal(field), origin, mention.text, sense="operand")
@@ -43,25 +54,41 @@ def _is_subtracted_term(text: str, mention: Mention) -> bool:
     return has_minus and "=" in around and bool(_UNKNOWN.search(around))
 
 
-def sources_in_text(text: str, origin: str, lineage: Lineage) -> Iterator[Source]:
+def sources_in_text(
+    text: str, origin: str, lineage: Lineage, bare: Shares = EITHER
+) -> Iterator[Source]:
+    """`bare` is how a number with no sign of its own may be a percentage."""
     for mention in figures_in(text, everything=True):
-        yield from _sources_of(mention, origin, lineage)
+        yield from _sources_of(mention, text, origin, lineage, bare)
 
 
-def sources_in_values(values: Sequence[ResultValue], lineage: Lineage) -> Iterator[Source]:
-    """Each value's number, then the other figures that its text shows: "Route 66", "1 h 30 min"."""
-    numbers = [source for value in values for source in _number_of(value, lineage)]
+def sources_in_values(
+    values: Sequence[ResultValue],
+    lineage: Lineage,
+    grid: Grid | None = None,
+    asked: frozenset[str] = frozenset(),
+) -> Iterator[Source]:
+    """Each value's number, then the other figures that its text shows: "Route 66", "1 h 30 min".
+
+    `asked` holds the currencies that the user has named, to which a value may have been converted.
+    """
+    numbers = [source for value in values for source in _number_of(value, lineage, grid, asked)]
     yield from numbers
     wordy = [
         v for v in values if v.text.removeprefix("≈ ") != v.number and _ANY_DIGIT.search(v.text)
     ]
     known = Evidence.of(numbers if wordy else ())
     for value in wordy:
+        bare = NEITHER if value.tables or value.calculated or value.number else EITHER
         for mention in figures_in(value.text, everything=value.number is None):
             # A number's text is rounded from it, and must not pass for a second, exact source.
             is_cell = value.number is None and value.row is not None
-            if is_cell or not known.for_figure(mention, value.text):
-                yield from _sources_of(mention, value.name, lineage)
+            if is_cell or not _is_shown(mention, value.text, known):
+                yield from _sources_of(mention, value.text, value.name, lineage, bare)
+
+
+def _is_shown(mention: Mention, text: str, known: Evidence) -> bool:
+    return bool(known.for_figure(mention, text, lambda source: not clash(source, mention, text)))
 
 
 def sources_of_rows(table: Table) -> Iterator[Source]:
@@ -72,34 +99,60 @@ def sources_of_rows(table: Table) -> Iterator[Source]:
     yield from (Source(Decimal(n), table.name, text, sense="rank") for n in range(1, shown + 1))
 
 
-def _number_of(value: ResultValue, lineage: Lineage) -> Iterator[Source]:
+def _number_of(
+    value: ResultValue, lineage: Lineage, grid: Grid | None, asked: frozenset[str]
+) -> Iterator[Source]:
     if value.number is None:
         return
     number = parse(value.number)
     if number is None:  # a date, perhaps with a time
-        yield from sources_in_text(value.number, value.name, lineage)
+        yield from sources_in_text(value.number, value.name, lineage, NEITHER)
         return
     certified = None
     if not value.exact and isinstance(number, Decimal):
         certified = last_place(number)
         if value.floating:  # one that prints as 2.5 is also 2.50
             certified = min(certified, number.adjusted() - _FLOAT_DIGITS + 1)
-    # 45/60 is 75% and not 0.75%. But 6/12 may be 0.5%, if the user's 6 was 6%.
-    sense = "" if lineage.in_percent else _SENSES.get(value.kind, "")
-    labels = (value.column, *value.labels) if value.column else value.labels
-    text = brief(value.text)
-    yield Source(number, value.name, text, lineage, sense, certified, _unit_of(value), labels)
+    cell = None
+    if grid and value.column and value.row:
+        cell = Cell(grid, value.column, value.row, value.labels)
+    yield Source(
+        number,
+        value.name,
+        brief(value.text),
+        lineage,
+        certified=certified,
+        unit=_unit_of(value),
+        shares=shares_of_result(value, number, lineage, cell),
+        currencies=_currencies_of(value, lineage, asked),
+        stored=value.stored,
+        cell=cell,
+    )
 
 
 def _unit_of(value: ResultValue) -> str:
     if value.kind is Kind.COUNT:
         return COUNT
-    if value.kind is Kind.QUANTITY and value.unit:
-        return value.unit
-    return CELL if value.stored else ""
+    return value.unit or "" if value.kind is Kind.QUANTITY else ""
 
 
-def _sources_of(mention: Mention, origin: str, lineage: Lineage) -> Iterator[Source]:
+def _currencies_of(value: ResultValue, lineage: Lineage, asked: frozenset[str]) -> frozenset[str]:
+    """Its own, its row's, or those of what it was made from."""
+    if value.kind not in (Kind.MONEY, Kind.QUANTITY, Kind.UNKNOWN):
+        return frozenset()
+    own = currencies_in(value.unit) if value.unit else frozenset()
+    is_plain = len(value.columns) <= 1 and not value.literals and len(value.inputs) <= 1
+    if not own and value.kind is not Kind.QUANTITY:
+        if value.calculated and not lineage.assumptions:
+            own = own.union(*(parent.currencies for parent in lineage.parents))
+        elif is_plain:
+            own = own.union(*map(currency_named, value.labels))
+    return own if is_plain or not own else own | asked
+
+
+def _sources_of(
+    mention: Mention, whole: str, origin: str, lineage: Lineage, bare: Shares
+) -> Iterator[Source]:
     text = brief(mention.text)
     # The 21 of a date may be computed with, but is no figure by itself.
     is_day = isinstance(mention.value, str) and not re.search("[…:]", mention.value)
@@ -107,6 +160,15 @@ def _sources_of(mention: Mention, origin: str, lineage: Lineage) -> Iterator[Sou
     is_given = origin in ("user", "memory", "today")  # a table has every day of the month
     for part in mention.parts if is_given or not sense else ():
         yield Source(part.value, origin, text, lineage, sense)
-    for reading in mention.readings:
+    currencies = currencies_of(mention, whole)
+    unit = unit_after(mention, whole)
+    unit = unit if _MEASURE.fullmatch(unit) else ""
+    for place, reading in enumerate(mention.readings):
         sense = "" if reading.sense in COUNTS else reading.sense
-        yield Source(reading.value, origin, text, lineage, sense, unit=sign_of(mention))
+        source = Source(reading.value, origin, text, lineage, sense, currencies=currencies)
+        if sense:
+            yield replace(source, unit=PERCENTAGE, shares=(sense,))
+        elif place:  # the 0.05 that the 5 of "5–10%" may be
+            yield replace(source, shares=NEITHER if currencies else RATIO)
+        else:
+            yield replace(source, unit=unit, shares=NEITHER if currencies or unit else bare)

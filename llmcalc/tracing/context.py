@@ -47,7 +47,6 @@ _OPERATOR_AFTER = re.compile(
     r"\)*(?: ?[+×÷^·]| [*/−] |(?:[*/]| [-–x] | ?[=≈] ?)"
     rf"(?:[{CURRENCY_SIGNS}(]*\d|[a-z]\b|\w+\)))"
 )
-_UNIT_RATE = re.compile(r" [A-Za-z]+(?: [A-Za-z]+)? (?:[=≈]|is|equals) ")
 
 
 def sentence_around(text: str, mention: Mention) -> tuple[str, str]:
@@ -92,11 +91,3 @@ def is_operand(text: str, mention: Mention) -> bool:
         _OPERATOR_BEFORE.search(text, max(0, mention.start - 8), mention.start)
         or _OPERATOR_AFTER.match(text, mention.end)
     )
-
-
-def is_convention(text: str, mention: Mention) -> bool:
-    """Whether it is the 1 of "1 mile = 1.6 km", or the 100% in a table's total row."""
-    if mention.text == "1":
-        return bool(_UNIT_RATE.match(text, mention.end))
-    before = sentence_around(text, mention)[0].lower()
-    return mention.value == 1 and "%" in mention.text and bool(re.match(r"\W*\|\W*total", before))

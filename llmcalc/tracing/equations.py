@@ -11,8 +11,9 @@ from itertools import pairwise
 from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.figures.arithmetic import EXACT, Number, last_place, parse, shifted, size
 from llmcalc.figures.mention import Mention
+from llmcalc.figures.periods import is_year
 from llmcalc.tracing.context import sentence_around
-from llmcalc.tracing.sources import Source
+from llmcalc.tracing.sources import EITHER, RATIO, Source
 
 _DIGITS = 60
 _WIDEST_GAP = 40  # characters between two figures of one equation
@@ -166,6 +167,8 @@ def _is_idiom(left: str, operands: list[Mention], right: Mention) -> bool:
     if re.fullmatch(r"\d{1,4}[-–]\d{1,4}", left) and not right.text.startswith(("-", "−")):
         low, high = map(int, re.split("[-–]", left))
         return low < high
+    if len(operands) > 1 and all(map(is_year, operands)) and re.search("[/÷]", left):
+        return True  # "(2025 − 2024) / 2024" names the years' figures
     share = operands[0].value
     is_proper = len(operands) == 1 and isinstance(share, Fraction) and share < 1
     return is_proper and isinstance(right.value, Decimal) and right.value > 1
@@ -187,12 +190,12 @@ def _evaluate(expression: str) -> Source | None:
     if number is None:
         return None
     certified = last_place(number) if isinstance(number, Decimal) and not is_exact else None
-    return Source(number, "equation", "", certified=certified)
+    return Source(number, "equation", "", certified=certified, shares=EITHER)
 
 
 def _as_ratio(outcome: Source) -> Source:
     is_small = not isinstance(outcome.value, str) and size(outcome.value) < 1
-    return replace(outcome, sense="ratio") if is_small else outcome
+    return replace(outcome, sense="ratio", shares=RATIO) if is_small else outcome
 
 
 def _sum_or_product(expression: str) -> Number | None:

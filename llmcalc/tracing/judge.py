@@ -2,31 +2,25 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from decimal import Decimal
 
-from llmcalc.core.answer import Figure, Verdict
-from llmcalc.figures.arithmetic import (
-    Number,
-    approximately,
-    brief,
-    last_place,
-    negated,
-    rounding_to,
-    shifted,
-    size,
-    spelled,
-)
+from llmcalc.core.answer import Fault, Figure, Verdict
+from llmcalc.figures.clauses import Layout
 from llmcalc.figures.dates import is_time_of_day, wrong_weekday
 from llmcalc.figures.finder import plain_figures_in
 from llmcalc.figures.markup import Plain
 from llmcalc.figures.mention import Mention
-from llmcalc.tracing.context import is_claim, is_convention, is_operand
-from llmcalc.tracing.equations import Equation, equations_in
+from llmcalc.tracing import terms
+from llmcalc.tracing.bounds import bounded, end_of_range, stated_bound
+from llmcalc.tracing.context import is_operand
+from llmcalc.tracing.equations import equations_in
+from llmcalc.tracing.facts import disputable
+from llmcalc.tracing.fit import Fit
 from llmcalc.tracing.matching import Evidence
-from llmcalc.tracing.operands import is_laundered, lineage_of
-from llmcalc.tracing.sources import Lineage, Source
-
-Unsourced = dict[Number | str, str]
+from llmcalc.tracing.operands import lineage_of
+from llmcalc.tracing.proofs import Proofs
+from llmcalc.tracing.sources import Source
+from llmcalc.tracing.trends import contradictions
+from llmcalc.tracing.units import COUNT
 
 _NO_SOURCE = "neither the user nor a tool gave it"
 
@@ -53,49 +47,64 @@ class _Judge:
         self.mentions = plain_figures_in(text)
         self.text = text
         self.evidence = evidence
+        self.layout = Layout(text, self.mentions)
+        self.fit = Fit(self.layout, evidence)
         self.proved = Evidence()  # by the answer's own true equations
         # These are keyed by where a figure starts.
+        self.faults: dict[int, tuple[Fault, str]] = {}  # they overrule any source
+        self.objections: dict[int, tuple[Fault, str]] = {}  # they explain why there is none
+        self.found: dict[Mention, Source | None] = {}
         self.sources = {m.start: self._look_up(m) for m in self.mentions}
-        self.faults: dict[int, str] = {}
-        self.leading_to: dict[int, Equation] = {}  # "a × b = c + d" leads to c
 
     def findings(self) -> list[Finding]:
+        proofs = Proofs(
+            self.text, self.evidence, self.sources, self.proved, self._look_up, self._as_term
+        )
         for equation in equations_in(self.text, self.mentions):
-            self._check(equation)
+            proofs.check(equation)
+        self.faults |= {at: ("false equation", truth) for at, truth in proofs.refuted.items()}
+        for mention, reason in contradictions(self.text, self.mentions):
+            self.faults[mention.start] = "wrong direction", reason
         sources = [self.sources[m.start] or self._look_up(m) for m in self.mentions]
         # A number that was assumed may be quoted, but only beside a figure that rests on it.
         lineages = {source.lineage: None for source in sources if source}
         quotable = {value: text for each in lineages for value, text in each.unsourced.items()}
         return [
-            self._finding(mention, source or self._as_term(mention, quotable))
-            for mention, source in zip(self.mentions, sources, strict=True)
+            self._finding(m, source or self._as_term(m, quotable) or self._as_loose(m))
+            for m, source in zip(self.mentions, sources, strict=True)
         ]
 
     def _finding(self, mention: Mention, source: Source | None) -> Finding:
         text, start, end = mention.text, mention.start, mention.end
-        fault = self.faults.get(start) or self._wrong_weekday(mention, source)
-        if fault or not source:
-            figure = Figure(text, "untraced", None, start, end, reason=fault or _NO_SOURCE)
+        if weekday := self._wrong_weekday(mention, source):
+            self.faults[start] = "wrong weekday", weekday
+        if start in self.faults or not source:
+            fault, reason = self.faults.get(start) or self._objection(mention)
+            figure = Figure(text, "untraced", None, start, end, reason=reason, fault=fault)
             return Finding(figure, None)
-        assumptions = source.lineage.assumptions
+        lineage = source.lineage
         slips = tuple(
-            f"{typed} may be a slip for {meant}" for typed, meant in source.lineage.slips.items()
+            f"{typed} may be a slip for {meant}" for typed, meant in lineage.slips.items()
         )
-        verdict: Verdict = "assumed" if assumptions else "traced"
-        return Finding(
-            Figure(
-                text,
-                verdict,
-                source.origin,
-                start,
-                end,
-                assumptions,
-                "; ".join(slips),
-                slips,
-                tuple(sorted(source.lineage.results)),
-            ),
-            source,
+        verdict: Verdict = "assumed" if lineage.assumptions else "traced"
+        figure = Figure(
+            text,
+            verdict,
+            source.origin,
+            start,
+            end,
+            lineage.assumptions,
+            "; ".join(slips),
+            slips,
+            tuple(sorted(lineage.results)),
+            disputable=disputable(lineage, self.evidence.facts),
         )
+        return Finding(figure, source)
+
+    def _objection(self, mention: Mention) -> tuple[Fault, str]:
+        is_share = mention.readings[0].sense == "ratio"
+        reason = _NO_SOURCE + " as a ratio or a percentage" * is_share
+        return self.objections.get(mention.start, ("no source", reason))
 
     def _wrong_weekday(self, mention: Mention, source: Source | None) -> str:
         if not isinstance(day := mention.value, str) or len(mention.readings) > 1:
@@ -105,121 +114,67 @@ class _Judge:
         return wrong_weekday(self.text, mention, day)
 
     def _look_up(self, mention: Mention) -> Source | None:
-        source = self.evidence.for_figure(mention, self.text)
-        source = source or self.proved.for_figure(mention, self.text)
+        if mention not in self.found:
+            self.found[mention] = self._in_evidence(mention)
+        source = self.found[mention] or self.proved.for_figure(mention, self.text)
         if source or mention.form != "ambiguous":
             return source
         return _joined(mention, [self._look_up(part) for part in mention.parts])
 
-    def _as_term(self, mention: Mention, quotable: Unsourced) -> Source | None:
+    def _in_evidence(self, mention: Mention) -> Source | None:
+        def fits(source: Source) -> bool:
+            earlier = self.objections.get(mention.start)
+            if earlier and earlier[0] == "misplaced" and source.is_described:
+                return False  # the same cell again, in the table's description
+            if objection := self.fit.objection(source, mention):
+                self.objections.setdefault(mention.start, objection)
+            return not objection
+
+        source = self.evidence.for_figure(mention, self.text, fits)
+        if source and source.origin in ("user", "memory"):
+            return self.fit.confirming(source, mention) or source
+        return source
+
+    def _as_term(self, mention: Mention, quotable: terms.Unsourced) -> Source | None:
         """A source for a figure that is no result, but a term in the working."""
-        in_formula = is_operand(self.text, mention)
-        for reading in mention.readings:
-            value = reading.value if isinstance(reading.value, str) else size(reading.value)
-            if value in quotable:
-                lineage = lineage_of("", [], [quotable[value]])
-                if lineage.assumptions:
-                    return Source(value, "assumption", mention.text, lineage)
-                if in_formula or not is_claim(self.text, mention):
-                    return Source(value, "constant", mention.text, lineage)
-        is_constant = mention.text.removesuffix("%") == "100" or mention.text in ("0", "1", "2")
-        if is_constant and (in_formula or is_convention(self.text, mention)):
+        if source := terms.quoted(mention, self.text, quotable):
+            return source
+        if terms.is_constant(mention, self.text):
             return Source(mention.value, "constant", mention.text)
+        in_formula = is_operand(self.text, mention)
         if mention.form == "ambiguous" or (mention.form == "calculation" and in_formula):
             parts = [self._look_up(p) or self._as_term(p, quotable) for p in mention.parts]
             return _joined(mention, parts)
-        return self.evidence.for_operand(mention.value) if in_formula else None
-
-    def _check(self, equation: Equation) -> None:
-        """A true equation traces its right side. A false one overrules any source that it has."""
-        right = equation.right
-        if equation.runs_on:
-            self.leading_to[right.start] = equation
-            return
-        outcome = self._stated_by(right, equation)
-        if not outcome and self.sources[right.start] and self._may_be_rounded(equation):
-            self._trace_operands(equation, lineage_of(equation.text, *self._operands_of(equation)))
-            return
-        if refuted := self._broken_link(equation) if outcome else equation:
-            if refuted.is_sure and refuted.outcomes:
-                truth = approximately(refuted.outcomes[0].value)
-                self.faults[right.start] = f"{brief(refuted.text)} is {truth}"
-            return
-        assert outcome
-        lineage = lineage_of(equation.text, *self._operands_of(equation), reducer=equation.reducer)
-        if is_laundered(outcome.value, lineage):
-            return
-        self._trace_operands(equation, lineage)
-        proved = replace(outcome, text=right.text, lineage=lineage)
-        self.proved.results.add(proved)
-        self.sources[right.start] = self.sources[right.start] or proved
-
-    def _trace_operands(self, equation: Equation, lineage: Lineage) -> None:
-        for operand in equation.operands:
-            source = self.sources[operand.start] or self._look_up(operand)
-            source = source or self._as_term(operand, lineage.unsourced)
-            self.sources[operand.start] = source or self.evidence.for_operand(operand.value)
-
-    def _may_be_rounded(self, equation: Equation) -> bool:
-        """Whether it is off only by the rounding of a factor: "1,000 × 1.629 = 1,628.89"."""
-        claim = equation.right.value
-        values = [_unrounded(m.value, self._look_up(m)) for m in equation.operands]
-        factors = {m.value for m in equation.operands if not self._look_up(m)}
-        for factor in factors:
-            if isinstance(factor, Decimal) and last_place(factor) < -2 and factor > 0:
-                ends = [
-                    outcome.value
-                    for end in rounding_to(factor, last_place(factor))
-                    for outcome in equation.outcomes_with(
-                        [end if v == factor else v for v in values]
-                    )
-                    if not isinstance(outcome.value, str)
-                ]
-                if ends and not isinstance(claim, str) and min(ends) <= claim <= max(ends):
-                    return True
-        return False
-
-    def _broken_link(self, equation: Equation) -> Equation | None:
-        """The first equation of "16 × 19 = 300 + 60 = 360", which the true second one hides."""
-        first = equation.operands[0]
-        earlier = self.leading_to.get(first.start)
-        if not earlier or not earlier.is_sure or not earlier.outcomes:
+        if not in_formula:
             return None
-        # People also run on: "2 + 3 = 5 × 2 = 10".
-        claims = (equation.right, *equation.operands, *first.parts[:1])
-        return None if any(self._stated_by(claim, earlier) for claim in claims) else earlier
+        return self.evidence.for_operand(mention.value) or terms.rate_behind(mention, self.evidence)
 
-    def _stated_by(self, claim: Mention, equation: Equation) -> Source | None:
-        """The value of the equation's left side, if that is what `claim` says."""
-        if outcome := Evidence.of(equation.outcomes).for_figure(claim, self.text):
-            return outcome
-        # Operands are often shown rounded, beside a result that was computed from every digit.
-        unrounded = [_unrounded(m.value, self._look_up(m)) for m in equation.operands]
-        return Evidence.of(equation.outcomes_with(unrounded)).for_figure(claim, self.text)
-
-    def _operands_of(self, equation: Equation) -> tuple[list[Source], list[str]]:
-        """The sources of its operands, and those that have none."""
-        parents, unsourced = [], []
-        pending = list(reversed(equation.operands))
-        while pending:
-            operand = pending.pop()
-            if source := self._look_up(operand) or self.evidence.for_operand(operand.value):
-                parents.append(source)
-            elif operand.form == "calculation":
-                pending += reversed(operand.parts)
-            elif not isinstance(operand.value, str):
-                unsourced.append(spelled(size(operand.value)))
-        return parents, unsourced
-
-
-def _unrounded(written: Number | str, source: Source | None) -> Number | str:
-    """The source's value, at the sign and scale of the figure that was rounded from it."""
-    if not source or isinstance(source.value, str) or not isinstance(written, Decimal):
-        return written
-    value = size(source.value)
-    if written and value > shifted(size(written), 1):  # 12.3% for a result of 12.34
-        value = shifted(value, -2)
-    return negated(value) if written < 0 else value
+    def _as_loose(self, mention: Mention) -> Source | None:
+        """A source for a figure that equals none: a bound, an hour, "18/20" or a supposition."""
+        text = self.text
+        if bound := stated_bound(text, mention) or end_of_range(text, mention):
+            found = bounded(
+                bound,
+                mention,
+                text,
+                self.evidence.results,
+                lambda source: not self.fit.misfit(source, mention),
+            )
+            if found and found[1]:
+                return found[0]
+            if found:
+                reason = f"the bound does not hold: {found[0].origin} is {found[0].text}"
+                self.objections.setdefault(mention.start, ("false bound", reason))
+        if mention.start in self.objections:
+            return None
+        if mention.form == "calculation" and "/" in mention.text:
+            parts = [self._look_up(part) for part in mention.parts]
+            rows = {part and part.cell and (part.cell.grid, part.cell.row) for part in parts}
+            return _joined(mention, parts) if len(rows) == 1 and None not in rows else None
+        others = self.layout.amounts_in(*self.layout.sentence_at(mention.start))
+        if terms.is_supposed(mention, text, [self.sources[other.start] for other in others]):
+            return Source(mention.value, "constant", mention.text)
+        return terms.hour_behind(mention, text, self.evidence)
 
 
 def _joined(mention: Mention, parts: Sequence[Source | None]) -> Source | None:
@@ -229,4 +184,6 @@ def _joined(mention: Mention, parts: Sequence[Source | None]) -> Source | None:
         return None
     if is_time_of_day(mention.text) and all(is_time_of_day(part.text) for part in found):
         return None  # 5:45 pm gives a 5 and a 45, but not 5:45 am
+    if is_time_of_day(mention.text) and any(p.is_described or p.unit == COUNT for p in found):
+        return None
     return Source(mention.value, found[0].origin, mention.text, lineage_of(mention.text, found))

@@ -1,6 +1,6 @@
 """When a figure matches a source: it equals it, or is it rounded to the precision written."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
@@ -15,8 +15,7 @@ from llmcalc.figures.arithmetic import (
 )
 from llmcalc.figures.mention import COUNTS, Mention, Reading
 from llmcalc.tracing.context import is_hedged, may_differ_in_sign
-from llmcalc.tracing.sources import Source, Sources
-from llmcalc.tracing.units import contradicts
+from llmcalc.tracing.sources import EITHER, Source, Sources
 
 _SHORT = 3  # a rounding to fewer significant digits than this coincides too easily
 
@@ -28,6 +27,8 @@ class Evidence:
     results: Sources = field(default_factory=Sources)  # of this turn
     given: Sources = field(default_factory=Sources)  # by the user, notes and pages
     earlier: Sources = field(default_factory=Sources)  # the results of every turn
+    categories: dict[str, tuple[str, ...]] = field(default_factory=dict)  # by "sales.region"
+    facts: set[Decimal] = field(default_factory=set)  # of the calendar and units spoken of
 
     @classmethod
     def of(cls, results: Iterable[Source]) -> "Evidence":
@@ -36,20 +37,36 @@ class Evidence:
             evidence.results.add(source)
         return evidence
 
-    def for_figure(self, mention: Mention, text: str) -> Source | None:
+    def for_figure(
+        self, mention: Mention, text: str, fits: Callable[[Source], bool] = lambda _: True
+    ) -> Source | None:
         """The best source of a figure in `text`: equal before rounded, unassuming first."""
         for is_rounding in (False, True):
             best = None
             for shelf in (self.results, self.given, self.earlier):
                 if best and shelf is self.earlier:
                     break  # an old coincidence must not hide what this turn assumed
-                for source in _matches(shelf, mention, text, is_rounding, shelf is self.results):
+                found = _matches(shelf, mention, text, is_rounding, shelf is self.results)
+                for source in filter(fits, found):
                     if not source.lineage.assumptions:
                         return source
                     best = best or source
             if best:
                 return best
         return None
+
+    def results_for(self, mention: Mention, text: str) -> Iterator[Source]:
+        """Every result that a figure equals or is rounded from, this turn's first."""
+        for shelf in (self.results, self.earlier):
+            for is_rounding in (False, True):
+                yield from _matches(shelf, mention, text, is_rounding, shelf is self.results)
+
+    def rate_in(self, factor: Number) -> Source | None:
+        """The user's percentage that a factor adds or takes off: 7% for 1.07, and 15% for 0.85."""
+        if not isinstance(factor, Decimal) or not 0 < factor < 2:
+            return None
+        rates = self.given.equal_to(Reading(EXACT.subtract(factor, 1)))
+        return next((rate for rate in rates if rate.sense == "ratio" and rate.value), None)
 
     def for_operand(self, value: Number | str) -> Source | None:
         """The source of a number typed in a call. Its sign belongs to the calculation."""
@@ -81,11 +98,19 @@ def _matches(
             found = _rounding(shelf, reading, mention, text, may_be_short)
         else:
             found = (s for s in shelf.equal_to(reading) if _is_certified(s, value))
-        for source in found:
-            if source.unit and contradicts(source, mention, text):
-                continue
-            if _senses_agree(source, reading) and _signs_agree(source, value, mention, text):
-                yield source
+        yield from (source for source in found if agrees(source, reading, mention, text))
+
+
+def agrees(source: Source, reading: Reading, mention: Mention, text: str) -> bool:
+    """Whether, size apart, the source is the sort of number that is written, and of its sign."""
+    if source.sense in (*COUNTS, "operand"):
+        return source.sense == reading.sense
+    if reading.sense in EITHER and reading.sense not in source.shares:
+        return False
+    value = reading.value
+    if isinstance(source.value, str) or isinstance(value, str) or not value:
+        return True
+    return (source.value < 0) == (value < 0) or may_differ_in_sign(text, mention, value < 0)
 
 
 def _rounding(
@@ -124,15 +149,3 @@ def _is_certified(source: Source, value: Number) -> bool:
     if source.certified is None or not isinstance(value, Decimal):
         return True
     return last_place(value) >= source.certified
-
-
-def _senses_agree(source: Source, reading: Reading) -> bool:
-    if source.sense in (*COUNTS, "operand"):
-        return source.sense == reading.sense
-    return {source.sense, reading.sense} != {"ratio", "percent"}
-
-
-def _signs_agree(source: Source, value: Number, mention: Mention, text: str) -> bool:
-    if isinstance(source.value, str) or not value or (source.value < 0) == (value < 0):
-        return True
-    return may_differ_in_sign(text, mention, value < 0)

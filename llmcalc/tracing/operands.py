@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from llmcalc.core.transcript import ResultValue
 from llmcalc.figures.arithmetic import (
     EXACT,
     Number,
@@ -83,6 +84,15 @@ def is_laundered(value: Number | str, lineage: Lineage) -> bool:
     unit = Decimal((0, (1,), min(0, last_nonzero_place(value))))
     is_near = EXACT.subtract(value, unit) < guess < EXACT.add(value, unit)
     return is_near or significant_digits(guess) == significant_digits(value)
+
+
+def is_echo(source: Source, value: ResultValue) -> bool:
+    """Whether a result only hands back a number of the user's, as `total = 1250` does."""
+    lineage = source.lineage
+    if not value.calculated or value.reducer or lineage.unsourced or len(lineage.parents) != 1:
+        return False
+    [parent] = lineage.parents
+    return parent.origin in ("user", "memory") and parent.value == source.value
 
 
 def _is_coincidence(value: Number | str, lineage: Lineage) -> bool:

@@ -60,7 +60,7 @@ def summary(figures: Sequence[Figure]) -> list[str]:
         parts = [f"{len(figures) - len(untraced)} of {count}", f"untraced: {_listed(untraced)}"]
     else:
         parts = [count]
-    if assumed := [number for figure in figures for number in figure.assumptions]:
+    if assumed := [number for figure in figures for number in figure.disputable]:
         parts.append(f"assumed: {_listed(assumed)}")
     slips = (slip for figure in figures for slip in figure.slips)
     return [*parts, *dict.fromkeys(slips)]

@@ -8,6 +8,14 @@ from decimal import Decimal
 from llmcalc.figures.arithmetic import Number, size
 from llmcalc.figures.dates import implied_by
 from llmcalc.figures.mention import Reading, Sense
+from llmcalc.tracing.grids import Cell
+
+# How a source may be written as a percentage: as the ratio 0.15, or as the 15 of 15%.
+Shares = tuple[Sense, ...]
+NEITHER: Shares = ()
+RATIO: Shares = ("ratio",)
+PERCENT: Shares = ("percent",)
+EITHER: Shares = ("ratio", "percent")
 
 _LONG = 16  # digits; shorter numbers are not abbreviated
 
@@ -38,8 +46,16 @@ class Source:
     lineage: Lineage = GIVEN
     sense: Sense = ""
     certified: int | None = None  # the power of ten of the last good digit; None if exact
-    unit: str = ""  # the calculator's, or one of the kinds that `contradicts` knows
-    labels: tuple[str, ...] = ()  # of a cell: its column's name, then its row's labels
+    unit: str = ""  # the calculator's, or one of the kinds that `clash` knows
+    shares: Shares = NEITHER
+    currencies: frozenset[str] = frozenset()  # the codes of those that it may be in
+    stored: bool = False  # a cell as the file has it
+    cell: Cell | None = None
+
+    @property
+    def is_described(self) -> bool:
+        """Whether it is a cell from a table's description, which no query asked for."""
+        return self.stored and not self.lineage.results
 
 
 class Sources:
@@ -86,7 +102,11 @@ class Sources:
 
     def _file(self, key: Number | str, source: Source) -> None:
         is_assumed = bool(source.lineage.assumptions)
-        kind = (source.value == key, source.sense, source.certified, source.unit, is_assumed)
+        place = source.cell and (source.cell.column, source.cell.labels or source.cell.row)
+        kind = (
+            *(source.value == key, source.sense, source.certified, source.unit, is_assumed),
+            *(source.shares, source.currencies, source.stored, place),
+        )
         alike = self._by_size.setdefault(key, {})
         alike.pop(kind, None)
         alike[kind] = source

@@ -16,10 +16,13 @@ from llmcalc.tracing.collect import (
     sources_of_rows,
     sources_of_user,
 )
+from llmcalc.tracing.facts import disputable, facts_for
+from llmcalc.tracing.grids import Grid
 from llmcalc.tracing.judge import Finding, judge
 from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.operands import (
     EXEMPT,
+    is_echo,
     is_laundered,
     likely_meant,
     lineage_of,
@@ -27,7 +30,8 @@ from llmcalc.tracing.operands import (
     value_of,
 )
 from llmcalc.tracing.report import chain, warnings
-from llmcalc.tracing.sources import GIVEN, Lineage, Source, Sources
+from llmcalc.tracing.sources import EITHER, GIVEN, Lineage, Source, Sources
+from llmcalc.tracing.units import currencies_in
 
 _Call = tuple[str, tuple[str, ...], tuple[str, ...], bool]
 
@@ -42,6 +46,7 @@ class Tracer:
         self._named: dict[str, Source] = {}  # "r1": that result, be it evidence or not
         self._recent: deque[str] = deque(maxlen=_RECENT)
         self._reviewed: list[tuple[ResultValue, ...]] = []  # of the step that is running
+        self._currencies: frozenset[str] = frozenset()  # that the user has named
         self._findings: list[Finding] = []  # of the last answer
 
     def observe(self, entry: Entry) -> None:
@@ -65,7 +70,7 @@ class Tracer:
             by_call = {
                 call: self._lineage(value, result.by_user) for call, value in origins.items()
             }
-            values += [replace(v, assumptions=by_call[_call_of(v)].assumptions) for v in members]
+            values += [self._with_assumptions(v, by_call[_call_of(v)]) for v in members]
             lineages += by_call.values()
             if not self._shelve(name, members, by_call):
                 hollow.append(name)
@@ -109,14 +114,26 @@ class Tracer:
             return f"{figure} is untraced: {reason}."
         return chain(findings[0].figure.text, findings[0].source)
 
+    def _with_assumptions(self, value: ResultValue, lineage: Lineage) -> ResultValue:
+        doubtful = disputable(lineage, self._evidence.facts)
+        facts = tuple(text for text in lineage.assumptions if text not in doubtful)
+        return replace(value, assumptions=lineage.assumptions, facts=facts)
+
     def _observe_note(self, note: Note) -> None:
         if note.topic == "memory":
             for value in note.values:
                 self._take_as_users(value.text, "memory")
         elif note.topic != "correction":
-            for value in note.values:
-                for source in sources_in_values([value], GIVEN):
-                    self._evidence.given.add(source)
+            for table in note.tables:
+                for column in table.columns:
+                    self._evidence.categories[f"{table.name}.{column.name}"] = column.categories
+                    self._evidence.facts |= facts_for(column.name.replace("_", " "))
+            for _, group in groupby(note.values, lambda value: value.tables):
+                values = list(group)
+                samples = Grid(values, self._evidence.categories)
+                for value in values:
+                    for source in sources_in_values([value], GIVEN, samples):
+                        self._evidence.given.add(source)
 
     def _observe_step(self, step: Step) -> None:
         for result in step.results:
@@ -128,6 +145,8 @@ class Tracer:
                 self._evidence.given.add(source)
 
     def _take_as_users(self, text: str, origin: str) -> None:
+        self._evidence.facts |= facts_for(text)
+        self._currencies |= currencies_in(text)
         for source in sources_of_user(text, origin):
             self._evidence.given.add(source)
             self._remember(source)
@@ -143,19 +162,23 @@ class Tracer:
     def _shelve(self, name: str, values: list[ResultValue], by_call: dict[_Call, Lineage]) -> bool:
         """Keep the values of one calculation or query. False if they were all laundered."""
         whole = merged(list(by_call.values()))
-        self._named[name] = Source(
-            name, name, values[0].text if values[0].name == name else "", whole
-        )
+        grid = Grid(values, self._evidence.categories)
         sources = [
             source
             for call, lineage in by_call.items()
-            for source in sources_in_values([v for v in values if _call_of(v) == call], lineage)
+            for source in sources_in_values(
+                [v for v in values if _call_of(v) == call], lineage, grid, self._currencies
+            )
         ]
+        named = Source(name, name, values[0].text if values[0].name == name else "", whole)
+        if sources and values[0].is_result:
+            named = replace(named, shares=sources[0].shares, currencies=sources[0].currencies)
+        self._named[name] = named
         sound = [source for source in sources if not is_laundered(source.value, source.lineage)]
         for source in sound:
             if "://" in source.origin:  # a page has too many numbers for short roundings
                 self._evidence.given.add(source)
-            else:
+            elif not is_echo(source, values[0]):
                 self._evidence.results.add(source)
                 self._evidence.earlier.add(source)
         if len(sound) == 1:
@@ -168,7 +191,7 @@ class Tracer:
         unsourced, slips = [], {}
         for literal in literals:
             if by_user:
-                self._evidence.given.add(Source(value_of(literal), "user", literal))
+                self._evidence.given.add(Source(value_of(literal), "user", literal, shares=EITHER))
             source = self._source_of(literal, value)
             if source and not _is_a_constant(literal, source):
                 parents.append(source)
@@ -197,8 +220,9 @@ class Tracer:
             year = parse(value[:4])
             has_year = year is not None and self._evidence.for_operand(year)
             return self._evidence.for_operand(f"-{value[4:]}") if has_year else None
-        is_percentage = literal in result.percents  # a rate of 5, typed as 5%
-        return self._evidence.for_operand(shifted(value, 2)) if is_percentage else None
+        if literal in result.percents:  # a rate of 5, typed as 5%
+            return self._evidence.for_operand(shifted(value, 2))
+        return self._evidence.rate_in(value)
 
 
 def _is_a_constant(literal: str, source: Source) -> bool:

@@ -1,53 +1,124 @@
-"""Whether the unit written with a figure contradicts its source's."""
+"""Whether the unit or currency written with a figure contradicts its source's."""
 
 import re
 from functools import lru_cache
 
-from llmcalc.core.currencies import CURRENCY_SIGNS
+from llmcalc.core.currencies import (
+    CODES_BY_ABBREVIATION,
+    CODES_BY_NAME,
+    CODES_BY_SIGN,
+    COMMON_CODES,
+    CURRENCY_SIGNS,
+)
 from llmcalc.figures.mention import Mention
-from llmcalc.tracing.context import is_operand
+from llmcalc.tracing.context import is_operand, sentence_around
 from llmcalc.tracing.sources import Source
 
 COUNT = "a count"
-CELL = "a cell as the file has it"
+PERCENTAGE = "a percentage"
 
 _ROWS = re.compile(r" (?:total )?(row|record)s\b")
 _UNIT = re.compile(r"[ -]?((?:°|degrees )?[A-Za-zµ]+[²³]?(?:(?:/| per )[A-Za-z]+[²³]?)?)(?![\w^/])")
 _WORDS = ("in", "a", "am", "as", "at", "are", "us", "pm", "second")  # that are also units
 _OF_SEVERAL_SIZES = ("cal", "gal", "pint", "quart", "cup", "ton")
-_MONEY = re.compile(f"[{CURRENCY_SIGNS}]")
+_CODES = {
+    **{code: (code,) for code in COMMON_CODES},
+    **{sign: codes for sign, codes in CODES_BY_ABBREVIATION.items() if sign.endswith("$")},
+    **CODES_BY_SIGN,
+    **CODES_BY_NAME,
+}
+_CURRENCY = (
+    rf"(?:\b[A-Z]{{1,2}}(?=\$))?[{CURRENCY_SIGNS}]|(?<![A-Za-z])(?:{'|'.join(COMMON_CODES)})(?![A-Za-z])"
+    rf"|\b(?i:{'|'.join(CODES_BY_NAME)})(?=s?\b)"
+)
+_ANY_CURRENCY = re.compile(_CURRENCY)
+_CURRENCY_BEFORE = re.compile(rf"({_CURRENCY}) ?[-−]?\Z")
+_CURRENCY_AFTER = re.compile(rf" ?({_CURRENCY})(?! ?\d)")
+_FIRST_DIGIT = re.compile(r"\d")
 
 
-def sign_of(mention: Mention) -> str:
-    """A percentage is "%", and money in any currency is "$"."""
-    if mention.readings[0].sense == "ratio":
-        return "%"
-    return "$" if _MONEY.search(mention.text) else ""
+def currencies_in(text: str) -> frozenset[str]:
+    """The codes that the signs, codes and names in a text may stand for."""
+    return frozenset(code for found in _ANY_CURRENCY.findall(text) for code in _codes(found))
 
 
-def contradicts(source: Source, mention: Mention, text: str) -> bool:
-    """A tip of 18% is not $18, and 180 cm is not 180 m. A unit of another kind is no clash."""
-    unit = source.unit
-    if unit == COUNT:  # that no row matches does not make an amount $0
-        return bool(sign_of(mention))
-    if unit == CELL:  # the last id under LIMIT 10 does not make "10 rows" true
-        rows = _ROWS.match(text, mention.end)
-        return bool(rows and not any(rows[1] in label.lower() for label in source.labels))
-    if unit in ("%", "$"):
-        return {unit, sign_of(mention)} == {"%", "$"} and not is_operand(text, mention)
+def currency_named(label: str) -> frozenset[str]:
+    return currencies_in(label) if _ANY_CURRENCY.fullmatch(label) else frozenset()
+
+
+def currencies_of(mention: Mention, text: str) -> frozenset[str]:
+    """Those that a figure may be in. "$5 CAD" is in one of the dollars."""
+    digit = _FIRST_DIGIT.search(text, mention.start, mention.end)
+    start = digit.start() if digit else mention.start
+    found = _CURRENCY_AFTER.match(text, mention.end)
+    if not found or found[1].lower() == "pound":  # which may be a weight
+        found = _CURRENCY_BEFORE.search(text, max(0, start - 5), start)
+    return frozenset(_codes(found[1]) if found else ())
+
+
+def unit_after(mention: Mention, text: str) -> str:
+    """The word after a figure, which may be its unit."""
     written = _UNIT.match(text, mention.end)
-    return bool(written and _differ(written[1].removeprefix("degrees "), unit))
+    return written[1].removeprefix("degrees ") if written else ""
+
+
+def clash(source: Source, mention: Mention, text: str) -> str:
+    """What the source is, if the figure is written as something else: 18% as $18, cm as m."""
+    if source.stored and (rows := _ROWS.match(text, mention.end)):
+        # The last id under LIMIT 10 does not make "10 rows" true.
+        names = source.cell and f"{source.cell.column} {source.cell.grid.row_name(source.cell.row)}"
+        return "" if rows[1] in (names or source.origin).lower() else "a cell, not a count of rows"
+    if not source.unit and not source.currencies:
+        return ""
+    if written := currencies_of(mention, text):
+        if source.currencies:
+            return "" if _may_be_in(written, source, mention, text) else "in another currency"
+        if source.unit in (COUNT, PERCENTAGE):  # that no row matches does not make an amount $0
+            return "" if source.unit == PERCENTAGE and is_operand(text, mention) else source.unit
+        return f"in {source.unit}" if source.lineage.results else ""
+    if source.unit in ("", COUNT, PERCENTAGE) or source.currencies:
+        return ""
+    differs = _differ(unit_after(mention, text), source.unit, bool(source.lineage.results))
+    return f"in {source.unit}" if differs else ""
+
+
+def _may_be_in(written: frozenset[str], source: Source, mention: Mention, text: str) -> bool:
+    if written & source.currencies:
+        return True
+    # In "EUR sales came to $540", the row's currency is a label, and the amount was converted.
+    before = sentence_around(text, mention)[0]
+    labels = re.sub(rf"[{CURRENCY_SIGNS}] ?\d", "", before)
+    return bool(source.cell and not source.stored and currencies_in(labels) & source.currencies)
+
+
+def _codes(written: str) -> tuple[str, ...]:
+    return _CODES.get(written) or _CODES.get(written.lower()) or _CODES[written[-1]]
 
 
 @lru_cache(maxsize=256)
-def _differ(written: str, unit: str) -> bool:
-    from llmcalc.calc import CalcError, Calculator
-
-    if written == unit or written.lower() in _WORDS:
+def _differ(written: str, unit: str, is_surely_a_unit: bool) -> bool:
+    """Whether they are two sizes of one thing, or plain units of two things, as kg and km are."""
+    if (
+        not written
+        or written.rstrip("s") == unit.rstrip("s")
+        or {written.lower(), unit} & {*_WORDS}
+    ):
         return False
     if any(name in written.lower() and name in unit for name in _OF_SEVERAL_SIZES):
         return False  # people say "calories" for kcal
-    try:
-        return Calculator().evaluate(f"1 {written} to {unit}").value != "1"
-    except CalcError:
+    if (factor := _calculated(f"1 {written} to {unit}")) is not None:
+        return factor[0] != "1"
+    if not is_surely_a_unit or not (written + unit).isalpha() or len(written) < 2:
         return False
+    is_rate = unit in ("mph", "kph", "knot")  # "60 miles an hour"
+    return not is_rate and all((_calculated(f"1 {u}") or ("", None))[1] for u in (written, unit))
+
+
+def _calculated(expression: str) -> tuple[object, str | None] | None:
+    from llmcalc.calc import CalcError, Calculator
+
+    try:
+        result = Calculator().evaluate(expression)
+    except CalcError:
+        return None
+    return result.value, result.unit

@@ -122,7 +122,7 @@ def _calculations(result: ToolResult) -> Iterator[Line]:
 
 def _value_line(value: ResultValue) -> Line:
     sign = "" if value.text.startswith("≈") else "= "
-    assumed = f"assumes {', '.join(value.assumptions)}" if value.assumptions else ""
+    assumed = f"assumes {', '.join(value.disputable)}" if value.disputable else ""
     remark = "; ".join(filter(None, (value.note, assumed)))
     text = value.expression
     if value.variable and text.replace(" ", "") == f"{value.variable}={value.text}":

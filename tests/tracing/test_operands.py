@@ -159,7 +159,7 @@ def test_why_leads_back_to_the_user(talk):
 def test_the_summary_the_mark_and_the_retry_note(talk):
     talk("5 years in months?", "5*12")
     assert summary(talk.tracer.check("No figures.")) == []
-    assert summary(talk.tracer.check("5 years: 60")) == ["2 figures traced", "assumed: 12"]
+    assert summary(talk.tracer.check("5 years: 60")) == ["2 figures traced"]
     figures = talk.tracer.check(text := "5 years: **66** months")
     assert summary(figures) == ["1 of 2 figures traced", "untraced: 66"]
     assert mark(text, figures) == "5 years: **66 [untraced]** months"

@@ -15,9 +15,10 @@ _PICKING = {"min", "max", "first", "last", "any_value", "mode", "arg_min", "arg_
 _KIND_OF_FIRST = {
     *("sum", "avg", "mean", "median", "quantile_cont", "quantile_disc", "round", "round_even"),
     *("abs", "trunc", "floor", "ceil", "nullif", "lag", "lead", "first_value", "last_value"),
+    *("stddev", "stddev_samp", "stddev_pop", "quantile", "mad"),
 }
 _KIND_OF_ALL = {"+", "-", "greatest", "least", "ifnull"}
-_RATIOS = {"percent_rank", "cume_dist"}
+_RATIOS = {"percent_rank", "cume_dist", "regr_r2"}
 
 
 def origins(tree: Node, outputs: Sequence[str], known: Mapping[str, Relation]) -> list[Origin]:

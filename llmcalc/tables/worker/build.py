@@ -5,6 +5,8 @@ from dataclasses import replace
 
 import duckdb
 
+from llmcalc.core.kinds import Kind
+from llmcalc.tables.columns.headings import kind_of_heading
 from llmcalc.tables.columns.infer import infer
 from llmcalc.tables.columns.plan import ColumnPlan
 from llmcalc.tables.columns.tidying import tidied
@@ -118,6 +120,9 @@ class Builder:
         )
         types = column_types(self._db, self._draft)
         kinds = {c: (plan.kind, plan.unit) for c, plan in zip(names, readings, strict=True)}
+        for column, (kind, _) in kinds.items():
+            if kind is Kind.UNKNOWN and types[column] != "VARCHAR":
+                kinds[column] = kind_of_heading(columns[column][0])
         infos = tuple(
             ColumnInfo(c, header, types[c], *kinds.get(c, ())) for c, (header, _) in columns.items()
         )

@@ -108,6 +108,7 @@ def values_of(result: Result) -> list[ResultValue]:
         inputs=result.inputs,
         note=result.note,
         kind=result.kind,
+        calculated=True,
         percents=result.percents,
         reducer=result.reducer,
         variables=result.variables,

@@ -138,6 +138,8 @@ def _described(table: TableInfo, summary: Summary, sharing: bool, detail: _Detai
         for number, row in enumerate(samples, 1):
             for column, cell in zip(table.columns, row, strict=True):
                 out.show(f"{column.name}[{number}]", cell, f"row {number} of {table.name}", column)
+                if cell is not None:
+                    out.values[-1] = replace(out.values[-1], row=number)
             out.lines.append(row_line(row, _CELL_WIDTH))
     notes = _merged(table.remarks, sharing and detail.ranges)
     for note in notes[: detail.remarks]:
