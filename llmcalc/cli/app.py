@@ -9,6 +9,7 @@ import typer
 from typer.core import TyperGroup
 
 from llmcalc import __version__
+from llmcalc.cli.parser import FilesParser
 from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.core.text import printable
 
@@ -61,7 +62,7 @@ def build(names: list[str]) -> typer.Typer:
     for name in names:
         module = import_module(f"llmcalc.cli.{name}")
         # A command whose argument may start with a minus sign has its own parser.
-        app.command(name, cls=getattr(module, "Parser", None))(module.command)
+        app.command(name, cls=getattr(module, "Parser", FilesParser))(module.command)
     return app
 
 

@@ -6,6 +6,7 @@ from typing import Any
 import typer
 
 from llmcalc.cli.options import ChatOptions, open_dialogue, with_options
+from llmcalc.cli.parser import takes_stdin
 from llmcalc.core.errors import UsageError
 
 
@@ -13,7 +14,7 @@ from llmcalc.core.errors import UsageError
 def command(**given: Any) -> None:
     """Hold a conversation. Piped in, each line is a prompt or a slash command."""
     options = ChatOptions(**given)
-    if "-" in (options.files or ()):
+    if takes_stdin(options.files):
         raise UsageError("A chat reads its prompts from standard input, so -f - works only in ask.")
     interactive = sys.stdin.isatty()
     with open_dialogue(options, interactive=interactive) as dialogue:

@@ -8,6 +8,7 @@ from typing import Annotated
 import typer
 
 from llmcalc.cli import reading
+from llmcalc.cli.parser import takes_stdin
 from llmcalc.config.loading import load_settings
 from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.core.text import printable
@@ -17,7 +18,7 @@ from llmcalc.events import Event, Notice
 def command(
     files: Annotated[
         list[str] | None,
-        typer.Option("--file", "-f", metavar="FILE", help="Serve this file as tables. Repeatable."),
+        typer.Option("--file", "-f", metavar="FILE", help="Serve a file or folder. Repeatable."),
     ] = None,
     config: Annotated[Path | None, typer.Option(help="Read this config file too.")] = None,
     encoding: reading.Encoding = None,
@@ -27,7 +28,7 @@ def command(
     date_order: reading.DateOrder = None,
 ) -> None:
     """Serve the calculator and tables to an MCP host, on stdio."""
-    if "-" in (files or ()):
+    if takes_stdin(files):
         raise UsageError("-f - cannot be used here: standard input carries the MCP messages.")
     if find_spec("mcp") is None:
         raise LlmcalcError("this command needs an extra: in llmcalc's folder, pip install '.[mcp]'")
