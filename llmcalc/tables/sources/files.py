@@ -13,7 +13,7 @@ from llmcalc.tables.worker.process import WorkerProcess
 
 class Files:
     def __init__(self, text: str) -> None:
-        typed = [text] if os.path.lexists(text) else text.splitlines() or [text]
+        typed = [text] if os.path.lexists(text) else text.split("\n")
         self._paths = list(dict.fromkeys(os.path.abspath(os.path.expanduser(p)) for p in typed))
         self.address = "\n".join(self._paths)
         self._is_one = len(self._paths) == 1 and _folder_of(self.address) is None
@@ -36,6 +36,8 @@ class Files:
             if not found:
                 is_folder = all(map(os.path.isdir, self._paths))
                 raise TableError("the folder has no files" if is_folder else "no file matches it")
+            # Beside other files, a pattern that matches nothing is a file that is missing.
+            found += [p for p in self._paths if not (os.path.lexists(p) or any(files_at(p)))]
             paths = {os.path.relpath(path, self._root): path for path in found}
             skipped = [name for name in paths if self._is_skipped(paths[name])]
             paths = {name: path for name, path in paths.items() if not self._is_skipped(path)}

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import PurePath
 
 import duckdb
 
@@ -25,7 +26,8 @@ class Group:
     """The files that make one table."""
 
     headers: list[str]
-    title: str  # what the table is named after; empty for the source's main table
+    part: str  # its sheet, if the files have several
+    title: str = ""  # what the table is named after; empty for the source's main table
     files: list[str] = field(default_factory=list)
     grid: Grid | None = None
 
@@ -68,8 +70,9 @@ class Gathering:
         if not groups:
             first = (f"{name}: {cause}" for name, cause in unread.items())
             raise TableError(next(first, "it has no files that hold tables"))
-        if len(groups) == 1 or len(groups[0].files) > len(groups[1].files):
-            groups[0].title = ""
+        has_main = len(groups) == 1 or len(groups[0].files) > len(groups[1].files)
+        for group in groups[has_main:]:
+            group.title = f"{_stem(group, groups)} {group.part}"
         for group in groups:
             assert group.grid
             group.grid.remarks[:0] = [*_unread(unread), *_left_out(group, groups), *_made_of(group)]
@@ -112,7 +115,7 @@ class Gathering:
             self._join(key, grid.headers, member, part)
 
     def _join(self, key: Hashable, headers: list[str], member: Member, part: str) -> Group:
-        group = self._groups.setdefault(key, Group(headers, f"{stem_of(member.name)} {part}"))
+        group = self._groups.setdefault(key, Group(headers, part))
         group.files.append(member.name)
         return group
 
@@ -126,6 +129,17 @@ def _labels(headers: list[str]) -> list[tuple[str, int]]:
         seen[text] += 1
         labels.append((text, seen[text]))
     return labels
+
+
+def _stem(group: Group, groups: list[Group]) -> str:
+    """The folder that its files have to themselves, or else what their names have in common."""
+    others = {file for other in groups for file in other.files}.difference(group.files)
+    for folder in reversed(PurePath(group.files[0]).parents[:-1]):
+        holds_all = all(PurePath(file).is_relative_to(folder) for file in group.files)
+        if holds_all and not any(PurePath(file).is_relative_to(folder) for file in others):
+            return folder.name
+    first, *rest = (re.split(r"[\W_]+", stem_of(file)) for file in group.files)
+    return " ".join([word for word in first if all(word in words for words in rest)] or first)
 
 
 def _unread(causes: dict[str, str]) -> Iterator[Remark]:

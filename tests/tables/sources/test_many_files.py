@@ -72,6 +72,13 @@ def test_other_headings_make_other_tables_and_a_near_miss_is_a_warning(database)
     assert "leave out c.csv" in total(database, database.load("mixed").tables[0])[1]
 
 
+def test_other_tables_are_named_after_their_folder_or_what_their_names_share(database):
+    write("shop", orders_01_csv=JANUARY, orders_02_csv=FEBRUARY)
+    write("shop/stock/year=1", part_csv="sku,n\npen,1\n")
+    write("shop/stock/year=2", part_csv="sku,n\npen,2\n")
+    assert [table.name for table in database.load("shop").tables] == ["orders", "stock"]
+
+
 def test_amounts_in_two_currencies_stay_apart(database):
     write("money", eu_csv="item,Price (€)\npen,1\n", us_csv="item,Price ($)\npen,2\n")
     assert [table.name for table in database.load("money").tables] == ["eu", "us"]
