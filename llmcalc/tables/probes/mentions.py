@@ -1,0 +1,111 @@
+"""A cell's value or a year that the question names, and that the working never uses."""
+
+import re
+from collections.abc import Iterator
+
+from llmcalc.core.doubts import Doubt
+from llmcalc.tables.connection import is_exact_number
+from llmcalc.tables.names import identifier
+from llmcalc.tables.probes.cells import named_cells, phrases
+from llmcalc.tables.probes.subject import Subject
+from llmcalc.tables.probes.values import matches
+
+_YEAR = re.compile(r"(?<![\w$€£#.,])(?:19|20)\d\d(?![\w%]|[.,]\d)")
+_NEXT_PART = re.compile(
+    r"[?;\n]|\.\s|\b(?:and|also|then|plus),? (?=(?:what|how|which|who|show|list|give|the)\b)", re.I
+)
+# These name the whole and a part of it, which may well take a query each.
+_COMPARES = re.compile(
+    r"\b(?:compare|versus|vs\b|share|percent|proportion|fraction|ratio|than (?:in|for|the)\b)|%", re.I
+)
+
+
+def unused_values(subject: Subject) -> Iterator[Doubt]:
+    question = subject.inquiry.question
+    if not question:
+        return
+    typed = [text.strip("% ").lower() for text in subject.result.lineage.texts]
+    typed = [text for text in (*typed, *map(str.lower, subject.inquiry.used)) if text]
+    shown = _shown(subject)
+    schema = " ".join(_schema(subject)).replace("_", " ")
+    schema_words = {word.removesuffix("s") for word in schema.split()}
+    cells = named_cells(subject.db, subject.tables, question)
+
+    def is_used(value: str) -> bool:
+        value = value.strip().lower()
+        return value in shown or any(value in t or (len(t) > 2 and t in value) for t in typed)
+
+    used = [cell for cell in cells if is_used(cell.value)]
+    filtered = {str(match.stored) for match in matches(subject)}
+    grouped = {str(c.stored) for s in subject.selects for c in s.columns(s.keys)}
+    returned = {c for origin in subject.result.lineage.origins for c in origin.columns}
+    settled = filtered | grouped | returned
+    said = {cell.words.lower() for cell in cells if f"{cell.table}.{cell.column}" in settled}
+    for cell in cells:
+        words = cell.words.lower()
+        if words in said or any(words in other.words.lower() for other in used):
+            continue
+        if {word.removesuffix("s") for word in words.split()} <= schema_words:
+            continue
+        table, column = identifier(cell.table), identifier(cell.column)
+        differs = f"SELECT min({column}) < max({column}) OR count({column}) < count(*) FROM {table}"
+        if _is_for_this_query(subject, cell.words, typed) and subject.fetch(differs)[0][0]:
+            said.add(words)
+            yield subject.doubt(
+                "unused_value",
+                f'The question names "{cell.words}", a value of {cell.table}.{cell.column}, but the'
+                " query does not filter on it.",
+                f"If the answer is only about that value, add a filter on {cell.column}.",
+            )
+
+
+def unused_years(subject: Subject) -> Iterator[Doubt]:
+    years = _YEAR.findall(subject.inquiry.question)
+    if not years:
+        return
+    lineage = subject.result.lineage
+    typed = [*lineage.literals, *lineage.texts, *subject.inquiry.used]
+    seen = " ".join([*typed, *_schema(subject), *_shown(subject)])
+    # One year of several is enough: the others may be the ends of a range, or for another query.
+    if any(year in seen for year in years) or re.search(r"(?:19|20)\d\d", " ".join(typed)):
+        return
+    for table in subject.tables if _is_for_this_query(subject, years[0], typed) else ():
+        for column in table.columns:
+            value = identifier(column.name)
+            if column.type.startswith(("DATE", "TIMESTAMP")):
+                ends = f"year(min({value})), year(max({value}))"
+            elif "year" in column.name and is_exact_number(column.type):
+                ends = f"min({value}), max({value})"
+            else:
+                continue
+            [(first, last)] = subject.fetch(f"SELECT {ends} FROM {identifier(table.name)}")
+            if first and first > 1000 and {str(first), str(last)} != {years[0]}:
+                yield subject.doubt(
+                    "unused_value",
+                    f"The question names {years[0]}, but the query takes every year of"
+                    f" {table.name}.{column.name}.",
+                    f"If the answer is only about that time, add a filter on {column.name}.",
+                )
+                return
+
+
+def _is_for_this_query(subject: Subject, words: str, typed: list[str]) -> bool:
+    """No, if the words may belong to another query: an earlier one, or one still to come."""
+    if subject.result.lineage.results:
+        return False
+    question = subject.inquiry.question
+    parts = [part for part in _NEXT_PART.split(question) if len(part.split()) > 1]
+    own = next((part for part in parts if words in part), question)
+    if _COMPARES.search(own) and len(subject.result.columns) == 1 and "/" not in subject.result.sql:
+        return False
+    asking = [part for part in parts if re.search(r"\b(?:what|how|which|who)\b", part, re.I)]
+    is_single = len(parts) < 2 or (asking == [own] and question.rstrip("?. ").endswith(own))
+    return is_single or bool({phrase.lower() for phrase in phrases(own)} & set(typed))
+
+
+def _schema(subject: Subject) -> list[str]:
+    return [n for table in subject.tables for n in (table.name, *(c.name for c in table.columns))]
+
+
+def _shown(subject: Subject) -> set[str]:
+    return {str(cell).strip().lower() for row in subject.result.rows for cell in row}

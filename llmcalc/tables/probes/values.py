@@ -1,0 +1,174 @@
+"""Text values: one that matches no cell, and one that the data spells in several ways."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+
+from llmcalc.core.doubts import Doubt
+from llmcalc.tables.names import identifier, literal
+from llmcalc.tables.probes.expressions import AGGREGATES, calls, constant, references, within
+from llmcalc.tables.probes.scope import Column, Select, Stored
+from llmcalc.tables.probes.subject import Subject, listed, quoted
+from llmcalc.tables.sql.syntax import Node, arguments, function_name
+
+_EQUALITIES = {
+    *("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_DISTINCT_FROM", "COMPARE_NOT_DISTINCT_FROM")
+}
+_PATTERNS = {"~~": "LIKE", "!~~": "LIKE", "~~*": "ILIKE", "!~~*": "ILIKE"}
+_CLOSE = 0.8  # how alike two spellings of one word are
+
+
+@dataclass(frozen=True)
+class Match:
+    """A test of one stored column against one typed text."""
+
+    column: Column
+    stored: Stored
+    value: str  # the SQL for what is tested, such as lower(region)
+    operator: str
+    text: str
+
+    @property
+    def sql(self) -> str:
+        return f"{self.value} {self.operator} {literal(self.text)}"
+
+    @property
+    def source(self) -> str:
+        """The whole stored column, under the names that the test uses."""
+        column, alias = identifier(self.column.name), identifier(self.column.source.alias)
+        return f"(SELECT {self.stored.sql} AS {column} FROM {self.stored.table_sql}) {alias}"
+
+
+def unmatched(subject: Subject) -> Iterator[Doubt]:
+    tests = list(matches(subject))
+    found = [t for t in tests if subject.fetch(f"SELECT 1 FROM {t.source} WHERE {t.sql} LIMIT 1")]
+    for test in tests:
+        hedged = any(t.stored == test.stored and _are_alike(t.text, test.text) for t in found)
+        if test in found or hedged:
+            continue
+        text = f"No cell of {test.stored} matches {quoted(test.text)}"
+        nearest = listed(map(quoted, _nearest(subject, test)))
+        yield subject.doubt(
+            "no_match",
+            f"{text}; the nearest: {nearest}." if nearest else f"{text}.",
+            "Use the value as the data spells it, or the column that holds it. If the data has"
+            " no such value, say so.",
+            discreet=f"{text}; letter case counts, except with ILIKE.",
+        )
+
+
+def missed_spellings(subject: Subject) -> Iterator[Doubt]:
+    """A filter takes one spelling of a value and leaves another."""
+    by_source: dict[str, list[Match]] = {}
+    for test in matches(subject):
+        if test.stored.info.type == "VARCHAR":
+            by_source.setdefault(test.source, []).append(test)
+    for source, tests in by_source.items():
+        column, taken = tests[0].column, " OR ".join(test.sql for test in tests)
+        cells = f"(SELECT DISTINCT * FROM {source}) {identifier(column.source.alias)}"
+        for hit, missed in subject.fetch(
+            f"SELECT min({column.sql}) FILTER ({taken}) AS _hit,"
+            f" list({column.sql} ORDER BY {column.sql}) FILTER (NOT ({taken})) AS _missed"
+            f" FROM {cells} GROUP BY {_folded(column.sql)}"
+            " HAVING _hit IS NOT NULL AND _missed IS NOT NULL ORDER BY _hit LIMIT 1"
+        ):
+            others = listed(map(quoted, missed[:3]))
+            yield subject.doubt(
+                "spelling_variants",
+                f"{tests[0].stored} also spells {quoted(hit)} as {others}, which the filter misses.",
+                f"Compare {_tidied([hit, *missed], column.name)} with the value in lower case.",
+                discreet=f"The filter on {tests[0].stored} misses other spellings of its value.",
+            )
+
+
+def split_groups(subject: Subject) -> Iterator[Doubt]:
+    """Spellings of one value are grouped or counted apart."""
+    for select in subject.selects:
+        counted = [arguments(c)[0] for c in select.aggregates({"count"}) if c["distinct"]]
+        for key in [*(select.keys if select.aggregates() else ()), *select.expanded(counted)]:
+            columns = select.columns(key)
+            stored = columns[0].stored if len(columns) == 1 and select.is_local(key) else None
+            if not stored or stored.info.type != "VARCHAR":
+                continue
+            values = f"SELECT DISTINCT ({subject.sql(key)})::VARCHAR AS v {subject.rows(select)}"
+            for (spellings,) in subject.fetch(
+                f"SELECT [min(v), max(v)] AS _both FROM ({values}) GROUP BY {_folded('v')}"
+                " HAVING count(*) > 1 ORDER BY _both LIMIT 1",
+                select,
+            ):
+                yield subject.doubt(
+                    "spelling_variants",
+                    f"{listed(map(quoted, spellings))} in {stored} are counted as different values.",
+                    f"If they are the same, use {_tidied(spellings, columns[0].name)} instead.",
+                    discreet=f"Spellings of one value in {stored} are counted as different values.",
+                )
+
+
+def matches(subject: Subject) -> Iterator[Match]:
+    for select in subject.selects:
+        for node in select.parts:
+            for tested, operator, typed in _sides(node):
+                if match := _match(subject, select, select.expanded(tested), operator, typed):
+                    yield match
+
+
+def _sides(node: Node) -> list[tuple[Node, str, Node]]:
+    if node.get("class") == "COMPARISON" and node["type"] in _EQUALITIES:
+        return [(node["left"], "=", node["right"]), (node["right"], "=", node["left"])]
+    if node.get("type") in ("COMPARE_IN", "COMPARE_NOT_IN"):
+        return [(node["children"][0], "=", item) for item in node["children"][1:]]
+    if operator := _PATTERNS.get(function_name(node)):
+        return [(arguments(node)[0], operator, arguments(node)[1])]
+    return []
+
+
+def _match(
+    subject: Subject, select: Select, tested: Node, operator: str, typed: Node
+) -> Match | None:
+    change = function_name(typed)
+    if change in ("lower", "upper"):
+        typed = arguments(typed)[0]
+    text = constant(typed, "STRING")
+    columns = {select.column(node) for node in references(tested)}
+    column = columns.pop() if len(columns) == 1 else None
+    if not text or not column or not (stored := column.stored) or calls(tested, AGGREGATES):
+        return None
+    if any(part.get("class") in ("SUBQUERY", "WINDOW", "CASE") for part in within(tested)):
+        return None
+    if stored.info.type != "VARCHAR" and tested["class"] != "FUNCTION":
+        return None  # a day or an amount that does not occur is no misspelling
+    text = {"lower": text.lower(), "upper": text.upper()}.get(change, text)
+    return Match(column, stored, subject.sql(tested), operator, text)
+
+
+def _nearest(subject: Subject, test: Match) -> list[str]:
+    wanted = literal(test.text.strip("%").lower())
+    found = subject.fetch(
+        f"SELECT v, jaro_winkler_similarity(lower(trim(v)), {wanted})"
+        f" + contains(lower(v), {wanted})::INTEGER / 2 AS score"
+        f" FROM (SELECT DISTINCT ({test.value})::VARCHAR AS v FROM {test.source})"
+        " WHERE v IS NOT NULL ORDER BY score DESC, v LIMIT 3"
+    )
+    close = [value for value, score in found if score >= max(_CLOSE, found[0][1] - 0.05)]
+    return close or [value for value, _ in found]
+
+
+def _are_alike(one: str, other: str) -> bool:
+    """Whether a query that names both is only allowing for two spellings."""
+    one, other = one.lower().strip("% "), other.lower().strip("% ")
+    if any(map(str.isdigit, one + other)):
+        return one == other
+    return SequenceMatcher(None, one, other).ratio() >= _CLOSE
+
+
+def _folded(value: str) -> str:
+    """SQL for what spellings of one value share. A+ and A-, or 1.5 and 15, stay apart."""
+    marks = r"[\s\x{a0}.,_''’-]+(\pL)|[\s\x{a0}.,]+$|^\s+"
+    return rf"regexp_replace(lower(strip_accents({value})), '{marks}', '\1', 'g')"
+
+
+def _tidied(spellings: list[str], name: str) -> str:
+    """SQL that makes one value of these spellings."""
+    if len({spelling.strip().lower() for spelling in spellings}) == 1:
+        return f"lower(trim({name}))"
+    return rf"regexp_replace(lower(strip_accents({name})), '[^\pL\pN]', '', 'g')"
