@@ -1,11 +1,10 @@
-"""Finds the cells whose text a question names."""
+"""Finds the cells whose whole text stands in the question."""
 
 import re
-from collections.abc import Iterable
+from dataclasses import dataclass
 
-from llmcalc.tables.connection import Connection
-from llmcalc.tables.model import NamedCell, TableInfo
 from llmcalc.tables.names import identifier, literals
+from llmcalc.tables.probes.subject import Subject
 
 _LONGEST = 6  # words
 _MOST_WORDS = 200  # beyond this it is a pasted text, not a question
@@ -21,6 +20,14 @@ _COMMON = frozenset(
 )
 
 
+@dataclass(frozen=True)
+class Mention:
+    table: str
+    column: str
+    value: str
+    words: str  # as the question has them
+
+
 def phrases(question: str) -> list[str]:
     """Each run of a few words, as it is typed."""
     words = list(re.finditer(r"\w+(?:[+#]+|(?:[-&./]\w+)*)", question))[:_MOST_WORDS]
@@ -32,19 +39,19 @@ def phrases(question: str) -> list[str]:
     return list(dict.fromkeys(runs))
 
 
-def named_cells(db: Connection, tables: Iterable[TableInfo], question: str) -> list[NamedCell]:
+def whole_cells(subject: Subject) -> list[Mention]:
     """Whole cells, in any letter case. One that is only part of a longer one found is left out."""
-    typed = {phrase.lower(): phrase for phrase in phrases(question) if _could_be_value(phrase)}
+    typed = {phrase.lower(): phrase for phrase in phrases(subject.question) if _could_be_value(phrase)}
     found = []
-    for table in tables if typed else ():
+    for table in subject.tables if typed else ():
         for column in (column for column in table.columns if column.type == "VARCHAR"):
             name = identifier(column.name)
-            cells = db.execute(
+            cells = subject.fetch(
                 f"SELECT DISTINCT {name}, lower({name}) FROM {identifier(table.name)}"
                 f" WHERE lower({name}) IN ({literals(typed)}) ORDER BY 1"
-            ).fetchall()
+            )
             found += [
-                NamedCell(table.name, column.name, value, typed[lower])
+                Mention(table.name, column.name, value, typed[lower])
                 for value, lower in cells
                 if len(value) > 3 or not value.isupper() or value == typed[lower]  # a code: ARE
             ]

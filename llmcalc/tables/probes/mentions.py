@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.connection import is_exact_number
 from llmcalc.tables.names import identifier
-from llmcalc.tables.probes.cells import named_cells, phrases
+from llmcalc.tables.probes.cells import phrases, whole_cells
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.probes.values import matches
 
@@ -21,15 +21,15 @@ _COMPARES = re.compile(
 
 
 def unused_values(subject: Subject) -> Iterator[Doubt]:
-    question = subject.inquiry.question
+    question = subject.question
     if not question:
         return
     typed = [text.strip("% ").lower() for text in subject.result.lineage.texts]
-    typed = [text for text in (*typed, *map(str.lower, subject.inquiry.used)) if text]
+    typed = [text for text in (*typed, *map(str.lower, subject.inquiry.question.used)) if text]
     shown = _shown(subject)
     schema = " ".join(_schema(subject)).replace("_", " ")
     schema_words = {word.removesuffix("s") for word in schema.split()}
-    cells = named_cells(subject.db, subject.tables, question)
+    cells = whole_cells(subject)
 
     def is_used(value: str) -> bool:
         value = value.strip().lower()
@@ -60,11 +60,11 @@ def unused_values(subject: Subject) -> Iterator[Doubt]:
 
 
 def unused_years(subject: Subject) -> Iterator[Doubt]:
-    years = _YEAR.findall(subject.inquiry.question)
+    years = _YEAR.findall(subject.question)
     if not years:
         return
     lineage = subject.result.lineage
-    typed = [*lineage.literals, *lineage.texts, *subject.inquiry.used]
+    typed = [*lineage.literals, *lineage.texts, *subject.inquiry.question.used]
     seen = " ".join([*typed, *_schema(subject), *_shown(subject)])
     # One year of several is enough: the others may be the ends of a range, or for another query.
     if any(year in seen for year in years) or re.search(r"(?:19|20)\d\d", " ".join(typed)):
@@ -93,7 +93,7 @@ def _is_for_this_query(subject: Subject, words: str, typed: list[str]) -> bool:
     """No, if the words may belong to another query: an earlier one, or one still to come."""
     if subject.result.lineage.results:
         return False
-    question = subject.inquiry.question
+    question = subject.question
     parts = [part for part in _NEXT_PART.split(question) if len(part.split()) > 1]
     own = next((part for part in parts if words in part), question)
     if _COMPARES.search(own) and len(subject.result.columns) == 1 and "/" not in subject.result.sql:

@@ -24,7 +24,7 @@ _LEAST_GAPS = 1.9  # sparse data often ends early by chance, but seldom by two o
 
 
 def merged_years(subject: Subject) -> Iterator[Doubt]:
-    if _ANY_YEAR.search(subject.inquiry.question):
+    if _ANY_YEAR.search(subject.question):
         return
     for select in subject.selects:
         totals = select.aggregates({"sum", *COUNTS})
@@ -49,7 +49,7 @@ def merged_years(subject: Subject) -> Iterator[Doubt]:
 
 
 def partial_period(subject: Subject) -> Iterator[Doubt]:
-    if _SO_FAR.search(subject.inquiry.question):
+    if _SO_FAR.search(subject.question):
         return
     for select in subject.selects:
         totals = select.aggregates({"sum", *COUNTS})

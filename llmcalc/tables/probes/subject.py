@@ -1,6 +1,7 @@
 """The query under test, and the ways in which a probe can put questions to its data."""
 
 import contextlib
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any
@@ -10,7 +11,8 @@ import duckdb
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.text import printable
 from llmcalc.tables.connection import Connection
-from llmcalc.tables.model import Inquiry, QueryResult, TableInfo, shorten
+from llmcalc.tables.model import QueryResult, TableInfo, shorten
+from llmcalc.tables.probes.inquiry import Inquiry
 from llmcalc.tables.probes.scope import Names, Select, Source
 from llmcalc.tables.sql.syntax import Node, parse, unparse
 
@@ -19,13 +21,14 @@ Row = tuple[Any, ...]
 
 class Subject:
     def __init__(
-        self, db: Connection, result: QueryResult, tables: Mapping[str, TableInfo], inquiry: Inquiry
+        self, db: Connection, result: QueryResult, tables: Mapping[str, TableInfo], inquiry: Inquiry, deadline: float
     ) -> None:
         self.db, self.result, self.inquiry = db, result, inquiry
+        self.question, self._deadline = inquiry.question.text, deadline
         self.tables = [tables[name] for name in sorted(result.lineage.tables)]
         self._blank = parse(db, "SELECT 1")
         earlier: dict[str, Select] = {}
-        for name, sql in inquiry.inputs.items():
+        for name, sql in inquiry.earlier.items() if result.lineage.results else ():
             earlier[name] = Select(self._parsed(sql), Names(tables, dict(earlier)))
         self.root = Select(self._parsed(result.sql), Names(tables, earlier))
         self.selects = list(self.root.all())
@@ -49,6 +52,8 @@ class Subject:
 
     def fetch(self, sql: str, select: Select | None = None) -> list[Row]:
         """Run `sql`, which can name the common table expressions that `select` can."""
+        if time.monotonic() > self._deadline:
+            raise TimeoutError
         if select and select.names.ctes:
             ctes = self._written(cte_map={"map": list(select.names.ctes)}).removesuffix("SELECT 1")
             sql = f"{ctes} FROM ({sql})"

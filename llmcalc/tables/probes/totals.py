@@ -42,11 +42,10 @@ def mixed_units(subject: Subject) -> Iterator[Doubt]:
                 if not unit or unit in used:
                     continue
                 label = f"upper(trim({unit.sql}::VARCHAR))"
+                if unit.name == f"{column.name}_unit":  # there, empty means a plain number
+                    label = f"coalesce({unit.sql}, 'none')"
                 ends = f"min({label}), max({label})"
                 mixed, filled = f"min({label}) < max({label})", f"{column.sql} IS NOT NULL"
-                if column.stored and unit.name == f"{column.name}_unit":
-                    label = f"coalesce({unit.sql}, 'no unit')"
-                    ends, mixed = f"min({label}), max({label})", f"min({label}) < max({label})"
                 if found := subject.in_some_group(select, mixed, filled, show=ends):
                     text = f"{function_name(call)}({column.name}) mixes currencies or units"
                     yield subject.doubt(
@@ -57,8 +56,19 @@ def mixed_units(subject: Subject) -> Iterator[Doubt]:
                     )
 
 
+def minds_units(subject: Subject, name: str) -> bool:
+    """Whether a column's mixed units are told apart by the query, or judged by `mixed_units`."""
+    if f"{name.partition('.')[2]}_unit" in subject.result.lineage.columns:
+        return True
+    return any(
+        str(column.stored) == name and _unit_column(select, column, [])
+        for select in subject.selects
+        for column in select.columns(select.aggregates(SUMS))
+    )
+
+
 def averaged_averages(subject: Subject) -> Iterator[Doubt]:
-    if len(re.findall(r"\b(?:average|mean|avg)", subject.inquiry.question, re.I)) > 1:
+    if len(re.findall(r"\b(?:average|mean|avg)", subject.question, re.I)) > 1:
         return
     for select in subject.selects:
         for call in select.aggregates(AVERAGES):
@@ -122,12 +132,12 @@ def _unit_column(select: Select, column: Column, used: list[Column]) -> Column |
     stored = column.stored
     if not stored or stored.info.type == "VARCHAR":
         return None
-    if any(_CONVERTED.search(other.name) for other in used):
+    if any(_CONVERTED.search(other.name) for other in used if other != column):
         return None
     for name in (f"{column.name}_unit", f"{column.name}_currency"):
         if name in column.source.outputs:
             return Column(column.source, name)
-    if stored.info.unit or stored.info.kind not in (Kind.UNKNOWN, Kind.MONEY):
+    if _CONVERTED.search(column.name) or stored.info.unit or stored.info.kind not in (Kind.UNKNOWN, Kind.MONEY):
         return None
     for source in (column.source, *select.sources):
         for unit in (Column(source, name) for name in source.outputs):

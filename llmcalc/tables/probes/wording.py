@@ -38,7 +38,7 @@ _NUMBER = re.compile(
 
 
 def other_bound(subject: Subject) -> Iterator[Doubt]:
-    bounds = list(_bounds(subject.inquiry.question))
+    bounds = list(_bounds(subject.question))
     signs = {kind: sign for sign, kind in _OPERATORS.items()}
     for node in (part for select in subject.selects for part in select.parts) if bounds else ():
         if node.get("class") != "COMPARISON" or node["type"] not in signs:
@@ -60,7 +60,7 @@ def other_bound(subject: Subject) -> Iterator[Doubt]:
 
 
 def other_average(subject: Subject) -> Iterator[Doubt]:
-    question = subject.inquiry.question.lower()
+    question = subject.question.lower()
     names = " ".join(column.name for table in subject.tables for column in table.columns)
     parts = [part for select in subject.selects for part in select.parts]
     asks = {"median": "median" in question, "mean": bool(re.search(r"\b(average|mean)\b", question))}
@@ -85,7 +85,7 @@ def _bounds(question: str) -> Iterator[tuple[Decimal, str, str]]:
     for number in _NUMBER.finditer(question):
         digits, scale = number[1].lower(), number[2] or ""
         value = Decimal(SMALL_NUMBERS.get(digits, digits.replace(",", "")))
-        value *= SCALES.get(scale.lower()) or SCALE_LETTERS.get(scale) or 1
+        value = value.scaleb((SCALES | SCALE_LETTERS).get(scale.lower(), 0))
         before, after = question[: number.start()], question[number.end() :]
         for sign, words in _AFTER.items():
             if found := re.match(rf"%?(?: \w+)? (?:or|and) (?:{words})\b(?! than| \W?\d)", after, re.I):

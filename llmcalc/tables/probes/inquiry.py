@@ -1,0 +1,50 @@
+"""The parent's side of probing: what the probes are told, and what happens if they cannot run."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+from llmcalc.core.doubts import Doubt
+from llmcalc.tables.model import QueryResult, Remark, TableError
+
+if TYPE_CHECKING:
+    from llmcalc.tables.worker.process import WorkerProcess
+
+_ROWS_SEEN = 1000  # of the result
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a query is meant to answer."""
+
+    text: str = ""
+    used: tuple[str, ...] = ()  # the values typed in earlier queries for the same question
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    question: Question = Question()
+    quoting: bool = True  # the model may be shown cells
+    spent: float = 0  # seconds that the query itself took
+    earlier: Mapping[str, str] = field(default_factory=dict)  # the SQL of each named result
+
+
+def probed(worker: "WorkerProcess", result: QueryResult, inquiry: Inquiry) -> QueryResult:
+    """The result with its doubts. Probing is a call of its own, so no failure loses the result."""
+    try:
+        brief = replace(result, rows=result.rows[:_ROWS_SEEN])
+        doubts: tuple[Doubt, ...] = worker.call("probe", brief, inquiry, timed=True)
+    except TableError:
+        warned = (from_warning(warning, inquiry.quoting) for warning in result.warnings)
+        doubts = (*warned, unchecked("The query's set-up was not checked: that hit a limit."))
+    return replace(result, doubts=doubts)
+
+
+def from_warning(warning: Remark, quoting: bool) -> Doubt:
+    mendable = warning.kind != "load_warning"
+    advice = f"{warning.worded(quoting=quoting)}."
+    return Doubt(warning.kind, f"{warning}.", advice=advice, mendable=mendable)
+
+
+def unchecked(text: str) -> Doubt:
+    return Doubt("unchecked", text, advice=f"{text} The result is complete.", mendable=False)

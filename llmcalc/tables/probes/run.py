@@ -1,0 +1,75 @@
+"""Runs every probe on one query, within the time that the query left."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from llmcalc.core.doubts import Doubt
+from llmcalc.tables.connection import Connection
+from llmcalc.tables.model import Options, QueryResult, TableInfo
+from llmcalc.tables.probes import empties, joins, logic, mentions, periods, ties, totals, values, wording
+from llmcalc.tables.probes.inquiry import Inquiry, from_warning, unchecked
+from llmcalc.tables.probes.subject import Subject, listed
+from llmcalc.tables.worker.limits import limited
+
+# By what each looks for, with those that most often show a real fault first.
+PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
+    "values that match nothing": values.unmatched,
+    "unrelated join keys": joins.unrelated_keys,
+    "rows that a join repeats": joins.repeated_rows,
+    "missing brackets": logic.missing_brackets,
+    "a wrong bound": wording.other_bound,
+    "a wrong kind of average": wording.other_average,
+    "mixed units": totals.mixed_units,
+    "spellings that a filter misses": values.missed_spellings,
+    "spellings grouped apart": values.split_groups,
+    "empty cells in a filter": empties.dropped_by_negation,
+    "empty cells in a sum": empties.dropped_by_addition,
+    "rows that a join drops": joins.dropped_rows,
+    "merged years": periods.merged_years,
+    "an average of averages": totals.averaged_averages,
+    "a summed balance": totals.summed_balance,
+    "unused values": mentions.unused_values,
+    "unused years": mentions.unused_years,
+    "ties": ties.cut_ties,
+    "repeated rows": totals.double_entries,
+    "a partial period": periods.partial_period,
+}
+_MANY_ROWS = 5_000_000  # from here on, probes get only as long as the query took
+_LEAST_SECONDS = 1.0
+_MOST_DOUBTS = 6
+
+
+def probe(
+    db: Connection,
+    result: QueryResult,
+    tables: Mapping[str, TableInfo],
+    inquiry: Inquiry,
+    options: Options,
+) -> tuple[Doubt, ...]:
+    seconds = options.query_seconds - inquiry.spent
+    if sum(tables[name].rows for name in result.lineage.tables) > _MANY_ROWS:
+        seconds = min(seconds, max(_LEAST_SECONDS, inquiry.spent))
+    deadline = time.monotonic() + seconds
+    doubts: list[Doubt] = []
+    skipped: list[str] = []
+    subject = Subject(db, result, tables, inquiry, deadline)
+    with limited(replace(options, query_seconds=seconds), db.interrupt):
+        for name, run in PROBES.items():
+            try:
+                doubts += run(subject)
+            except Exception:  # whatever stopped it, it has not passed
+                skipped.append(name)
+    doubts += _warned(subject)
+    doubts = list({doubt.text: doubt for doubt in doubts}.values())[:_MOST_DOUBTS]
+    if skipped:
+        cause = "time ran out" if time.monotonic() > deadline else "that failed on this query"
+        names = listed(skipped if len(skipped) <= 3 else [*skipped[:2], "other faults"], "or")
+        doubts.append(unchecked(f"The query was not checked for {names}: {cause}."))
+    return tuple(doubts)
+
+
+def _warned(subject: Subject) -> Iterator[Doubt]:
+    for warning in subject.result.warnings:
+        if warning.kind != "mixed_units" or not totals.minds_units(subject, warning.column):
+            yield from_warning(warning, subject.inquiry.quoting)
