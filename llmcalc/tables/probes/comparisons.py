@@ -22,10 +22,10 @@ def comparison_warnings(tree: Node, tables: Iterable[TableInfo]) -> Iterator[Rem
         is_day = re.fullmatch(r"\d{4}-\d\d-\d\d", texts[-1])
         if kind == "TIMESTAMP" and is_day and node["type"] in _UP_TO_MIDNIGHT:
             text = f"has times, so this misses the last day after 00:00; compare {name}::DATE"
-            yield Remark(text, column=name, warning=True, kind="comparison")
+            yield Remark(text, column=name, warning=True)
         if any(_is_rounded(text, kind) for text in texts):
             text = "a number in quotes was rounded to this column's places; leave out the quotes"
-            yield Remark(text, column=name, warning=True, kind="comparison")
+            yield Remark(text, column=name, warning=True)
 
 
 def _quoted(node: Node) -> str:

@@ -26,7 +26,7 @@ class Inquiry:
     question: Question = Question()
     quoting: bool = True  # the model may be shown cells
     spent: float = 0  # seconds that the query itself took
-    earlier: Mapping[str, str] = field(default_factory=dict)  # the SQL of each named result
+    earlier: Mapping[str, str] = field(default_factory=dict)  # the tree of each named result
 
 
 def probed(worker: "WorkerProcess", result: QueryResult, inquiry: Inquiry) -> QueryResult:
@@ -40,10 +40,9 @@ def probed(worker: "WorkerProcess", result: QueryResult, inquiry: Inquiry) -> Qu
     return replace(result, doubts=doubts)
 
 
-def from_warning(warning: Remark, quoting: bool) -> Doubt:
-    mendable = warning.kind != "load_warning"
+def from_warning(warning: Remark, quoting: bool, kind: str = "load_warning") -> Doubt:
     advice = f"{warning.worded(quoting=quoting)}."
-    return Doubt(warning.kind, f"{warning}.", advice=advice, mendable=mendable)
+    return Doubt(kind, f"{warning}.", advice=advice, mendable=kind != "load_warning")
 
 
 def unchecked(text: str) -> Doubt:

@@ -7,6 +7,7 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.tables.connection import is_exact_number
 from llmcalc.tables.names import identifier
 from llmcalc.tables.probes.cells import phrases, whole_cells
+from llmcalc.tables.probes.expressions import constant
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.probes.values import matches
 
@@ -24,8 +25,7 @@ def unused_values(subject: Subject) -> Iterator[Doubt]:
     question = subject.question
     if not question:
         return
-    typed = [text.strip("% ").lower() for text in subject.result.lineage.texts]
-    typed = [text for text in (*typed, *map(str.lower, subject.inquiry.question.used)) if text]
+    typed = _typed(subject)
     shown = _shown(subject)
     schema = " ".join(_schema(subject)).replace("_", " ")
     schema_words = {word.removesuffix("s") for word in schema.split()}
@@ -63,8 +63,7 @@ def unused_years(subject: Subject) -> Iterator[Doubt]:
     years = _YEAR.findall(subject.question)
     if not years:
         return
-    lineage = subject.result.lineage
-    typed = [*lineage.literals, *lineage.texts, *subject.inquiry.question.used]
+    typed = _typed(subject)
     seen = " ".join([*typed, *_schema(subject), *_shown(subject)])
     # One year of several is enough: the others may be the ends of a range, or for another query.
     if any(year in seen for year in years) or re.search(r"(?:19|20)\d\d", " ".join(typed)):
@@ -101,6 +100,14 @@ def _is_for_this_query(subject: Subject, words: str, typed: list[str]) -> bool:
     asking = [part for part in parts if re.search(r"\b(?:what|how|which|who)\b", part, re.I)]
     is_single = len(parts) < 2 or (asking == [own] and question.rstrip("?. ").endswith(own))
     return is_single or bool({phrase.lower() for phrase in phrases(own)} & set(typed))
+
+
+def _typed(subject: Subject) -> list[str]:
+    """The constants in this query, and in the earlier ones for the same question."""
+    parts = (part for select in subject.selects for part in select.parts)
+    own = (constant(part, "STRING", "INTEGER") or "" for part in parts)
+    texts = (text.strip("% ").lower() for text in (*own, *subject.inquiry.question.used))
+    return [text for text in texts if text]
 
 
 def _schema(subject: Subject) -> list[str]:

@@ -8,6 +8,7 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.model import Options, QueryResult, TableInfo
 from llmcalc.tables.probes import empties, joins, logic, mentions, periods, ties, totals, values, wording
+from llmcalc.tables.probes.comparisons import comparison_warnings
 from llmcalc.tables.probes.inquiry import Inquiry, from_warning, unchecked
 from llmcalc.tables.probes.subject import Subject, listed
 from llmcalc.tables.worker.limits import limited
@@ -70,6 +71,9 @@ def probe(
 
 
 def _warned(subject: Subject) -> Iterator[Doubt]:
+    compared = set(comparison_warnings(subject.root.node, subject.tables))
     for warning in subject.result.warnings:
-        if warning.kind != "mixed_units" or not totals.minds_units(subject, warning.column):
+        if warning in compared:
+            yield from_warning(warning, subject.inquiry.quoting, "comparison")
+        elif warning.quoted or not totals.minds_units(subject, warning.column):
             yield from_warning(warning, subject.inquiry.quoting)

@@ -1,6 +1,7 @@
 """The query under test, and the ways in which a probe can put questions to its data."""
 
 import contextlib
+import json
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
@@ -28,9 +29,9 @@ class Subject:
         self.tables = [tables[name] for name in sorted(result.lineage.tables)]
         self._blank = parse(db, "SELECT 1")
         earlier: dict[str, Select] = {}
-        for name, sql in inquiry.earlier.items() if result.lineage.results else ():
-            earlier[name] = Select(self._parsed(sql), Names(tables, dict(earlier)))
-        self.root = Select(self._parsed(result.sql), Names(tables, earlier))
+        for name, tree in inquiry.earlier.items():
+            earlier[name] = Select(_query(json.loads(tree)), Names(tables, dict(earlier)))
+        self.root = Select(_query(json.loads(result.tree)), Names(tables, earlier))
         self.selects = list(self.root.all())
 
     def doubt(
@@ -100,11 +101,15 @@ class Subject:
         return self.fingerprint()
 
     def _parsed(self, sql: str) -> Node:
-        node: Node = parse(self.db, sql)["statements"][0]["node"]
-        return node
+        return _query(parse(self.db, sql))
 
     def _written(self, **clauses: Any) -> str:
         return self.query_sql({**self._blank["statements"][0]["node"], **clauses})
+
+
+def _query(tree: Node) -> Node:
+    node: Node = tree["statements"][0]["node"]
+    return node
 
 
 @contextlib.contextmanager

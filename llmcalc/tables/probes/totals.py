@@ -61,7 +61,7 @@ def minds_units(subject: Subject, name: str) -> bool:
     if f"{name.partition('.')[2]}_unit" in subject.result.lineage.columns:
         return True
     return any(
-        str(column.stored) == name and _unit_column(select, column, [])
+        str(column.stored) == name and f"{column.name}_unit" in column.source.outputs
         for select in subject.selects
         for column in select.columns(select.aggregates(SUMS))
     )
