@@ -97,11 +97,14 @@ class Conversation:
             raise UsageError("The question is empty.")
         direct = self.settings.direct and is_direct(question, self.workspace.calculator)
         self._start_turn(question, () if direct else self._named_cells(question))
+        self.workspace.question = question
         try:
             answer = answer_directly(question, self._agent()) if direct else self._solve()
         except KeyboardInterrupt:
             self.note(_STOPPED)
             raise
+        finally:
+            self.workspace.question = ""
         return self._close_turn(replace(answer, model=self.provider.name))
 
     def load(self, source: str | os.PathLike[str]) -> list["TableInfo"]:

@@ -16,6 +16,8 @@ from llmcalc.tables import Database, Loaded, cell_text
 from llmcalc.tables.model import counted
 from llmcalc.ui.tables import print_table
 
+_DOUBTED = 3  # the exit code
+
 
 def command(
     query: Annotated[
@@ -29,6 +31,7 @@ def command(
         Path | None, typer.Option("--output", "-o", help="Write the result to a .csv or .tsv file.")
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 on a doubt.")] = False,
     config: Annotated[Path | None, typer.Option("--config", help="A settings file.")] = None,
     encoding: Encoding = None,
     separator: Separator = None,
@@ -50,14 +53,19 @@ def command(
         for note in (note for file in loaded for note in file.notes):
             print(printable(f"note: {note}"), file=sys.stderr)
         if output:
-            _export(database, query, output, as_json)
-        elif as_json:
-            print(json.dumps(database.query(query).to_dict()))
+            result = database.query(query, 1, keep_as="r1")
+            fields = _export(database, "FROM r1", output, as_json)
         else:
             result = database.query(query)
-            print_table(result.columns, ([*map(cell_text, row)] for row in result.rows))
-            for warning in result.warnings:
-                print(printable(f"warning: {warning}"), file=sys.stderr)
+            fields = result.to_dict() if as_json else {}
+    if as_json:
+        print(json.dumps(fields | {"doubts": [doubt.to_dict() for doubt in result.doubts]}))
+    elif not output:
+        print_table(result.columns, ([*map(cell_text, row)] for row in result.rows))
+    for doubt in () if as_json else result.doubts:
+        print(printable(f"warning: {doubt.text}"), file=sys.stderr)
+    if strict and result.doubts:
+        raise typer.Exit(_DOUBTED)
 
 
 def _describe(loaded: list[Loaded], as_json: bool) -> None:
@@ -79,9 +87,8 @@ def _describe(loaded: list[Loaded], as_json: bool) -> None:
         print(printable(f"note: {note}"))
 
 
-def _export(database: Database, query: str, output: Path, as_json: bool) -> None:
+def _export(database: Database, query: str, output: Path, as_json: bool) -> dict[str, object]:
     rows = database.export(query, output)
-    if as_json:
-        print(json.dumps({"path": str(output), "row_count": rows}))
-    else:
+    if not as_json:
         print(printable(f"wrote {counted(rows, 'row')} to {output}"), file=sys.stderr)
+    return {"path": str(output), "row_count": rows}

@@ -1,6 +1,7 @@
 """The loaded files, and the questions that can be put to them."""
 
 import os
+import time
 from collections.abc import Iterable
 from dataclasses import fields, replace
 from pathlib import Path
@@ -18,6 +19,7 @@ from llmcalc.tables.model import (
     TableInfo,
 )
 from llmcalc.tables.names import plain_name
+from llmcalc.tables.probes.inquiry import Inquiry, Question, probed
 from llmcalc.tables.sources.base import Source
 from llmcalc.tables.sources.find import find_source, split_name
 from llmcalc.tables.sources.staging import cause
@@ -102,11 +104,17 @@ class Database:
         *,
         keep_as: str = "",
         bindings: Bindings | None = None,
+        question: Question | None = None,
     ) -> QueryResult:
         """Run one SELECT. With `keep_as`, later queries can read its whole result by that name."""
+        started = time.monotonic()
         result: QueryResult = self._worker.call(
             "query", sql, max_rows, keep_as, bindings, timed=True
         )
+        inputs = {name: self._results[name].tree for name in result.lineage.results}
+        spent, quoting = time.monotonic() - started, self.settings.share_samples
+        inquiry = Inquiry(question or Question(), quoting, spent, inputs)
+        result = probed(self._worker, result, inquiry)
         # What limited an earlier result, or cast doubt on it, does so to those built on it.
         for name in sorted(result.lineage.results):
             earlier = self._results[name]
@@ -115,6 +123,7 @@ class Database:
                 result,
                 lineage=replace(result.lineage, limits=limits),
                 warnings=tuple(dict.fromkeys((*result.warnings, *earlier.warnings))),
+                doubts=tuple(dict.fromkeys((*result.doubts, *earlier.doubts))),
             )
         if keep_as:
             self._results[keep_as] = replace(result, rows=[])

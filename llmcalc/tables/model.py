@@ -175,6 +175,7 @@ class QueryResult:
     lineage: QueryLineage = field(default_factory=QueryLineage)
     warnings: tuple[Remark, ...] = ()
     doubts: tuple[Doubt, ...] = ()
+    tree: str = field(default="", repr=False)  # its parse tree as JSON, with any $names bound
 
     def to_dict(self) -> dict[str, Any]:
         rows = [[cell_text(cell, marked=False) for cell in row] for row in self.rows]

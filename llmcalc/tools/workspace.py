@@ -22,6 +22,7 @@ class Workspace:
         self.emit = emit
         self.calculator = Calculator(digits=settings.digits)
         self.user_texts: list[str] = []
+        self.question = ""  # while it is being answered
         self.pending_notes: list[Note] = []  # the loop appends these after the step
         self._database: Database | None = None
 

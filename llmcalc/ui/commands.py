@@ -12,6 +12,7 @@ from llmcalc.calc import CalcError, function_help
 from llmcalc.chat.conversation import Conversation
 from llmcalc.config import memory
 from llmcalc.core.answer import Answer
+from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.files import write_text
 from llmcalc.core.transcript import Step, Usage
@@ -50,6 +51,7 @@ class Output:
     rows: Sequence[Sequence[str | None]] = ()
     note: str = ""
     fields: dict[str, Any] = field(default_factory=dict)  # more for --json
+    doubts: Sequence[Doubt] = ()
 
 
 @dataclass(frozen=True)
@@ -136,8 +138,9 @@ def _sql(chat: Conversation, display: Display, sql: str) -> Output:
     if not (table := result.table):
         raise LlmcalcError(result.text)
     rest = "; /export FILE.csv writes them all" if len(table.rows) < table.row_count else ""
-    fields = {"row_count": table.row_count, "name": table.name}
-    return Output("", table.columns, table.rows, table_caption(table) + rest, fields)
+    doubts = [doubt.to_dict() for doubt in result.doubts]
+    fields = {"row_count": table.row_count, "name": table.name, "doubts": doubts}
+    return Output("", table.columns, table.rows, table_caption(table) + rest, fields, result.doubts)
 
 
 def _vars(chat: Conversation, display: Display, _: str) -> Output:

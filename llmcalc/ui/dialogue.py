@@ -76,7 +76,7 @@ class Dialogue:
         outcome = run_command(name, argument, self.chat, self.display)
         if isinstance(outcome, Output):
             self._show(name, outcome)
-            return EXIT_CODES["ok"]
+            return EXIT_CODES["untraced" if self._strict and outcome.doubts else "ok"]
         self._dump_news()
         self.display.answer(outcome)
         return self._exit_code(outcome)
@@ -93,6 +93,8 @@ class Dialogue:
             self.display.text(output.text)
         if output.note:
             self.display.screen.note(output.note)
+        for doubt in output.doubts:
+            self.display.screen.note(f"⚠ {doubt.text}", "warning")
 
     def _dump_news(self) -> None:
         """With --debug, dump the part of the transcript that hasn't been dumped."""

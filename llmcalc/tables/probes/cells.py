@@ -9,15 +9,17 @@ from llmcalc.tables.probes.subject import Subject
 _LONGEST = 6  # words
 _MOST_WORDS = 200  # beyond this it is a pasted text, not a question
 # Words that a question has anyway, whether or not some cell holds them too.
-_COMMON = frozenset(
-    """a about above after all also an and any are as at average be before below best between both
-    but by can count current data date day did different do does each every few find first for from
-    full get give good had has have high how i id if in is it its last least less list long low made
-    many max may me mean min month more most much my name new next no none not now number of off old
-    on one only or other our out over overall per please same second show so some sum table than that
-    the their them then there these they this three time to top total two type under unique up us
-    use value was we were what when where which who will with year yes you""".split()
+_COMMON_WORDS = (
+    "a about above after all also an and any are as at average be before below best between "
+    "both but by can count current data date day did different do does each every few find "
+    "first for from full get give good had has have high how i id if in is it its last least "
+    "less list long low made many max may me mean min month more most much my name new next no "
+    "none not now number of off old on one only or other our out over overall per please same "
+    "second show so some sum table than that the their them then there these they this three "
+    "time to top total two type under unique up us use value was we were what when where which "
+    "who will with year yes you "
 )
+_COMMON = frozenset(_COMMON_WORDS.split())
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,9 @@ def phrases(question: str) -> list[str]:
 
 def whole_cells(subject: Subject) -> list[Mention]:
     """Whole cells, in any letter case. One that is only part of a longer one found is left out."""
-    typed = {phrase.lower(): phrase for phrase in phrases(subject.question) if _could_be_value(phrase)}
+    typed = {
+        phrase.lower(): phrase for phrase in phrases(subject.question) if _could_be_value(phrase)
+    }
     found = []
     for table in subject.tables if typed else ():
         for column in (column for column in table.columns if column.type == "VARCHAR"):

@@ -129,7 +129,7 @@ def _only_counts(select: Select, value: Node) -> bool:
 def _where_joined(
     select: Select, used: object, keys: list[Node]
 ) -> tuple[Select, object, list[Node]]:
-    """Follow expressions down to the inner query that joins, if it passes its rows on as they are."""
+    """Follow expressions down to the inner query that joins, if it only passes its rows on."""
     inner = select.sources[0].inner if len(select.sources) == 1 else None
     if not inner or select.conditions or inner.branches or inner.keys or inner.aggregates():
         return select, used, keys
@@ -172,7 +172,12 @@ def _repeats(subject: Subject, select: Select, columns: list[Column], keys: list
 
 def _orphans(subject: Subject, select: Select, child: Column, parent: Column) -> int:
     rows, keys = child.source.table, parent.source.table
-    if not rows or not keys or rows is keys or not {child.source, parent.source} <= {*select.sources}:
+    if (
+        not rows
+        or not keys
+        or rows is keys
+        or not {child.source, parent.source} <= {*select.sources}
+    ):
         return 0
     tests = [*select.conditions, *(t for j, *_ in select.joins for t in conjuncts(j["condition"]))]
     filters = [test for test in tests if len({c.source for c in select.columns(test)}) == 1]

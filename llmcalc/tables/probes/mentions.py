@@ -17,7 +17,8 @@ _NEXT_PART = re.compile(
 )
 # These name the whole and a part of it, which may well take a query each.
 _COMPARES = re.compile(
-    r"\b(?:compare|versus|vs\b|share|percent|proportion|fraction|ratio|than (?:in|for|the)\b)|%", re.I
+    r"\b(?:compare|versus|vs\b|share|percent|proportion|fraction|ratio|than (?:in|for|the)\b)|%",
+    re.I,
 )
 
 

@@ -7,7 +7,17 @@ from dataclasses import replace
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.model import Options, QueryResult, TableInfo
-from llmcalc.tables.probes import empties, joins, logic, mentions, periods, ties, totals, values, wording
+from llmcalc.tables.probes import (
+    empties,
+    joins,
+    logic,
+    mentions,
+    periods,
+    ties,
+    totals,
+    values,
+    wording,
+)
 from llmcalc.tables.probes.comparisons import comparison_warnings
 from llmcalc.tables.probes.inquiry import Inquiry, from_warning, unchecked
 from llmcalc.tables.probes.subject import Subject, listed

@@ -195,7 +195,9 @@ class Select:
                 and not any(part.get("class") == "WINDOW" for part in within(item))
             ]
         places = [int(constant(key, "INTEGER") or 0) for key in keys]
-        keys = [items[p - 1] if 0 < p <= len(items) else k for p, k in zip(places, keys, strict=True)]
+        keys = [
+            items[p - 1] if 0 < p <= len(items) else k for p, k in zip(places, keys, strict=True)
+        ]
         matched = references([test for test in self.conditions if not self.is_local(test)])
         return [key for key in self.expanded([*keys, *matched]) if self.is_local(key)]
 

@@ -22,7 +22,12 @@ Row = tuple[Any, ...]
 
 class Subject:
     def __init__(
-        self, db: Connection, result: QueryResult, tables: Mapping[str, TableInfo], inquiry: Inquiry, deadline: float
+        self,
+        db: Connection,
+        result: QueryResult,
+        tables: Mapping[str, TableInfo],
+        inquiry: Inquiry,
+        deadline: float,
     ) -> None:
         self.db, self.result, self.inquiry = db, result, inquiry
         self.question, self._deadline = inquiry.question.text, deadline
@@ -66,7 +71,9 @@ class Subject:
         where = " AND ".join(f"({test})" for test in (*own, *tests)) or "true"
         return f"FROM {self.source_sql(select.node['from_table'])} WHERE {where}"
 
-    def in_some_group(self, select: Select, having: str, *tests: str, show: str = "1") -> Row | None:
+    def in_some_group(
+        self, select: Select, having: str, *tests: str, show: str = "1"
+    ) -> Row | None:
         """`show` for one group of the rows of `select` for which `having` holds."""
         keys = ", ".join(self.sql(key) for key in select.keys if "literal" not in key) or "()"
         rows = self.rows(select, *tests)

@@ -1,4 +1,4 @@
-"""Sums and averages of what should not be added: mixed units, averages, balances, double entries."""
+"""Totals of what should not be added: mixed units, averages, balances, double entries."""
 
 import itertools
 import re
@@ -137,7 +137,11 @@ def _unit_column(select: Select, column: Column, used: list[Column]) -> Column |
     for name in (f"{column.name}_unit", f"{column.name}_currency"):
         if name in column.source.outputs:
             return Column(column.source, name)
-    if _CONVERTED.search(column.name) or stored.info.unit or stored.info.kind not in (Kind.UNKNOWN, Kind.MONEY):
+    if (
+        _CONVERTED.search(column.name)
+        or stored.info.unit
+        or stored.info.kind not in (Kind.UNKNOWN, Kind.MONEY)
+    ):
         return None
     for source in (column.source, *select.sources):
         for unit in (Column(source, name) for name in source.outputs):
@@ -145,7 +149,12 @@ def _unit_column(select: Select, column: Column, used: list[Column]) -> Column |
             if is_label and _CURRENCY.fullmatch(unit.name) and _MONEY.search(column.name):
                 return unit
             is_alone = len(used) == 1  # a quantity times its price is money, whatever the unit
-            if is_label and _UNIT.fullmatch(unit.name) and _MEASURE.search(column.name) and is_alone:
+            if (
+                is_label
+                and _UNIT.fullmatch(unit.name)
+                and _MEASURE.search(column.name)
+                and is_alone
+            ):
                 return unit
     return None
 

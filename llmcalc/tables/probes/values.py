@@ -75,7 +75,7 @@ def missed_spellings(subject: Subject) -> Iterator[Doubt]:
             others = listed(map(quoted, missed[:3]))
             yield subject.doubt(
                 "spelling_variants",
-                f"{tests[0].stored} also spells {quoted(hit)} as {others}, which the filter misses.",
+                f"The filter takes {quoted(hit)} in {tests[0].stored}, but misses {others}.",
                 f"Compare {_tidied([hit, *missed], column.name)} with the value in lower case.",
                 discreet=f"The filter on {tests[0].stored} misses other spellings of its value.",
             )
@@ -98,7 +98,7 @@ def split_groups(subject: Subject) -> Iterator[Doubt]:
             ):
                 yield subject.doubt(
                     "spelling_variants",
-                    f"{listed(map(quoted, spellings))} in {stored} are counted as different values.",
+                    f"{listed(map(quoted, spellings))} in {stored} count as different values.",
                     f"If they are the same, use {_tidied(spellings, columns[0].name)} instead.",
                     discreet=f"Spellings of one value in {stored} are counted as different values.",
                 )

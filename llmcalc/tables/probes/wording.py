@@ -22,9 +22,10 @@ _MIRRORED = str.maketrans("<>", "><")
 _MORE = "(?:more|greater|higher|larger|bigger|longer|older|later|heavier)"
 _LESS = "(?:less|fewer|lower|smaller|shorter|younger|earlier|cheaper|lighter)"
 _BEFORE = {
-    ">=": rf"at least|not? {_LESS} than|minimum of|{_MORE} than or equal to|(?:in|on|at) or (?:after|above)",
-    "<=": rf"at most|not? {_MORE} than|maximum of|{_LESS} than or equal to|(?:in|on|at) or (?:before|below)"
-    "|up to|not exceed(?:ing)?",
+    ">=": rf"at least|not? {_LESS} than|minimum of|{_MORE} than or equal to"
+    "|(?:in|on|at) or (?:after|above)",
+    "<=": rf"at most|not? {_MORE} than|maximum of|{_LESS} than or equal to"
+    "|(?:in|on|at) or (?:before|below)|up to|not exceed(?:ing)?",
     ">": rf"{_MORE} than|over|above|exceed(?:s|ed|ing)?|after",
     "<": rf"{_LESS} than|under|below|before",
 }
@@ -63,7 +64,10 @@ def other_average(subject: Subject) -> Iterator[Doubt]:
     question = subject.question.lower()
     names = " ".join(column.name for table in subject.tables for column in table.columns)
     parts = [part for select in subject.selects for part in select.parts]
-    asks = {"median": "median" in question, "mean": bool(re.search(r"\b(average|mean)\b", question))}
+    asks = {
+        "median": "median" in question,
+        "mean": bool(re.search(r"\b(average|mean)\b", question)),
+    }
     has = {
         "median": any(map(is_median, parts)),
         "mean": any(function_name(part) in AVERAGES for part in parts),
@@ -88,7 +92,9 @@ def _bounds(question: str) -> Iterator[tuple[Decimal, str, str]]:
         value = value.scaleb((SCALES | SCALE_LETTERS).get(scale.lower(), 0))
         before, after = question[: number.start()], question[number.end() :]
         for sign, words in _AFTER.items():
-            if found := re.match(rf"%?(?: \w+)? (?:or|and) (?:{words})\b(?! than| \W?\d)", after, re.I):
+            if found := re.match(
+                rf"%?(?: \w+)? (?:or|and) (?:{words})\b(?! than| \W?\d)", after, re.I
+            ):
                 yield value, sign, number[0] + found[0]
                 break
         else:

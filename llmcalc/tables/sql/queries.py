@@ -2,6 +2,7 @@
 
 import contextlib
 import difflib
+import json
 import re
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
@@ -12,7 +13,7 @@ from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.connection import Connection, column_types, is_exact_number, is_float, one_row
 from llmcalc.tables.model import QueryLineage, QueryResult, Remark, TableError, TableInfo, shorten
 from llmcalc.tables.names import identifier, unused
-from llmcalc.tables.sql.comparisons import comparison_warnings
+from llmcalc.tables.probes.comparisons import comparison_warnings
 from llmcalc.tables.sql.exact import corrected
 from llmcalc.tables.sql.lineage import inexact, trace
 from llmcalc.tables.sql.origins import Relation
@@ -47,7 +48,9 @@ def run(
             lineage = replace(lineage, literals=typed.literals, texts=typed.texts)
         read = [tables[name] for name in sorted(lineage.tables)]
         warnings = (*_warnings(lineage, read), *comparison_warnings(tree, read))
-        yield QueryResult(sql, columns, [], 0, lineage, tuple(dict.fromkeys(warnings)))
+        yield QueryResult(
+            sql, columns, [], 0, lineage, tuple(dict.fromkeys(warnings)), tree=json.dumps(tree)
+        )
     except duckdb.Error as error:
         raise TableError(_explained(error, sql, tables, results.keys())) from None
     finally:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+from llmcalc.core.doubts import Doubt
 from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.connection import connect, fetch_cells, limit_memory, one_row
 from llmcalc.tables.formats.stores import COPIED_CELLS, View
@@ -22,6 +23,8 @@ from llmcalc.tables.model import (
     TableInfo,
 )
 from llmcalc.tables.names import identifier, plain_name, unused
+from llmcalc.tables.probes.inquiry import Inquiry
+from llmcalc.tables.probes.run import probe
 from llmcalc.tables.sources.batch import Batch, Member, Stamp
 from llmcalc.tables.sources.gathering import Gathering, read_one
 from llmcalc.tables.sql import queries
@@ -118,6 +121,9 @@ class TableEngine:
     def forget(self, name: str) -> None:
         self._db.execute(f"DROP TABLE IF EXISTS kept.{identifier(name)}")
         self._results.pop(name, None)
+
+    def probe(self, result: QueryResult, inquiry: Inquiry) -> tuple[Doubt, ...]:
+        return probe(self._db, result, self._tables, inquiry, self.options)
 
     def export(self, sql: str, path: Path, separator: str) -> int:
         self._check_files(sql)

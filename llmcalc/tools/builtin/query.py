@@ -8,9 +8,9 @@ from llmcalc.calc import Columns
 from llmcalc.core.kinds import Kind
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import ResultValue, Table, ToolResult
-from llmcalc.events import Notice
 from llmcalc.tables import Cell, QueryResult, cell_number, cell_text
 from llmcalc.tables.model import Origin, counted, shorten
+from llmcalc.tables.probes.inquiry import Question
 from llmcalc.tools.builtin.query_names import bindings_for, results_named, with_inputs
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
@@ -22,6 +22,8 @@ _BOUND_ROWS = 10_000  # the calculator gets whole columns up to this length
 
 
 def query_tool(workspace: Workspace) -> Tool:
+    typed: dict[tuple[int, str], tuple[str, ...]] = {}  # the values in each question's queries
+
     def query(sql: str) -> ToolResult:
         """Run one read-only DuckDB SELECT on the loaded tables. Filter, count and add up in SQL:
         only 50 rows are shown. Sums and products are exact; / and avg are approximate (≈), so for
@@ -31,22 +33,25 @@ def query_tool(workspace: Workspace) -> Tool:
         name = f"r{workspace.calculator.next_number}"
         bindings = bindings_for(sql, workspace.calculator)
         read = results_named(bindings, workspace.calculator)
-        result = workspace.database.query(sql, _BOUND_ROWS, keep_as=name, bindings=bindings)
+        turn = (len(workspace.user_texts), workspace.question)
+        question = Question(workspace.question, typed.get(turn, ()) if workspace.question else ())
+        result = workspace.database.query(
+            sql, _BOUND_ROWS, keep_as=name, question=question, bindings=bindings
+        )
         cells = {c: [row[place] for row in result.rows] for place, c in enumerate(result.columns)}
         kinds = {c: origin.kind for c, origin in zip(cells, result.lineage.origins, strict=True)}
         workspace.calculator.bind(Columns(cells, len(result.rows) == result.row_count, kinds))
-        for warning in result.warnings:
-            workspace.emit(Notice(str(warning)))
-        return with_inputs(_shown(name, result, workspace.settings.share_samples), bindings, read)
+        if not result.doubts:
+            typed[turn] = (*question.used, *result.lineage.texts, *result.lineage.literals)
+        return with_inputs(_shown(name, result), bindings, read)
 
     return Tool.from_function(query, workspace)
 
 
-def _shown(name: str, result: QueryResult, quoting: bool) -> ToolResult:
+def _shown(name: str, result: QueryResult) -> ToolResult:
     width, lines = _fitting(result)
     rows = [row[:width] for row in result.rows[: len(lines) - 1]]
     text = [_headline(name, result, len(rows), width), *(lines if rows else [])]
-    text += [f"Warning: {warning.worded(quoting=quoting)}" for warning in result.warnings[:5]]
     table = Table(
         name,
         result.columns,
