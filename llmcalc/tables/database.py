@@ -112,8 +112,7 @@ class Database:
             "query", sql, max_rows, keep_as, bindings, timed=True
         )
         inputs = {name: self._results[name].tree for name in result.lineage.results}
-        spent, quoting = time.monotonic() - started, self.settings.share_samples
-        inquiry = Inquiry(question or Question(), quoting, spent, inputs)
+        inquiry = Inquiry(question or Question(), time.monotonic() - started, inputs)
         result = probed(self._worker, result, inquiry)
         # What limited an earlier result, or cast doubt on it, does so to those built on it.
         for name in sorted(result.lineage.results):

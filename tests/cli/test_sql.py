@@ -39,6 +39,7 @@ def test_json_has_numbers_as_text_and_names_the_approximate(capsys):
         "rows": [["1409.00", "704.5"]],
         "row_count": 1,
         "approximate": ["mean"],
+        "doubts": [],
     }
 
 

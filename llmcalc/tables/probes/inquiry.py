@@ -19,12 +19,12 @@ class Question:
 
     text: str = ""
     used: tuple[str, ...] = ()  # the values typed in earlier queries for the same question
+    quoting: bool = True  # the model that answers it may be shown cells
 
 
 @dataclass(frozen=True)
 class Inquiry:
     question: Question = Question()
-    quoting: bool = True  # the model may be shown cells
     spent: float = 0  # seconds that the query itself took
     earlier: Mapping[str, str] = field(default_factory=dict)  # the tree of each named result
 
@@ -35,7 +35,7 @@ def probed(worker: "WorkerProcess", result: QueryResult, inquiry: Inquiry) -> Qu
         brief = replace(result, rows=result.rows[:_ROWS_SEEN])
         doubts: tuple[Doubt, ...] = worker.call("probe", brief, inquiry, timed=True)
     except TableError:
-        warned = (from_warning(warning, inquiry.quoting) for warning in result.warnings)
+        warned = (from_warning(warning, inquiry.question.quoting) for warning in result.warnings)
         doubts = (*warned, unchecked("The query's set-up was not checked: that hit a limit."))
     return replace(result, doubts=doubts)
 

@@ -84,6 +84,6 @@ def _warned(subject: Subject) -> Iterator[Doubt]:
     compared = set(comparison_warnings(subject.root.node, subject.tables))
     for warning in subject.result.warnings:
         if warning in compared:
-            yield from_warning(warning, subject.inquiry.quoting, "comparison")
+            yield from_warning(warning, subject.inquiry.question.quoting, "comparison")
         elif warning.quoted or not totals.minds_units(subject, warning.column):
-            yield from_warning(warning, subject.inquiry.quoting)
+            yield from_warning(warning, subject.inquiry.question.quoting)

@@ -34,7 +34,8 @@ def query_tool(workspace: Workspace) -> Tool:
         bindings = bindings_for(sql, workspace.calculator)
         read = results_named(bindings, workspace.calculator)
         turn = (len(workspace.user_texts), workspace.question)
-        question = Question(workspace.question, typed.get(turn, ()) if workspace.question else ())
+        used = typed.get(turn, ()) if workspace.question else ()
+        question = Question(workspace.question, used, workspace.settings.share_samples)
         result = workspace.database.query(
             sql, _BOUND_ROWS, keep_as=name, question=question, bindings=bindings
         )
@@ -42,7 +43,7 @@ def query_tool(workspace: Workspace) -> Tool:
         kinds = {c: origin.kind for c, origin in zip(cells, result.lineage.origins, strict=True)}
         workspace.calculator.bind(Columns(cells, len(result.rows) == result.row_count, kinds))
         if not result.doubts:
-            typed[turn] = (*question.used, *result.lineage.texts, *result.lineage.literals)
+            typed[turn] = (*used, *result.lineage.texts, *result.lineage.literals)
         return with_inputs(_shown(name, result), bindings, read)
 
     return Tool.from_function(query, workspace)

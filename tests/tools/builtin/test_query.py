@@ -7,7 +7,6 @@ import pytest
 
 from llmcalc.config.settings import Settings
 from llmcalc.core.transcript import Reply, Step, ToolCall, User
-from llmcalc.events import Notice
 from llmcalc.tools.builtin.extract import extract_tool
 from llmcalc.tools.builtin.query import SHOWN_BYTES, query_tool
 from llmcalc.tools.builtin.table_notes import estimated_tokens, table_note
@@ -83,8 +82,10 @@ def test_a_doubt_about_a_column_reaches_model_and_user_and_follows_the_result(
 ):
     monkeypatch.setattr(workspace, "emit", (events := []).append)
     name = query(workspace, "SELECT weight AS x FROM doubtful").table.name
-    assert "--decimal-mark" in query(workspace, f"SELECT sum(x) FROM {name}").text
-    assert [type(event) for event in events] == [Notice, Notice]
+    result = query(workspace, f"SELECT sum(x) FROM {name}")
+    assert result.text.count("--decimal-mark") == 1
+    assert [(d.kind, d.result) for d in result.doubts] == [("load_warning", result.table.name)]
+    assert not events
 
 
 @pytest.mark.parametrize(
