@@ -83,7 +83,7 @@ def test_a_doubt_about_a_column_reaches_model_and_user_and_follows_the_result(
     monkeypatch.setattr(workspace, "emit", (events := []).append)
     name = query(workspace, "SELECT weight AS x FROM doubtful").table.name
     result = query(workspace, f"SELECT sum(x) FROM {name}")
-    assert result.text.count("--decimal-mark") == 1
+    assert result.text.count("Doubt: doubtful.weight") == 1
     assert [(d.kind, d.result) for d in result.doubts] == [("load_warning", result.table.name)]
     assert not events
 
