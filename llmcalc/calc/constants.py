@@ -14,6 +14,7 @@ CONSTANTS: dict[str, Number] = {
     "phi": Real("mul", HALF, Real("add", ONE, Real("pow", Fraction(5), HALF))),
     **{word: Fraction(size) for word, size in SCALE_WORDS.items()},
 }
+NOW = "now"
 DAYS_FROM_TODAY = {"today": 0, "tomorrow": 1, "yesterday": -1}
 
 

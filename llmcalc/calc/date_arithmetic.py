@@ -1,15 +1,15 @@
-"""Arithmetic on dates and times of day. There are no time zones."""
+"""Arithmetic on dates and times of day. A timestamp may have an offset from UTC."""
 
 from datetime import date, datetime, time, timedelta
 from fractions import Fraction
 
+from llmcalc.calc import workdays
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.units.quantities import convert, named, symbol_of
-from llmcalc.calc.units.unit_names import MONTHS_IN
-from llmcalc.calc.values import Quantity, Value, described
+from llmcalc.calc.units.unit_names import MONTHS_IN, SECONDS_IN, WORKING_DAY
+from llmcalc.calc.values import Duration, Quantity, Value, described
 from llmcalc.calc.work import note
 
-_SECONDS = {"week": 604_800, "day": 86_400, "h": 3600, "min": 60, "s": 1}
 _ANY_DAY = date(2000, 1, 1)
 
 
@@ -21,7 +21,9 @@ def shift(moment: date | time, duration: Value, sign: int) -> date | time:
         )
     symbol = symbol_of(duration.unit)
     amount = duration.number
-    if symbol not in MONTHS_IN and symbol not in _SECONDS:
+    if symbol == WORKING_DAY:
+        return _add_working_days(moment, amount, sign)
+    if symbol not in MONTHS_IN and symbol not in SECONDS_IN:
         amount, symbol = convert(duration, named("s")), "s"
     if not isinstance(amount, Fraction):
         raise CalcError("round this duration before adding it to a date")
@@ -32,7 +34,7 @@ def shift(moment: date | time, duration: Value, sign: int) -> date | time:
             return add_months(moment, sign * amount * MONTHS_IN[symbol])
         if symbol in MONTHS_IN:
             raise CalcError("a time of day has no date to add months or years to")
-        return _add_seconds(moment, sign * amount * _SECONDS[symbol])
+        return _add_seconds(moment, sign * amount * SECONDS_IN[symbol])
     except (OverflowError, ValueError):
         raise CalcError("the date falls outside the years 1 to 9999") from None
 
@@ -43,9 +45,33 @@ def difference(a: date | time, b: date | time) -> Quantity:
         raise CalcError("a date and a time of day cannot be compared; give both a date")
     seconds = Fraction((_moment(a) - _moment(b)) // timedelta(microseconds=1), 10**6)
     if type(a) is date and type(b) is date:
-        return Quantity(seconds / _SECONDS["day"], named("day"))
+        return Quantity(seconds / SECONDS_IN["day"], named("day"))
     symbol = "h" if seconds % 180 == 0 else "min" if seconds % 60 == 0 else "s"
-    return Quantity(seconds / _SECONDS[symbol], named(symbol))
+    if isinstance(a, datetime) and isinstance(b, datetime) and bool(a.tzinfo) != bool(b.tzinfo):
+        note("the time with no offset is taken to be UTC")
+    in_parts = symbol != "h" and abs(seconds) > SECONDS_IN["day"]
+    return Duration(seconds / SECONDS_IN[symbol], named(symbol), in_parts=in_parts)
+
+
+def in_parts(duration: Duration) -> list[Value]:
+    """Its size in hours, minutes and seconds, and in days if it is long. Zeros are left out."""
+    if not isinstance(duration.number, Fraction):
+        return []
+    rest = abs(duration.number) * SECONDS_IN[symbol_of(duration.unit)]
+    in_days = symbol_of(duration.unit) != "h"  # a total of hours worked stays in hours
+    parts: list[Value] = []
+    for symbol in ("day", "h", "min")[not in_days :]:
+        whole, rest = divmod(rest, SECONDS_IN[symbol])
+        parts += [Quantity(Fraction(whole), named(symbol))] * bool(whole)
+    return [*parts, Quantity(rest, named("s"))] if rest else parts
+
+
+def _add_working_days(start: date | time, days: Value, sign: int) -> date:
+    if not (isinstance(start, date) and isinstance(days, Fraction) and days.denominator == 1):
+        raise CalcError("only whole working days can be added, and only to a date")
+    note(workdays.NO_HOLIDAYS)
+    end = workdays.later(start, sign * int(days))
+    return start.replace(end.year, end.month, end.day)
 
 
 def iso_text(moment: date | time) -> str:
@@ -84,6 +110,6 @@ def _add_seconds(start: date | time, seconds: Fraction) -> date | time:
         if days := (end.date() - _ANY_DAY).days:
             note(f"{abs(days)} day{'s' * (abs(days) > 1)} {'later' if days > 0 else 'earlier'}")
         return end.time()
-    if isinstance(start, datetime) or seconds % _SECONDS["day"] == 0:
+    if isinstance(start, datetime) or seconds % SECONDS_IN["day"] == 0:
         return start + step
     return _moment(start) + step

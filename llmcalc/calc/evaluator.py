@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from datetime import date, timedelta
+from datetime import date, datetime, timedelta
 from functools import partial, reduce
 
 from llmcalc.calc import exchange, functions, operators, percentages, styles
 from llmcalc.calc.bindings import Binding, Definition
-from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY
+from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY, NOW
 from llmcalc.calc.errors import CalcError, excerpt
 from llmcalc.calc.limits import MAX_CALL_DEPTH
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.operators import BINARY, COMPARISONS, UNARY, is_true, itemwise
+from llmcalc.calc.percentages import as_named
 from llmcalc.calc.provenance import free_names
 from llmcalc.calc.syntax.tree import Node
 from llmcalc.calc.units import quantities
@@ -27,7 +28,6 @@ from llmcalc.calc.values import (
     as_truth,
     described,
     plain,
-    with_unit,
 )
 from llmcalc.calc.work import check_time, note
 
@@ -39,6 +39,7 @@ class Evaluator:
         self.source = source
         self.names = names
         self.today = today
+        self.now: datetime | None = None
         self.bound: dict[str, Value] = {}
         self.inputs: dict[str, None] = {}  # the results used, in order
         self.rates: list[str] = []  # the variables read for their exchange rates
@@ -86,12 +87,19 @@ class Evaluator:
                 return self._whole_column(saved.value, None)
             if isinstance(saved.value, Definition):
                 raise CalcError(f"{name} is a function; write {saved.value.usage}")
-            return _as_named(saved.value)
+            return as_named(saved.value)
+        if name.lower() == NOW:
+            return self._now()
         if name.lower() in DAYS_FROM_TODAY:
             return self.today + timedelta(DAYS_FROM_TODAY[name.lower()])
         if name.lower() not in CONSTANTS:  # the unknown, in a bound of solve's range
             raise CalcError(f'"{excerpt(name)}" has no value here')
         return CONSTANTS[name.lower()]
+
+    def _now(self) -> datetime:
+        """The same all through a line."""
+        self.now = self.now or datetime.combine(self.today, datetime.now().time())
+        return self.now.replace(microsecond=0)
 
     def _saved(self, name: str) -> Binding | None:
         saved = None if name in self.bound else self.names.get(name)
@@ -103,7 +111,8 @@ class Evaluator:
         return saved
 
     def _unit(self, node: Node) -> Value:
-        return itemwise(partial(_attach, node.unit), self.value(node.parts[0]))
+        value = itemwise(partial(styles.attach, node.unit), self.value(node.parts[0]))
+        return styles.styled("duration", value) if node.label == "clock" else value
 
     def _compound(self, node: Node) -> Value:
         return reduce(operators.add, map(self.value, node.parts))
@@ -153,8 +162,8 @@ class Evaluator:
         function.check_count(len(node.parts))
         if function.name == "amortize":
             raise CalcError("this gives a table; name a column, as in amortize(…).interest")
-        if function.name == "today":
-            return self.today
+        if function.name in ("today", NOW):
+            return self._now() if function.name == NOW else self.today
         if function.name == "if":
             return self.value(node.parts[1 if is_true(self.value(node.parts[0])) else 2])
         if function.name in ("and", "or"):
@@ -175,7 +184,7 @@ class Evaluator:
             raise CalcError(f"functions may call one another at most {MAX_CALL_DEPTH} deep")
         inner = Evaluator(function.source, function.names, self.today)
         inner.callers = (*self.callers, function)
-        arguments = [_as_named(self.value(part)) for part in node.parts]
+        arguments = [as_named(self.value(part)) for part in node.parts]
         inner.bound = dict(zip(function.parameters, arguments, strict=True))
         try:
             result = inner.value(function.body)
@@ -183,7 +192,7 @@ class Evaluator:
             error.position = None  # it was a place in the definition
             raise
         self.exact &= inner.exact
-        return _as_named(result)
+        return as_named(result)
 
     def _definition(self, name: str) -> Definition:
         if self.callers and name == self.callers[-1].name:
@@ -208,7 +217,7 @@ class Evaluator:
 
     def value_where(self, node: Node, name: str, value: Value) -> Value:
         outer = self.bound
-        self.bound = {**outer, name: _as_named(value)}
+        self.bound = {**outer, name: as_named(value)}
         try:
             return self.value(node)
         finally:
@@ -282,23 +291,6 @@ class Evaluator:
 
     def _rated(self, node: Node) -> Value:
         return itemwise(partial(exchange.at_rate, node.unit), *map(self.value, node.parts))
-
-
-def _as_named(value: Value) -> Value:
-    if isinstance(value, list):
-        return [_as_named(item) for item in value]
-    if isinstance(value, Percent):
-        return Percent(value.number, named=True)
-    return plain(value)
-
-
-def _attach(unit: Unit, value: Value) -> Value:
-    quantity = as_quantity(value)
-    if quantity.unit and quantity.unit != unit:
-        raise CalcError(
-            f'this is already in {quantities.unit_text(quantity.unit)}; convert with "to"'
-        )
-    return with_unit(quantity.number, unit)
 
 
 def _is_temperature(value: Value) -> bool:

@@ -6,14 +6,14 @@ from datetime import date, time
 from fractions import Fraction
 
 from llmcalc.calc.bindings import Definition
-from llmcalc.calc.date_arithmetic import iso_text
+from llmcalc.calc.date_arithmetic import in_parts, iso_text
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.decimals import decimal_places, exact_text, rounded_text
 from llmcalc.calc.numbers.reals import Number
 from llmcalc.calc.styles import BASES
 from llmcalc.calc.units.quantities import unit_text
 from llmcalc.calc.units.unit_names import PLURALS
-from llmcalc.calc.values import Columns, Styled, Unit, Value, as_quantity, plain
+from llmcalc.calc.values import Columns, Duration, Quantity, Styled, Unit, Value, as_quantity, plain
 from llmcalc.calc.work import check_time
 from llmcalc.core.currencies import CURRENCY_SIGNS
 
@@ -53,6 +53,8 @@ class Formatter:
             return _words(f"a table of {', '.join(value.columns)}")
         if isinstance(value, Styled):
             return self._styled(value)
+        if isinstance(value, Duration) and value.in_parts and (parts := in_parts(value)):
+            return self._styled(Styled(Quantity(value.number, value.unit), "parts", parts))
         match value := plain(value):
             case None:
                 return _words("empty")

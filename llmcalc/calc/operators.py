@@ -11,7 +11,10 @@ from llmcalc.calc.limits import MAX_BITS
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.reals import ONE, ZERO, Number, Real
 from llmcalc.calc.units import quantities
+from llmcalc.calc.units.unit_names import CLOCK_UNITS
 from llmcalc.calc.values import (
+    Clock,
+    Duration,
     Percent,
     Quantity,
     Value,
@@ -52,26 +55,44 @@ def add(a: Value, b: Value) -> Value:
     if isinstance(a, Fraction) and isinstance(b, Fraction):
         return reals.add(a, b)
     a, b = plain(a), plain(b)
+    if isinstance(a, Clock) and isinstance(b, Clock | Duration):
+        a = a.duration()
+    if isinstance(b, Clock) and isinstance(a, date | time | Duration):
+        b = b.duration()
     if isinstance(a, date | time):
         return date_arithmetic.shift(a, b, 1)
     if isinstance(b, date | time):
         return date_arithmetic.shift(b, a, 1)
-    return quantities.add(as_quantity(a), as_quantity(b), ONE)
+    return _timed(quantities.add, a, b, ONE)
 
 
 def subtract(a: Value, b: Value) -> Value:
     a, b = plain(a), plain(b)
+    if isinstance(a, Clock) and isinstance(b, Duration):
+        a = a.duration()
+    if isinstance(b, Clock) and isinstance(a, date):
+        b = b.duration()
     if isinstance(a, date | time):
         return (
             date_arithmetic.difference(a, b)
             if isinstance(b, date | time)
             else date_arithmetic.shift(a, b, -1)
         )
-    return quantities.add(as_quantity(a), as_quantity(b), -ONE)
+    return _timed(quantities.add, a, b, -ONE)
 
 
 def multiply(a: Value, b: Value) -> Value:
-    return quantities.multiply(as_quantity(a), as_quantity(b))
+    return _timed(quantities.multiply, a, b)
+
+
+def _timed(operation: Callable[..., Value], a: Value, b: Value, *rest: Value) -> Value:
+    """An operation on quantities. What it makes of a duration is one too, if it is still a time."""
+    x, y = as_quantity(a), as_quantity(b)
+    result = operation(x, y, *rest)
+    if not isinstance(result, Quantity) or quantities.symbol_of(result.unit) not in CLOCK_UNITS:
+        return result
+    styles = [q.in_parts for q in (x, y) if isinstance(q, Duration)]
+    return Duration(result.number, result.unit, in_parts=any(styles)) if styles else result
 
 
 def divide(a: Value, b: Value) -> Value:
@@ -114,6 +135,8 @@ def compare(a: Value, b: Value) -> int:
         return a - b
     if isinstance(a, date | time) and isinstance(b, date | time):
         return reals.compare(date_arithmetic.difference(a, b).number, ZERO)
+    if isinstance(a, Quantity) or isinstance(b, Quantity):
+        a, b = (x.duration() if isinstance(x, Clock) else x for x in (a, b))
     if isinstance(a, date | time) or isinstance(b, date | time):
         raise CalcError(f"cannot compare {described(a)} with {described(b)}")
     x, y, _ = quantities.in_common(as_quantity(a), as_quantity(b))

@@ -6,7 +6,7 @@ from llmcalc.calc import operators, styles
 from llmcalc.calc.errors import CalcError, excerpt
 from llmcalc.calc.numbers.reals import ONE
 from llmcalc.calc.syntax.tree import Node
-from llmcalc.calc.values import Percent, Quantity, Styled, Value, as_quantity
+from llmcalc.calc.values import Percent, Quantity, Styled, Value, as_quantity, plain
 from llmcalc.calc.work import note
 
 
@@ -56,6 +56,9 @@ def _may_be_a_share(product: Node, left: Value, right: Fraction) -> bool:
     others = [node for node in factors if node.label != "%"]
     if len(others) == len(factors) or all(node.value == 1 for node in others):
         return False
+    size = left.number if isinstance(left, Quantity) else left
+    if any(node.value == size for node in others):
+        return False
     is_small = isinstance(left, Fraction) and 0 < abs(right) < 1 and abs(left) >= 2
     return (is_small or isinstance(left, Quantity)) and all(n.kind == "value" for n in others)
 
@@ -78,3 +81,11 @@ def _starts_from_one(node: Node) -> bool:
     while node.kind == "binary" and node.label in ("+", "-") and node.parts[1].label == "%":
         node = node.parts[0]
     return node.value == 1
+
+
+def as_named(value: Value) -> Value:
+    if isinstance(value, list):
+        return [as_named(item) for item in value]
+    if isinstance(value, Percent):
+        return Percent(value.number, named=True)
+    return plain(value)

@@ -57,7 +57,7 @@ def reference_page() -> str:
 
 
 def _example(function: functions.Function) -> str:
-    if function.name == "today":
+    if function.name in ("today", "now"):
         return function.example
     text = Calculator(digits=8).evaluate(function.example).short_text
     return f"{function.example} {text if text.startswith('≈') else f'= {text}'}"

@@ -7,7 +7,17 @@ from llmcalc.calc.numbers import reals
 from llmcalc.calc.units import quantities
 from llmcalc.calc.units.unit_names import CURRENCIES
 from llmcalc.calc.units.unit_sizes import dimension
-from llmcalc.calc.values import Quantity, Styled, Unit, Value, as_integer, as_number, as_quantity
+from llmcalc.calc.values import (
+    Duration,
+    Quantity,
+    Styled,
+    Unit,
+    Value,
+    as_integer,
+    as_number,
+    as_quantity,
+    with_unit,
+)
 
 BASES = {"hex": "#x", "octal": "#o", "binary": "#b"}
 
@@ -18,9 +28,12 @@ def styled(style: str, value: Value) -> Value:
     if style == "percent":
         return Styled(as_number(value), style)
     quantity = as_quantity(value)
+    if style == "duration":
+        hours = quantities.named("h")
+        return Duration(quantities.convert(quantity, hours), hours)
     if style == "fraction" and not isinstance(quantity.number, Fraction):
         raise CalcError("this number is not known to be a fraction")
-    return Styled(quantity if quantity.unit else quantity.number, style)
+    return Styled(with_unit(quantity.number, quantity.unit), style)
 
 
 def in_unit(unit: Unit, value: Value) -> Value:
@@ -44,3 +57,12 @@ def _in_parts(quantity: Quantity, targets: list[Unit]) -> Styled:
         parts.append(Quantity(taken, unit))
         rest = Quantity(reals.subtract(number, taken), unit)
     return Styled(quantities.convert_as_asked(quantity, targets[0]), "parts", parts)
+
+
+def attach(unit: Unit, value: Value) -> Value:
+    quantity = as_quantity(value)
+    if quantity.unit and quantity.unit != unit:
+        raise CalcError(
+            f'this is already in {quantities.unit_text(quantity.unit)}; convert with "to"'
+        )
+    return with_unit(quantity.number, unit)

@@ -9,10 +9,13 @@ from fractions import Fraction
 
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.numbers.reals import Number, Real
+from llmcalc.calc.work import note
 from llmcalc.core.kinds import Kind
 
 Unit = tuple[tuple[str, Fraction], ...]  # symbols and their powers: (("km", 1), ("h", -1))
 Cell = int | Fraction | Decimal | float | date | str | None
+
+CLOCK_NOTE = "a duration with a colon is read as hours, then minutes"
 
 
 class Quantity:
@@ -23,6 +26,28 @@ class Quantity:
     def __init__(self, number: Number, unit: Unit) -> None:
         self.number = number
         self.unit = unit
+
+
+class Duration(Quantity):
+    """A length of time that came from a clock. If `in_parts`, it is shown as 4 h 15 min."""
+
+    __slots__ = ("in_parts",)
+
+    def __init__(self, number: Number, unit: Unit, *, in_parts: bool = True) -> None:
+        super().__init__(number, unit)
+        self.in_parts = in_parts
+
+
+class Clock(time):
+    """A time typed like 1:30. Where a time of day makes no sense, it is a duration."""
+
+    def duration(self) -> Duration:
+        note(CLOCK_NOTE)
+        return clock_duration(self.hour, self.minute, self.second)
+
+
+def clock_duration(hours: int, minutes: int, seconds: int | Fraction) -> Duration:
+    return Duration(hours + Fraction(60 * minutes + seconds, 3600), (("h", Fraction(1)),))
 
 
 class Percent:
@@ -123,6 +148,8 @@ def as_quantity(value: Value) -> Quantity:
     value = plain(value)
     if isinstance(value, Quantity):
         return value
+    if isinstance(value, Clock):
+        return value.duration()
     if isinstance(value, Fraction | Real):
         return Quantity(value, ())
     raise CalcError(f"expected a number, not {described(value)}")

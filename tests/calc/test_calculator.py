@@ -56,3 +56,34 @@ def test_a_table_cut_short_is_never_totalled():
 def test_sampling_leaves_gaps_where_there_is_no_value():
     points = [Fraction(n) for n in (-2, 0, 4)]
     assert Calculator().sample("1/x", "x", points) == [-0.5, None, 0.25]
+
+
+def test_a_function_records_what_it_reads_and_a_call_records_the_function():
+    calculator = Calculator()
+    for line in ("x = 1", "n = 2", "tax = 20%"):
+        calculator.evaluate(line)
+    function = calculator.evaluate("gross(x) = sum(n * x for n in [1]) * (1 + tax)")
+    assert (function.inputs, function.variables) == (("r3",), (("tax", "r3"),))
+    call = calculator.evaluate("gross(n)")
+    assert (call.inputs, call.variables) == (("r4", "r2"), (("gross", "r4"), ("n", "r2")))
+
+
+def test_a_conversion_records_the_rate_that_it_used():
+    calculator = Calculator()
+    calculator.evaluate("1 USD = 0.92 EUR")
+    assert calculator.evaluate("€46 to USD").variables == (("EUR_per_USD", "r1"),)
+
+
+def test_an_error_inside_a_function_points_at_the_call():
+    calculator = Calculator()
+    calculator.evaluate("inverse(number) = 1 / number")
+    with pytest.raises(CalcError) as refusal:
+        calculator.evaluate("2 + inverse(0)")
+    assert refusal.value.position == 4
+
+
+@pytest.mark.parametrize(
+    "text", ["5 and 3", "yes or no", "not 5", "next week", "in 3 weeks", "9am to 5pm", "5 at 3"]
+)
+def test_a_short_reply_in_english_is_not_a_calculation(text):
+    assert not Calculator().is_calculation(text)

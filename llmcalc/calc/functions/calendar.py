@@ -28,17 +28,23 @@ def make_date(*parts: Value) -> Value:
 
 
 special(__name__, Function("today()", "Today's date; the brackets are optional", "today + 90 days"))
+special(__name__, Function("now()", "The local date and time; brackets are optional", "now + 2 h"))
 
 
 @Function(
-    "weekday(date)",
-    "The name of the day",
+    "weekday(date, [type])",
+    "The day's name, or with a type its number: 1 from Sunday = 1, 2 from Monday = 1, 3 from 0",
     "weekday(2024-02-29)",
     aliases="dayofweek day_of_week",
     common=True,
 )
-def weekday(day: Value) -> Value:
-    return WEEKDAYS[as_day(day).weekday()].title()
+def weekday(day: Value, numbering: Value = None) -> Value:
+    index = as_day(day).weekday()
+    if numbering is None:
+        return WEEKDAYS[index].title()
+    if numbering not in (1, 2, 3):
+        raise CalcError("the type is 1, 2 or 3")
+    return Fraction(((index + 1) % 7 + 1, index + 1, index)[as_integer(numbering) - 1])
 
 
 @Function("year(date)", "The year", "year(2024-02-29)")

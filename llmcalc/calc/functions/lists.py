@@ -12,7 +12,7 @@ from llmcalc.calc.limits import MAX_ITEMS
 from llmcalc.calc.numbers import rationals, reals
 from llmcalc.calc.numbers.reals import HALF, ONE, TWO, ZERO, real
 from llmcalc.calc.operators import add, divide, multiply, subtract
-from llmcalc.calc.values import Percent, Value, as_integer, as_number, as_quantity, plain
+from llmcalc.calc.values import Clock, Percent, Value, as_integer, as_number, as_quantity, plain
 from llmcalc.calc.work import check_time, note
 
 _ORDER = cmp_to_key(operators.compare)
@@ -220,8 +220,8 @@ def _fold(operation: Callable[[Value, Value], Value], items: list[Value]) -> Val
         check_time()
         return operation(a, b)
 
-    as_quantity(items[0])  # a lone item would otherwise pass unchecked
-    return reduce(step, items)
+    first = as_quantity(items[0])  # a lone item would otherwise pass unchecked
+    return reduce(step, items[1:], first if isinstance(items[0], Clock) else items[0])
 
 
 def _sorted(items: list[Value]) -> list[Value]:

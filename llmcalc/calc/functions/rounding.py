@@ -52,14 +52,25 @@ def significant(x: Value, count: Value) -> Value:
     return _as_shown(rounded, x)
 
 
-@Function("floor(x)", "Rounded down", "floor(-3.1)", common=True)
-def floor(x: Value) -> Value:
-    return _as_shown(reals.floor, x)
+@Function("floor(x, [step])", "Rounded down, to a multiple of step", "floor(-3.1)", common=True)
+def floor(x: Value, step: Value = None) -> Value:
+    return _as_shown(reals.floor, x) if step is None else _to_multiple(floor, x, step)
 
 
-@Function("ceil(x)", "Rounded up", "ceil(3.1)", aliases="ceiling", common=True)
-def ceiling(x: Value) -> Value:
-    return _as_shown(_ceiling, x)
+@Function(
+    "ceil(x, [step])",
+    "Rounded up, to a multiple of step",
+    "ceil(3.1)",
+    aliases="ceiling",
+    common=True,
+)
+def ceiling(x: Value, step: Value = None) -> Value:
+    return _as_shown(_ceiling, x) if step is None else _to_multiple(ceiling, x, step)
+
+
+@Function("mround(x, step)", "The nearest multiple of step", "mround(7.13, 0.05)")
+def nearest_multiple(x: Value, step: Value) -> Value:
+    return _to_multiple(nearest, x, step)
 
 
 @Function("int(x)", "The whole part of a number that is not negative", "int(7.9)")
@@ -96,6 +107,15 @@ def modulo(x: Value, y: Value) -> Value:
 
 def _ceiling(x: Number) -> Number:
     return -reals.floor(reals.negate(x))
+
+
+def _to_multiple(to_whole: Callable[[Value], Value], x: Value, step: Value) -> Value:
+    if reals.sign(as_quantity(step).number) <= 0:
+        raise CalcError("the step must be positive")
+    steps = operators.divide(x, step)
+    if as_quantity(step).unit and as_quantity(steps).unit:
+        raise CalcError("the number and the step measure different things")
+    return operators.multiply(to_whole(steps), step)
 
 
 def _to_places(x: Value, places: Value, to_whole: Callable[[Number], Number]) -> Value:

@@ -4,18 +4,18 @@ from collections.abc import Callable, Collection
 from datetime import date
 
 from llmcalc.calc import functions
-from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY, is_result_name
+from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY, NOW, is_result_name
 from llmcalc.calc.errors import CalcError, excerpt
 from llmcalc.calc.syntax.tokens import Token, tokenize
 from llmcalc.calc.syntax.tree import Node, Statement
 from llmcalc.calc.units import unit_names
-from llmcalc.calc.values import Value
+from llmcalc.calc.values import Unit, Value
 from llmcalc.calc.work import check_time
 
 CONVERSION_WORDS = {"to", "in", "as", "into", "->"}
 KEYWORDS = {*CONVERSION_WORDS, "of", "mod", "xor", "per", "for", "and", "or", "not", "if", "else"}
 # These join two operands, but remain free as names of variables.
-_LINKS = {"at"}
+_LINKS = {"at", "ago", "later", "hence", "from", "after", "before", "until", "till", "is", "out"}
 
 
 class Cursor:
@@ -28,6 +28,7 @@ class Cursor:
         self._defined = defined
         self.variables = variables
         self.bound: list[str] = []  # names that an enclosing `solve` or `for` gives values to
+        self.shifts: list[Node] = []  # phrases such as 3 days ago
         self.index = 0
         self.statement = Statement()
         self._unit_words: list[Token] | None = None
@@ -85,6 +86,11 @@ class Cursor:
         """A node that runs from `start` to the last token taken."""
         return Node(kind, label, parts, start, self.peek(-1).end)
 
+    def with_unit(self, amount: Node, unit: Unit, start: int, label: str = "") -> Node:
+        node = self.node("unit", label, [amount], start)
+        node.unit = unit
+        return node
+
     def value(self, value: Value, start: int) -> Node:
         node = self.node("value", "", [], start)
         node.value = value
@@ -104,4 +110,4 @@ class Cursor:
         lower = name.lower()
         constant = name in CONSTANTS or (len(name) > 1 and lower in CONSTANTS)
         earlier = is_result_name(lower) and lower in self.variables
-        return self.is_variable(name) or constant or earlier or lower in DAYS_FROM_TODAY
+        return self.is_variable(name) or constant or earlier or lower in (NOW, *DAYS_FROM_TODAY)

@@ -1,6 +1,7 @@
 """The arithmetic operators of the grammar in parser.py, written or implied."""
 
 from llmcalc.calc.constants import DAYS_FROM_TODAY, SCALE_WORDS
+from llmcalc.calc.syntax import clock_syntax, date_phrases
 from llmcalc.calc.syntax.cursor import KEYWORDS
 from llmcalc.calc.syntax.operands import OperandParser
 from llmcalc.calc.syntax.slashes import check_slash
@@ -19,8 +20,8 @@ _ENGLISH = {"plus": "+", "minus": "-", "times": "*", "divided": "/", "multiplied
 
 
 class InfixParser(OperandParser):
-    def binary(self, loosest: int = 1) -> Node:
-        left = self.product()
+    def binary(self, loosest: int = 1, left: Node | None = None) -> Node:
+        left = left or self.product()
         while (operator := self._operator()) and _LEVELS[operator] >= loosest:
             token = self.take()
             if token.text.lower() in _ENGLISH:
@@ -28,6 +29,7 @@ class InfixParser(OperandParser):
                 self.accept("by")
             right = self.binary(_LEVELS[operator] + 1)
             self._check_reading(operator, left, right)
+            clock_syntax.read_minutes(operator, left, right)
             check_slash(self, operator, token, left, right)
             kind = "call" if operator in ("comb", "perm") else "binary"
             left = self.node(kind, operator, [left, right], left.start)
@@ -68,6 +70,9 @@ class InfixParser(OperandParser):
                 f"{self.quote(left.start)} has two readings; write ({a}/{b})*{c} or {a}/({b}*{c})",
                 right.at,
             )
+        if operator == "+" and right in self.shifts[-1:] and not right.bracketed:
+            message = "it is unclear where the duration starts; put brackets around it"
+            self.ambiguous(message, left.start)
         divides = left.label == "/" and not left.bracketed
         if operator in ("of", "off") and divides and left.parts[1].label == "%":
             message = f"{self.quote(left.start)} has two readings; put brackets around one part"
@@ -82,7 +87,7 @@ class InfixParser(OperandParser):
             self.statement.wordy |= left.end + 1 == right.start
 
     def product(self) -> Node:
-        left = self.signed()
+        left = date_phrases.shifted(self, self.signed())
         while self._adjoins():
             at = self.peek().start
             self._check_adjoining(left)
@@ -97,7 +102,8 @@ class InfixParser(OperandParser):
         if token.kind == "number":
             return self.word(-1) == ")" and self.touches()
         if token.kind == "name":
-            keyword = self.word() in KEYWORDS or token.text in CURRENCIES
+            is_own = token.text in unit_names.RARE_CODES and self.is_variable(token.text)
+            keyword = self.word() in KEYWORDS or (token.text in CURRENCIES and not is_own)
             return not (keyword or self.is_link() or self._operator())
         return self.word() in ("(", "[", "√", "∛")
 

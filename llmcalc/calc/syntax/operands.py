@@ -8,7 +8,7 @@ from llmcalc.calc.limits import MAX_NESTING
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.reals import ONE
 from llmcalc.calc.operators import COMPARISONS
-from llmcalc.calc.syntax import unit_syntax
+from llmcalc.calc.syntax import clock_syntax, date_phrases, unit_syntax
 from llmcalc.calc.syntax.calls import CallParser
 from llmcalc.calc.syntax.cursor import KEYWORDS
 from llmcalc.calc.syntax.number_syntax import read_number
@@ -16,6 +16,7 @@ from llmcalc.calc.syntax.tree import Node
 from llmcalc.calc.units import unit_names
 from llmcalc.calc.units.quantities import named, symbol_of
 from llmcalc.calc.values import Unit
+from llmcalc.calc.work import note
 
 _ROOTS = {"√": "sqrt", "∛": "cbrt"}
 _AFTER_PERCENT = {*KEYWORDS, "off", "x", "times", "plus", "minus", "divided", "multiplied"}
@@ -43,16 +44,20 @@ class OperandParser(CallParser):
             unit = named(token.text)
             if code := self._currency_code():  # $5 CAD
                 unit = code
-            return self._with_unit(amount, unit_syntax.continue_unit(self, unit), token.start)
+            return self.with_unit(amount, unit_syntax.continue_unit(self, unit), token.start)
+        if phrase := date_phrases.read(self):
+            return phrase
         node = self._power()
         if not unit_syntax.starts_unit(self):
             return node
         if node.kind == "call" and node.label in ("asin", "acos", "atan", "atan2"):
             raise CalcError('this angle is in radians; convert it with "to deg"', self.peek().start)
-        first = self._with_unit(node, unit_syntax.read_unit(self), node.start)
+        first = self.with_unit(node, unit_syntax.read_unit(self), node.start)
         return self._compound(first) if node.kind == "value" else first
 
     def _is_price(self) -> bool:
+        if self.peek().text in unit_names.RARE_CODES and self.is_variable(self.peek().text):
+            return False
         following = self.peek(1)
         known = following.kind == "name" and self.is_known(following.text)
         return following.kind == "number" or known or self.word(1) in ("(", "-")
@@ -65,11 +70,6 @@ class OperandParser(CallParser):
             self.take()
             return unit
         return None
-
-    def _with_unit(self, amount: Node, unit: Unit, start: int, label: str = "") -> Node:
-        node = self.node("unit", label, [amount], start)
-        node.unit = unit
-        return node
 
     def _compound(self, first: Node) -> Node:
         parts = [first]
@@ -86,9 +86,11 @@ class OperandParser(CallParser):
                 unit = named("in")
             else:
                 raise CalcError("expected an operator before this number", number.start)
+            if (last, symbol_of(unit)) == ("m", "s"):  # 5m 30s
+                parts[-1].unit = named("min")
             if any(unit == part.unit for part in parts):
                 raise CalcError("expected an operator before this number", number.start)
-            parts.append(self._with_unit(number, unit, number.start))
+            parts.append(self.with_unit(number, unit, number.start))
         return self.node("compound", "", parts, first.start) if len(parts) > 1 else first
 
     def _is_between_comparisons(self) -> bool:
@@ -134,8 +136,10 @@ class OperandParser(CallParser):
         if self.word() != "%":
             return self.word() == "percent" and not self.is_variable(self.peek().text)
         following, word = self.peek(1), self.word(1)
-        if word in ("-", "+"):  # 10 % -3, but not 10% -3 or 10 % - 3
-            return self.touches() or self.touches(1) or not self.touches(2)
+        if word == "%":
+            raise CalcError("write one % for a percentage, or mod for a remainder", following.start)
+        if word in ("-", "+"):
+            return self._is_percent_before_sign(operand)
         variable = self.is_variable(following.text) and self.peek(2).kind != "number"
         is_name = following.kind == "name" and (variable or word not in _AFTER_PERCENT)
         if not (following.kind == "number" or is_name or word == "("):
@@ -146,6 +150,20 @@ class OperandParser(CallParser):
             message = f"% could be a percentage or a remainder; write {a}% of … or {a} mod …"
             self.ambiguous(message, self.peek().start)
         return False
+
+    def _is_percent_before_sign(self, operand: Node) -> bool:
+        """10% - 3 holds a percentage and 10 % -3 a remainder. In 10 %-3, it could be either."""
+        a, sign, b = self.quote(operand.start), self.word(1), self.peek(2).text
+        is_percent = self.touches() or not self.touches(2) or self.word(3) == "%"
+        if sign == "-" and self.touches(1) and self.touches(2) and self.word(3) != "%":
+            readings = f"write {a}% - {b} for a percentage, or {a} mod -{b} for a remainder"
+            if self.touches():
+                note(f"{a}% is read as a percentage; a remainder is written with mod")
+            else:
+                self.ambiguous(f"% has two readings here; {readings}", self.peek().start)
+        elif not (is_percent or self.touches(1)):
+            note("% is read as a remainder")
+        return is_percent or self.touches(1)
 
     def _percent(self, operand: Node) -> Node:
         if self.take().word == "per":
@@ -179,8 +197,7 @@ class OperandParser(CallParser):
         if token.kind == "name":
             return self._name()
         if token.kind == "moment":
-            self.statement.literals.append(self.take().moment)
-            return self.value(token.moment, token.start)
+            return clock_syntax.read_moment(self)
         if token.kind == "text":
             raise CalcError("text cannot be calculated with; leave out the quotes", token.start)
         if token.text in _ROOTS:
@@ -225,7 +242,7 @@ class OperandParser(CallParser):
             return self._call_without_brackets(function)
         if self._is_bare_unit():
             one = self.value(ONE, token.start)
-            return self._with_unit(one, unit_syntax.read_unit_alone(self), token.start, "bare")
+            return self.with_unit(one, unit_syntax.read_unit_alone(self), token.start, "bare")
         raise self._unknown_name()
 
     def _is_bare_unit(self) -> bool:

@@ -17,19 +17,18 @@ primary     NUMBER | DATE | NAME | UNIT | call | "(" expression ")" | "[" items 
 call        FUNCTION "(" items ")" | FUNCTION signed
 items       [expression {"," expression}] | expression "for" NAME "in" binary ["if" logic]
 
-The levels from `binary` are in infix.py, from `signed` in operands.py, and from `call` in calls.py.
+The levels from `expression` are in expressions.py, from `binary` in infix.py, from `signed` in
+operands.py, and from `call` in calls.py. date_phrases.py reads dates in words.
 """
 
 from collections.abc import Callable, Collection
 from datetime import date
 
-from llmcalc.calc import exchange, functions
+from llmcalc.calc import functions
 from llmcalc.calc.constants import is_result_name
 from llmcalc.calc.errors import CalcError
-from llmcalc.calc.operators import COMPARISONS
-from llmcalc.calc.syntax import unit_syntax
-from llmcalc.calc.syntax.cursor import CONVERSION_WORDS, KEYWORDS
-from llmcalc.calc.syntax.infix import InfixParser
+from llmcalc.calc.syntax.cursor import KEYWORDS
+from llmcalc.calc.syntax.expressions import ExpressionParser
 from llmcalc.calc.syntax.tokens import UPDATES
 from llmcalc.calc.syntax.tree import Node, Statement
 
@@ -47,7 +46,7 @@ def parse(
     return parser.read_statement()
 
 
-class _Parser(InfixParser):
+class _Parser(ExpressionParser):
     def read_statement(self) -> Statement:
         while len(self.tokens) > 1 and self.tokens[-2].kind == "symbol":
             if self.tokens[-2].text not in ("=", "?"):
@@ -62,8 +61,8 @@ class _Parser(InfixParser):
             self._read_definition()
             if not self.statement.variable:
                 self._read_assignment()
-            self.statement.tree = self.expression()
-            if not self.statement.variable and (name := self._stated_rate(self.statement.tree)):
+            self.statement.tree = self._text() or self.expression()
+            if not self.statement.variable and (name := self.stated_rate(self.statement.tree)):
                 self.statement.variable = name
         if self.peek().kind != "end":
             raise self.unexpected()
@@ -117,14 +116,14 @@ class _Parser(InfixParser):
         self.bound += parameters
         self.index += end + 3
 
-    def _stated_rate(self, node: Node) -> str | None:
-        """Turn `1 USD = 0.92 EUR` into the rate 0.92 EUR / 1 USD, and return the rate's name."""
-        if node.label != "==" or self.source.startswith("==", node.at):
+    def _text(self) -> Node | None:
+        """A variable may hold text, for a query to use."""
+        if not (
+            self.statement.variable and self.peek().kind == "text" and self.peek(1).kind == "end"
+        ):
             return None
-        one, other = node.parts
-        if name := exchange.rate_name(other.unit, one.unit):
-            node.kind, node.label, node.parts = "binary", "/", [other, one]
-        return name
+        token = self.take()
+        return self.value(self.source[token.start + 1 : token.end - 1], token.start)
 
     def _update(self) -> Node:
         """`total += 5` is `total = total + (5)`."""
@@ -134,93 +133,3 @@ class _Parser(InfixParser):
         old, sign = self.node("name", name.text, [], name.start), self.take()
         self.statement.variable = name.text
         return self.operation("binary", UPDATES[sign.text], [old, self.expression()], sign)
-
-    def expression(self) -> Node:
-        node = self.logic()
-        if self.word() != "if":
-            return node
-        keyword, condition = self.take(), self.logic()
-        if not self.accept("else"):
-            raise CalcError('this "if" needs an "else", as in 1 if x > 0 else 2', keyword.start)
-        otherwise = self.nested(keyword, self.expression)
-        choice = self.node("call", "if", [condition, node, otherwise], node.start)
-        self.statement.operates = True
-        return choice
-
-    def logic(self) -> Node:
-        alternatives = [[self._negation()]]
-        while (word := self.word()) in ("and", "or"):
-            self.take()
-            if word == "or":
-                alternatives.append([])
-            alternatives[-1].append(self._negation())
-        return self._joined("or", [self._joined("and", parts) for parts in alternatives])
-
-    def _negation(self) -> Node:
-        if self.word() != "not":
-            return self._conversion()
-        keyword = self.take()
-        return self._logical("not", [self.nested(keyword, self._negation)], keyword.start)
-
-    def _joined(self, word: str, parts: list[Node]) -> Node:
-        return parts[0] if len(parts) == 1 else self._logical(word, parts, parts[0].start)
-
-    def _logical(self, word: str, parts: list[Node], start: int) -> Node:
-        self.statement.operates = True
-        self.statement.wordy |= any(  # "5 and 3"
-            part.kind != "compare" and part.label not in ("and", "or", "not") for part in parts
-        )
-        return self.node("call", word, parts, start)
-
-    def _conversion(self) -> Node:
-        node = self._comparison()
-        while self.word() in CONVERSION_WORDS or (self.word() == "at" and self.is_link()):
-            keyword = self.take()
-            self.statement.operates = True
-            if keyword.word == "at":
-                node = self._at_rate(node, keyword.start)
-                continue
-            source, style = node, unit_syntax.STYLES.get(self.word(), "")
-            self.index += bool(style)
-            unit = () if style else unit_syntax.read_target(self)
-            node = self.node("convert", style, [source], source.start)
-            node.unit, node.at = unit, keyword.start
-            if unit and source.kind == "value":  # "10 in hours"
-                self.statement.wordy = True
-            if source.kind == "unit" and source.label == "bare" and keyword.text == "in":
-                message = "this could be read either way round; write it as 1 mile to feet"
-                self.ambiguous(message, keyword.start)
-        return node
-
-    def _at_rate(self, amount: Node, at: int) -> Node:
-        """What follows `at`, in `100 USD to EUR at 0.92` or `100 km at 50 km/h`."""
-        for word in ("a", "an", "the", "exchange", "rate", "of"):
-            follows = self.word(1) == "of" or self.peek(1).kind == "number"
-            if self.word() == word and (follows or not self.is_variable(word)):
-                self.take()
-        self.depth += 1  # a rate may hold an "=" of its own
-        rate = self._comparison()
-        self.depth -= 1
-        self._stated_rate(rate)
-        converts = amount.kind == "convert" and exchange.is_currency(amount.unit)
-        source = amount.parts[0] if converts and not amount.bracketed else amount
-        node = self.node("rated", "", [source, rate], amount.start)
-        node.unit, node.at = () if source is amount else amount.unit, at
-        self.statement.wordy |= not (node.unit or len(rate.unit) == 2 or rate.label == "/")
-        return node
-
-    def _comparison(self) -> Node:
-        parts, signs = [self.binary()], []
-        at = self.peek().start
-        while self.word() in COMPARISONS or self.word() == "=":
-            signs.append("==" if self.word() == "=" else self.word())
-            self.take()
-            parts.append(self.binary())
-        if not signs:
-            return parts[0]
-        self.statement.operates = True
-        if self.statement.variable and self.depth == 0 and self.source[at : at + 2] in ("= ", "="):
-            raise CalcError('give one "=" on a line, and leave the result to the calculator', at)
-        node = self.node("compare", " ".join(signs), parts, parts[0].start)
-        node.at = at
-        return node

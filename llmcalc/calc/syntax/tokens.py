@@ -1,4 +1,4 @@
-"""Cuts an input into tokens. The hard part is the comma, which may group digits or separate."""
+"""Cuts an input into tokens."""
 
 import operator
 import re
@@ -10,7 +10,8 @@ from llmcalc.calc import functions
 from llmcalc.calc.errors import CalcError, excerpt
 from llmcalc.calc.limits import MAX_LENGTH, MAX_NESTING
 from llmcalc.calc.numbers import rationals
-from llmcalc.calc.syntax import date_syntax
+from llmcalc.calc.syntax import commas, date_syntax
+from llmcalc.calc.values import Duration
 from llmcalc.calc.work import check_time, note
 from llmcalc.core.currencies import CURRENCY_SIGNS
 
@@ -35,12 +36,6 @@ _TOKEN = re.compile(
 )
 _DIGITS = r"[0-9]+(?:_[0-9]+)*"
 _DECIMAL = re.compile(rf"({_DIGITS})?(?:\.(?!\.)({_DIGITS})?)?(?:[eE]([-+]?[0-9]+))?")
-_GROUP_MARKS = frozenset(",'\u00a0\u2009\u202f")
-# Patterns that most inputs never need are compiled on first use.
-_GROUPED = (
-    r"[1-9][0-9]{0,2}([,'\u00a0\u2009\u202f])(?:[0-9]{3}\1)*[0-9]{3}(?![0-9]|\1[0-9])"
-    r"|[1-9][0-9]?(,)(?:[0-9]{2},)+[0-9]{3}(?![0-9]|,[0-9])"  # lakhs and crores
-)
 _MODULES = r"(?:[mM]ath|np|numpy|statistics|sympy|datetime)\.(?=[a-zA-Z])"
 _MAX_EXPONENT = 100_000
 
@@ -50,7 +45,7 @@ class Token:
 
     __slots__ = ("end", "kind", "moment", "number", "start", "text", "word")
     number: Fraction
-    moment: date | time
+    moment: date | time | Duration
 
     def __init__(self, kind: str, text: str, start: int, end: int) -> None:
         self.kind = kind
@@ -58,17 +53,6 @@ class Token:
         self.word = text.lower() if kind in ("symbol", "name") else ""
         self.start = start
         self.end = end
-
-
-class _Bracket:
-    """An open bracket. In a call or a list, its commas separate items."""
-
-    def __init__(self, start: int, *, separates: bool, function: functions.Function | None) -> None:
-        self.start = start
-        self.separates = separates
-        self.function = function
-        self.spaced = False
-        self.lookalike: re.Match[str] | None = None  # such as "1,200"
 
 
 def tokenize(
@@ -89,7 +73,8 @@ class _Scanner:
         self.defined = defined
         self.at = 0
         self.tokens: list[Token] = []
-        self.brackets: list[_Bracket] = []
+        self.brackets: list[commas.Bracket] = []
+        self.decimal_commas = commas.has_decimal_commas(text)
 
     def scan(self) -> list[Token]:
         while self.at < len(self.text):
@@ -101,7 +86,7 @@ class _Scanner:
                 self._space(match)
             elif match.lastgroup == "symbol":
                 self._symbol(match[0])
-            elif found := date_syntax.read(self.text, self.at, self.today):
+            elif found := date_syntax.read(self.text, self.at, self.today, self._direction()):
                 self._add("moment", found[1]).moment = found[0]
             elif match.lastgroup == "text":
                 self._add("text", match.end(), match[0][1:-1])
@@ -111,6 +96,9 @@ class _Scanner:
                 self._number()
         end = self.tokens[-1].end if self.tokens else 0
         return [*self.tokens, Token("end", "", end, end)]
+
+    def _direction(self) -> int:
+        return date_syntax.DIRECTIONS.get(self.tokens[-1].word, 0) if self.tokens else 0
 
     def _add(self, kind: str, end: int, text: str | None = None) -> Token:
         token = Token(kind, self.text[self.at : end] if text is None else text, self.at, end)
@@ -135,11 +123,11 @@ class _Scanner:
             called = functions.find(name) if text == "(" and name[:1].isalpha() else None
             unknown_call = self.text[self.at - 2 : self.at].isalpha() and name not in self.variables
             separates = text == "[" or bool(called) or unknown_call or self._is_users(name)
-            self.brackets.append(_Bracket(self.at, separates=separates, function=called))
+            self.brackets.append(commas.Bracket(self.at, separates=separates, function=called))
         elif text == "!=" and self.text[self.at - 1 : self.at].isdigit():
             note('!= is "not equal"; for a factorial, put a space before the =')
         elif text in (")", "]") and self.brackets:
-            self._check_commas(self.brackets.pop())
+            self.brackets.pop().close(self.at, nested=bool(self.brackets))
         self._add("symbol", self.at + len(text), _SPELLINGS.get(text, text))
 
     def _is_users(self, name: str) -> bool:
@@ -147,24 +135,14 @@ class _Scanner:
         start = [token.text for token in self.tokens[:2]]
         return self.defined(name) or (start == [name, "("] and "=" in self.text[: self.at])
 
-    def _check_commas(self, bracket: _Bracket) -> None:
-        if not (found := bracket.lookalike):
-            return
-        if not bracket.separates:  # as in sum((100,200)): a number, or a Python tuple?
-            doubtful = found.span() == (bracket.start + 1, self.at) and bool(self.brackets)
-        else:
-            name = bracket.function.name if bracket.function else ""
-            doubtful = bracket.spaced or ",0" in found[0] or name in ("round", "log")
-            if name != "range" and (not bracket.function or bracket.function.lists):
-                note(f"{excerpt(found[0])} is read as separate numbers")
-        if doubtful:
-            raise _doubtful_commas(found)
-
     def _name(self, name: str) -> None:
         end = self.at + len(name)
         after_digit = self.text[self.at - 1 : self.at].isdigit() and name not in self.variables
         if after_digit and (glued := re.match(r"(x|ft)[0-9]|([a-z]{1,3})[0-9]+[a-z]", name)):
             name = glued[1] or glued[2]  # 1920x1080, 5ft3, 1h45min
+        elif self.text.startswith(":", end):
+            layout = re.compile(r"(?i)hh?:mm(:ss)?|mm:ss").match(self.text, self.at)
+            name = layout[0] if layout else name
         elif self.text.startswith(".", end):
             dotted = re.compile(r"\w+\.\w+").match(self.text, self.at)
             if dotted and functions.find(dotted[0]):  # STDEV.P
@@ -178,7 +156,11 @@ class _Scanner:
         text, start = self.text, self.at
         if text[start : start + 2].lower() in ("0x", "0o", "0b") and self._based_number():
             return
-        grouped = self._digit_groups()
+        if self.decimal_commas and (found := commas.continental(text, start)):
+            whole, fraction, end = found
+            self._add("number", end).number = _scaled(whole + fraction, -len(fraction))
+            return
+        grouped = commas.digit_groups(text, start, self.brackets[-1] if self.brackets else None)
         match = _DECIMAL.match(text, grouped.end() - 3 if grouped else start)
         assert match
         whole, fraction, exponent = (part.replace("_", "") for part in match.groups(""))
@@ -187,10 +169,7 @@ class _Scanner:
         if len(exponent) > 20 or abs(int(exponent or 0)) > _MAX_EXPONENT:
             raise CalcError("this exponent is too large for e notation; write a power of 10", start)
         token = self._add("number", match.end())
-        token.number = Fraction(rationals.read_integer(whole + fraction))
-        if power := int(exponent or 0) - len(fraction):
-            scale = rationals.ten_to(power)
-            token.number = rationals.combine(operator.mul, token.number, scale)
+        token.number = _scaled(whole + fraction, int(exponent or 0) - len(fraction))
         self._check_what_follows(token)
 
     def _based_number(self) -> bool:
@@ -205,30 +184,11 @@ class _Scanner:
                 raise CalcError("hex, octal and binary numbers must be whole", self.at)
         return bool(match)
 
-    def _digit_groups(self) -> re.Match[str] | None:
-        """The start of a number such as 1,234,567, unless those commas separate items."""
-        if _GROUP_MARKS.isdisjoint(self.text[self.at : self.at + 4]):
-            return None
-        grouped = re.compile(_GROUPED).match(self.text, self.at)
-        if not (grouped and self.brackets and "," in grouped[0]):
-            return grouped
-        bracket = self.brackets[-1]
-        whole_call = (grouped.start() - 2, self.text[grouped.end() : grouped.end() + 1]) == (
-            bracket.start,
-            ")",
-        )
-        if self.text[self.at - 1] in CURRENCY_SIGNS:
-            if whole_call and bracket.function and bracket.function.lists:  # max($100,200)
-                raise _doubtful_commas(grouped)
-            return grouped
-        bracket.lookalike = bracket.lookalike or grouped
-        return None if bracket.separates else grouped
-
     def _check_what_follows(self, token: Token) -> None:
         mark, digit = self.text[self.at : self.at + 1], self.text[self.at + 1 : self.at + 2]
         if mark == "(" and token.text.endswith("."):
             raise CalcError("write a repeating decimal as a fraction, such as 1/3", self.at)
-        separating = self.brackets and self.brackets[-1].separates
+        separating = self.brackets and self.brackets[-1].separates and not self.decimal_commas
         if digit.isdigit() and (mark == "." or (mark == "," and not separating)):
             written = excerpt(re.split(r"[^0-9.,]", self.text[token.start :], maxsplit=1)[0])
             raise CalcError(
@@ -241,6 +201,16 @@ class _Scanner:
         char = self.text[self.at]
         if char == "≈" and (not self.tokens or self.tokens[-1].text in ("[", ",", "=")):
             self.at += 1  # a result, pasted back in
+        elif char == ";" and self.brackets and self.brackets[-1].separates:
+            if (
+                self.text[self.brackets[-1].start] == "["
+                and "," in self.text
+                and not self.decimal_commas
+            ):
+                raise CalcError(
+                    "separate a list's items with commas or semicolons, not both", self.at
+                )
+            self._add("symbol", self.at + 1, ",")
         elif char in _SUPERSCRIPTS:
             end = len(self.text) - len(self.text[self.at :].lstrip(_SUPERSCRIPTS))
             power = self.text[self.at : end].translate(str.maketrans(_SUPERSCRIPTS, "0123456789-+"))
@@ -253,16 +223,13 @@ class _Scanner:
             self._add("number", self.at + 1).number = Fraction(numeric(char)).limit_denominator(10)
         else:
             hints = {
-                ";": "; give one calculation at a time, and separate arguments with commas",
+                ";": "; give one calculation at a time",
                 ":": "; write a ratio as 3/4, and a time of day as 09:30",
                 "\\": "; write plain text, not LaTeX",
             }
             raise CalcError(f"unexpected character {char!r}{hints.get(char, '')}", self.at)
 
 
-def _doubtful_commas(found: re.Match[str]) -> CalcError:
-    return CalcError(
-        f"{excerpt(found[0])} could be one number or several; write numbers without commas, "
-        "and put a space after each comma that separates",
-        found.start(),
-    )
+def _scaled(digits: str, power: int) -> Fraction:
+    number = Fraction(rationals.read_integer(digits))
+    return rationals.combine(operator.mul, number, rationals.ten_to(power)) if power else number

@@ -11,7 +11,7 @@ class Node:
 
     value     `value` is a number, date or text as typed
     name      the variable, result or constant `label`
-    unit      parts[0] with `unit` attached
+    unit      parts[0] with `unit` attached; `label` is "bare" if no number was typed
     compound  quantities that add up, as in 5 ft 3 in
     unary     the operator `label` on parts[0]
     binary    the operator `label` on parts[0] and parts[1]

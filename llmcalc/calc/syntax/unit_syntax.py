@@ -14,7 +14,8 @@ STYLES = {
     "hex": "hex", "hexadecimal": "hex", "binary": "binary", "bin": "binary", "octal": "octal",
     "oct": "octal", "decimal": "decimal", "dec": "decimal", "fraction": "fraction",
     "%": "percent", "percent": "percent", "percentage": "percent", "scientific": "scientific",
-    "sci": "scientific",
+    "sci": "scientific", "hh:mm": "duration", "h:mm": "duration", "hh:mm:ss": "duration",
+    "h:mm:ss": "duration", "mm:ss": "duration",
 }  # fmt: skip
 _POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 _POWER_AFTER = {"squared": 2, "cubed": 3}
@@ -196,6 +197,8 @@ def _lookup(cursor: Cursor, ahead: int) -> tuple[Unit, int] | None:
 def _find(cursor: Cursor, spelling: str) -> Unit | None:
     if spelling in _MARKS:
         return named(_MARKS[spelling])
+    if spelling in unit_names.RARE_CODES and cursor.is_variable(spelling):
+        return None
     if spelling in ("c", "f"):  # only in a conversion between the two, as in 4c to f
         words = [token.text.lower() for token in cursor.tokens[-2:-1] + cursor.tokens[-3:-2]]
         if len(words) == 2 and words[0] in ("c", "f", "k") and words[1] in CONVERSION_WORDS:

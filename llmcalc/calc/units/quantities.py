@@ -70,12 +70,14 @@ def convert(quantity: Quantity, target: Unit) -> Number:
 
 
 def convert_as_asked(quantity: Quantity, target: Unit) -> Quantity:
-    """A conversion that the user wrote, which may also turn fuel economy upside down."""
+    """A conversion that the user wrote, which may also turn fuel economy or a pace upside down."""
     if _is_difference(quantity.unit) and symbol_of(target) in _ZERO_POINTS:
         target = named("Δ" + symbol_of(target))
     if quantity.unit != target and len(quantity.unit) == len(target) == 2:
         upside_down = raised(quantity.unit, -ONE)
-        if dimension(upside_down) == dimension(target) and set(dimension(target)) == {"meter"}:
+        measures = set(dimension(target))
+        is_invertible = "meter" in measures and measures <= {"meter", "second"}
+        if dimension(upside_down) == dimension(target) and is_invertible:
             quantity = Quantity(reals.divide(ONE, quantity.number), upside_down)
     return Quantity(convert(quantity, target), target)
 
@@ -172,6 +174,8 @@ def _simplified(unit: Unit, left: Container[str]) -> Unit:
         for symbol in (*_DERIVED, "s", "m", "kg"):
             if dimension(unit) == dimension(named(symbol)):
                 return named(symbol)
+        if set(dimension(unit)) == {"meter"}:  # N/Pa is an area
+            return raised(named("m"), dimension(unit)["meter"])
     return unit
 
 

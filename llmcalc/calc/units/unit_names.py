@@ -9,7 +9,7 @@ from fractions import Fraction
 from functools import cache
 
 from llmcalc.calc.values import Unit
-from llmcalc.core.currencies import COMMON_CODES, CURRENCY_SIGNS
+from llmcalc.core.currencies import CODES, CODES_BY_SIGN, COMMON_CODES, CURRENCY_SIGNS
 
 # symbol = pint's definition = other spellings. Words may also be plural, and in any letter case.
 _TABLE = """
@@ -153,10 +153,20 @@ _ALIASES = {
     "dollar": "$", "USD": "$", "cent": "¢", "euro": "€", "EUR": "€", "GBP": "£", "yen": "¥",
     "JPY": "¥", "rupee": "₹", "INR": "₹", "Calorie": "kcal", "Calories": "kcal",
 }  # fmt: skip
+# A variable takes precedence over one of these. ALL, CUP, IRR and TOP have other meanings.
+RARE_CODES = {*CODES} - {*COMMON_CODES, "ALL", "CUP", "IRR", "TOP"}
+_ALIASES |= {
+    codes[0]: sign
+    for sign, codes in CODES_BY_SIGN.items()
+    if len(codes) == 1 and codes[0] in RARE_CODES
+}
 SHORT_FORMS = ("mph", "mpg", "rpm", "Wh", "kWh", "MWh", "GWh", "TWh", "Ah", "mAh")
 
 # A code with an alias, such as USD, is a spelling of its sign and not a unit of its own.
-CURRENCIES = {*CURRENCY_SIGNS, "¢", *COMMON_CODES} - _ALIASES.keys()
+CURRENCIES = {*CURRENCY_SIGNS, "¢", *COMMON_CODES, *RARE_CODES} - _ALIASES.keys()
+SECONDS_IN = {"week": 604_800, "day": 86_400, "h": 3600, "min": 60, "s": 1}
+CLOCK_UNITS = ("h", "min", "s")
+WORKING_DAY = "working day"  # it has no fixed length, so it converts to no other unit
 MONTHS_IN = {"month": 1, "year": 12, "decade": 120, "century": 1200, "millennium": 12_000}
 
 # pint holds pi to 50 digits only, so these are defined without it: the power of pi that each lacks.
@@ -178,7 +188,8 @@ NOTES = {
     "hp": "hp is mechanical horsepower",
 }
 PLURALS = {
-    name: f"{name}s" for name in ("day", "week", "month", "year", "decade", "cup", "pint", "acre")
+    name: f"{name}s"
+    for name in ("day", "week", "month", "year", "decade", "cup", "pint", "acre", WORKING_DAY)
 }
 
 
@@ -211,6 +222,8 @@ def definitions() -> dict[str, str]:
 def spellings() -> dict[str, Unit]:
     symbols = {symbol: symbol for symbol in (*definitions(), *CURRENCIES, *AMBIGUOUS)}
     symbols |= {"tons": "ton", "btu": "Btu", "mmhg": "mmHg", "inhg": "inHg"}
+    working_days = (WORKING_DAY, "business day", "work day", "workday", "weekday")
+    symbols |= dict.fromkeys(working_days, WORKING_DAY)
     for symbol, _, names in _rows():
         symbols |= dict.fromkeys(names, symbol)
         for prefix in _PREFIXED.get(symbol, "").split():

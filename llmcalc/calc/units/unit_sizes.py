@@ -38,6 +38,8 @@ def dimension(unit: Unit) -> Dimension:
 def _measure(symbol: str) -> tuple[Number, Dimension]:
     if symbol in unit_names.CURRENCIES:
         return (Fraction(1, 100), {"$": ONE}) if symbol == "¢" else (ONE, {symbol: ONE})
+    if symbol == unit_names.WORKING_DAY:
+        return ONE, {symbol: ONE}
     with Untimed():
         root = _registry().parse_expression(unit_names.definitions()[symbol]).to_root_units()
     pi = reals.power(PI, Fraction(unit_names.POWERS_OF_PI.get(symbol, 0)))
