@@ -25,8 +25,8 @@ def grade(case: Case, reply: str) -> tuple[str | None, bool]:
     if isinstance(case.answer, str) and not re.fullmatch(r"\d{4}-\d\d-\d\d", case.answer):
         text = final_text(reply)
         # The right answer may itself end in brackets, which `final_text` takes for an aside.
-        readings = _plain(text), _plain(_marked(reply))
-        return text or None, bool(text) and _plain(case.answer) in readings
+        wordings = _plain(text), _plain(_marked(reply))
+        return text or None, bool(text) and _plain(case.answer) in wordings
     figure = final_figure(reply, case.question)
     if not figure:
         return None, False

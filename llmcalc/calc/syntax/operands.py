@@ -58,6 +58,8 @@ class OperandParser(CallParser):
     def _is_price(self) -> bool:
         if self.peek().text in unit_names.RARE_CODES and self.is_variable(self.peek().text):
             return False
+        if self.word(1) == "(" and functions.find(self.peek().text):  # NPR is also nPr
+            return False
         following = self.peek(1)
         known = following.kind == "name" and self.is_known(following.text)
         return following.kind == "number" or known or self.word(1) in ("(", "-")
