@@ -56,7 +56,7 @@ class Chat:
         return self._conversation.ask(question)
 
     def load(self, source: str | os.PathLike[str]) -> list["TableInfo"]:
-        """Load a file, a URL or "-" (standard input) as tables."""
+        """Load what may follow `-f`, such as a file, a folder or a URL, as tables."""
         return self._conversation.load(source)
 
     def why(self, figure: str = "") -> str:

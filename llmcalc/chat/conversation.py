@@ -92,12 +92,17 @@ class Conversation:
 
     def ask(self, question: str) -> Answer:
         """A failure of the model is an answer with the status "error", not an exception."""
-        question = well_formed(question).strip()
+        typed = well_formed(question)
+        question = words = typed.strip()
         if not question:
             raise UsageError("The question is empty.")
         direct = self.settings.direct and is_direct(question, self.workspace.calculator)
-        self._start_turn(question, () if direct else self._named_cells(question))
-        self.workspace.question = question
+        if "\n" in question and "query" in self._tools and not direct:
+            from llmcalc.chat.pasting import take_tables
+
+            question, words = take_tables(typed, self._load_pasted)
+        self._start_turn(question, () if direct else self._named_cells(words))
+        self.workspace.question = words
         try:
             answer = answer_directly(question, self._agent()) if direct else self._solve()
         except KeyboardInterrupt:
@@ -108,7 +113,7 @@ class Conversation:
         return self._close_turn(replace(answer, model=self.provider.name))
 
     def load(self, source: str | os.PathLike[str]) -> list["TableInfo"]:
-        """Load a file, a URL or "-" (standard input) as tables."""
+        """Load what may follow `-f`, such as a file, a folder or a URL, as tables."""
         from llmcalc.tools.builtin.table_notes import table_note
 
         loaded = self.workspace.database.load(os.fspath(source))
@@ -278,6 +283,17 @@ class Conversation:
             self._save_model()
         if "remember" in self._tools:
             self.recall()
+
+    def _load_pasted(self, text: str) -> str | None:
+        from llmcalc.tables.sources.streams import Pasted
+
+        try:
+            table = self.load(Pasted.of(text).address)[0]
+        except LlmcalcError as error:
+            self.workspace.emit(Notice(f"{error}. It stays in the question as text."))
+            return None
+        self.workspace.emit(Notice(f"Loaded {table.name} ({table.size})."))
+        return table.name
 
     def _named_cells(self, question: str) -> tuple[NamedCell, ...]:
         wanted = self.tables and uses_worksheet(self.provider.name, self.settings)

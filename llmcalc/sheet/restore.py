@@ -14,6 +14,7 @@ from llmcalc.core.records import Record
 from llmcalc.core.transcript import LoadedFile, Note, ResultValue, Step, ToolCall, ToolResult
 from llmcalc.events import Notice
 from llmcalc.sheet.saved_results import bind_saved, named_results
+from llmcalc.tables.sources.streams import PASTED
 from llmcalc.tools.builtin.calculate import values_of
 from llmcalc.tools.builtin.table_notes import table_note
 from llmcalc.tools.builtin.toolbox import builtin_tools
@@ -38,9 +39,10 @@ class Restorer:
         elif isinstance(record, Note) and record.topic == "date":
             self._workspace.calculator.today = date.fromisoformat(record.values[0].text)
         elif isinstance(record, Note) and record.file:
-            self._then[record.file.source] = record.file
-            if record.file.source not in self._now:
-                self._now[record.file.source] = self._load(record.file)
+            file, before = record.file, self._then.get(record.file.source)
+            self._then[file.source] = file
+            if before is None or before.name != file.name:
+                self._now[file.source] = self._load(file)
 
     def finish(self) -> Iterator[Note]:
         """Tell the user of each file that has changed or gone, and yield the same for the model."""
@@ -54,10 +56,9 @@ class Restorer:
                 news = f"Not loaded: {tables or 'a file'} (it could not be read again)."
             else:
                 change = "has changed. Earlier results keep their old values."
-                text, news = (
-                    f"{source} {change}",
-                    f"The source of {tables or 'a document'} {change}",
-                )
+                news = f"The source of {tables or 'a document'} {change}"
+                is_one_place = "\n" not in source and not source.startswith(PASTED)
+                text = f"{source} {change}" if is_one_place else news
             self._workspace.emit(Notice(text))
             yield Note("notice", news)  # without the folder or URL
             if isinstance(now, Note):
@@ -69,7 +70,8 @@ class Restorer:
         if self._after_fetch and "://" in file.source and not self._workspace.settings.web:
             return f"{file.source} is fetched again only with --web"
         try:
-            loaded = self._workspace.database.load(file.source, reading=file.options)
+            database = self._workspace.database
+            loaded = database.load(file.source, name=file.name or None, reading=file.options)
         except LlmcalcError as error:
             return str(error)
         return table_note(self._workspace, loaded)

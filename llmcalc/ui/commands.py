@@ -109,10 +109,12 @@ def _verify(chat: Conversation, display: Display, when: str) -> Output:
 
 
 def _load(chat: Conversation, display: Display, source: str) -> Output:
-    if source == "-":
+    from llmcalc.tables.sources.find import as_typed
+
+    if source.rpartition("=")[2] == "-":
         raise LlmcalcError("Standard input holds this chat, so /load needs a file or a URL.")
     with display.busy("loading"):
-        tables = chat.load(source if "://" in source else _path(source))
+        tables = chat.load(as_typed(source))
     return Output(
         f"Loaded {tables_in_brief(tables)}.", fields={"tables": [t.to_dict() for t in tables]}
     )
@@ -256,7 +258,7 @@ def _last_query(chat: Conversation) -> str:
 COMMANDS = {
     "help": Command(_help, "[FUNCTION]", "List the commands, or explain a function"),
     "model": Command(_model, "[MODEL]", "Show the model, or change it"),
-    "load": Command(_load, "FILE", "Load a file or URL as tables"),
+    "load": Command(_load, "FILE", "Load files, a folder or a URL as tables"),
     "tables": Command(_tables, "[NAME]", "Show the tables and how they were read"),
     "sql": Command(_sql, "QUERY", "Query the tables yourself"),
     "vars": Command(_vars, "", "List the variables"),

@@ -4,6 +4,7 @@ import traceback
 from collections.abc import Iterable
 
 from llmcalc.chat.conversation import Conversation
+from llmcalc.chat.pasting import lone_table
 from llmcalc.core.answer import Answer
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.transcript import Entry
@@ -41,6 +42,10 @@ class Dialogue:
         try:
             if command := COMMAND.fullmatch(line.strip()):
                 return self._run(command["name"].lower(), command["argument"] or "")
+            if table := lone_table(line):
+                from llmcalc.tables.sources.streams import Pasted
+
+                return self._run("load", Pasted.of(table).address)
             return self.ask(line)
         except (BrokenPipeError, Leave):
             raise

@@ -36,7 +36,7 @@ def bank(home, monkeypatch):
         ("-f|a.csv|typo.csv|total?", ["a.csv+typo.csv"], "total?"),
         ("-f|2023|2024|total?", ["2023+2024"], "total?"),
         ("-f|a.csv|sales|what is the total?", ["a.csv+sales"], "what is the total?"),
-        ("-f|2023|2024|a.csv|b.csv|c d.csv|sales|sum", ["2023+2024+a.csv+b.csv+c d.csv+sales"], "sum"),
+        ("-f|a.csv|2023|2024|b.csv|c d.csv|sales|x", ["a.csv+2023+2024+b.csv+c d.csv+sales"], "x"),
         ("-f|a.csv|-f|b.csv|total?", ["a.csv", "b.csv"], "total?"),
         ("-f|a.csv|sales|by|month", ["a.csv"], "sales by month"),
         ("-f|a.csv|a.csv|has|what?", ["a.csv"], "a.csv has what?"),

@@ -13,15 +13,26 @@ if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
 
 _NAMED = re.compile(r"(\w[\w -]*)=(.+)", re.DOTALL)
+_WORD = re.compile(r"""(['"])(.+?)\1(?!\S)|(?:\\ |\S)+""")
 
 
 def split_name(text: str) -> tuple[str | None, str]:
     """The two parts of NAME=SOURCE. A path such as year=2024/ that exists is not split."""
     named = _NAMED.fullmatch(text)
-    first = text.partition("\n")[0]
-    if not named or os.path.lexists(first) or any(glob.iglob(first, recursive=True)):
+    if not named or _is_there(text.partition("\n")[0]):
         return None, text
     return named[1], named[2]
+
+
+def as_typed(text: str) -> str:
+    """The source for what follows `/load`: paths as they are typed, or dragged into a terminal."""
+    name, paths = split_name(text)
+    if "://" in text or text.startswith(PASTED) or _is_there(paths):
+        return text
+    words = [word[2] or word[0].replace("\\ ", " ") for word in _WORD.finditer(paths)]
+    if len(words) > 1 and not any(map(_is_there, words)):  # one mistyped name, with spaces
+        return text
+    return (f"{name}=" if name else "") + "\n".join(words)
 
 
 def find_source(text: str, settings: "Settings") -> Source:
@@ -33,3 +44,8 @@ def find_source(text: str, settings: "Settings") -> Source:
     if text.lower().startswith(("http://", "https://")):
         return Download(text, settings)
     return Files(text)
+
+
+def _is_there(path: str) -> bool:
+    path = os.path.expanduser(path)
+    return "\0" not in path and (os.path.lexists(path) or any(glob.iglob(path, recursive=True)))
