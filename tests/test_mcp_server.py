@@ -2,6 +2,7 @@ import asyncio
 import json
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,21 @@ def test_the_command_serves_files_over_stdio():
             assert "0.35" in await use(client, "query", sql="SELECT sum(total) FROM sales")
 
     asyncio.run(session())
+
+
+def test_a_host_is_told_of_a_folders_unread_file_with_each_total():
+    Path("bank").mkdir()
+    for name, text in (("a", "amount\n1.5\n"), ("b", "Amount\n2\n"), ("c", "%PDF-1.4")):
+        Path(f"bank/{name}.csv").write_text(text)
+
+    async def session(workspace):
+        async with Client(build_server(workspace, ["spent=bank"])) as client:
+            return await use(client, "query", sql="SELECT sum(amount) FROM spent")
+
+    with closing(Workspace(Settings())) as workspace:
+        text = asyncio.run(session(workspace))
+    assert "\n3.5\n" in text
+    assert "c.csv could not be read" in text
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])

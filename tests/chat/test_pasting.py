@@ -42,7 +42,7 @@ def database():
         "total?\nitem\tamount\npen\t1.10\n\t\n\nink\t2000\nTotal\t2001.10",
         'total?\nitem\tamount\n"a\nblue\npen"\t1.10\nink\t2000',
         "total?\namount\tnote\n1.10\tpen\n2000\t",
-        "\tamount\npen\t1.10\nink\t2000\ntotal?",
+        "\tamount\tshop\npen\t1.10\tAyr\nink\t2000\tHull\ntotal?",
     ],
 )
 def test_a_table_is_read_whole_and_apart_from_the_words_around_it(database, question):
@@ -90,6 +90,11 @@ def test_a_long_table_is_queried_in_place_of_being_sent_and_survives_resuming():
         assert events == []
         assert chat.run_tool("query", sql=SUM).table.rows == (("4951.00",),)
     assert [step["changed"] for step in run("replay", "last", "--json").objects] == [False]
+
+
+def test_the_cells_of_a_short_table_are_not_taken_for_words_of_the_question():
+    with Chat(Scripted(calls(call("query", sql=SUM)), "It is 2001.10.")) as chat:
+        assert chat.ask(f"{MARKDOWN}\ntotal?").has_tick
 
 
 def test_a_table_that_cannot_be_read_stays_in_the_question():

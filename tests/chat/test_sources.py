@@ -8,7 +8,7 @@ import pytest
 
 from llmcalc import Chat, Settings
 from llmcalc.tables.sources.find import as_typed
-from tests.support.scripted import Scripted
+from tests.support.scripted import Scripted, call, calls
 from tests.support.server import Server
 from tests.ui import piped
 
@@ -59,3 +59,18 @@ def test_a_resumed_chat_has_its_sources_under_their_names_and_tells_of_a_new_fil
         [notice] = events
         assert chat.run_tool("query", sql=sql).table.rows == (("4021.10", "21.10", "1.10", "300"),)
     assert notice.text.startswith(f"{Path('bank').resolve()} has changed")
+
+
+@pytest.mark.parametrize(
+    ("data", "doubt"),
+    [("%PDF-1.4", "x.csv could not be read"), ("Amount;Item\n20;pen\n", "another file has too")],
+)
+def test_an_unread_file_or_an_overlap_takes_the_tick_from_every_total(data, doubt):
+    Path("bank/x.csv").write_text(data)
+    script = []
+    for sql in ("SELECT max(amount) * 3 AS n FROM bank", "SELECT n * 1 FROM r1"):
+        script += [calls(call("query", sql=sql)), "It is 60."]
+    with Chat(Scripted(*script), files=["bank"]) as chat:
+        for answer in (chat.ask("Thrice the largest?"), chat.ask("Once more?")):
+            assert (answer.status, answer.has_tick) == ("ok", False)
+            assert any(doubt in raised.text for raised in answer.doubts)
