@@ -55,6 +55,7 @@ class Remark:
     quoted: tuple[str, ...] = ()
     column: str = ""
     warning: bool = False  # a result may be wrong for it, so each query that it affects repeats it
+    settled_by: str = ""  # a column whose use in a query shows that the warning was heeded
 
     def worded(self, *, quoting: bool = True) -> str:
         text = f"{self.column}: {self.text}" if self.column else self.text

@@ -14,6 +14,7 @@ from llmcalc.tables.connection import Connection, column_types, is_exact_number,
 from llmcalc.tables.model import QueryLineage, QueryResult, Remark, TableError, TableInfo, shorten
 from llmcalc.tables.names import identifier, unused
 from llmcalc.tables.probes.comparisons import comparison_warnings
+from llmcalc.tables.sql.durations import allow_duration_sums
 from llmcalc.tables.sql.exact import corrected
 from llmcalc.tables.sql.lineage import inexact, trace
 from llmcalc.tables.sql.origins import Relation
@@ -37,6 +38,7 @@ def run(
     try:
         written = parse_query(db, sql)
         tree = with_bindings(db, written, bindings or Bindings(), tables, results)
+        allow_duration_sums(db, tree)
         try:
             columns = _store(db, tree, widen=False)
         except (duckdb.OutOfRangeException, duckdb.ConversionException):
@@ -93,6 +95,7 @@ def _warnings(lineage: QueryLineage, read: list[TableInfo]) -> tuple[Remark, ...
         for table in read
         for remark in table.remarks
         if remark.warning and (not remark.column or remark.column in lineage.columns)
+        if not remark.settled_by or remark.settled_by not in lineage.columns
     )
 
 
