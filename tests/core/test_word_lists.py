@@ -12,6 +12,7 @@ from llmcalc.figures.finder import figures_in
 from llmcalc.providers.modes.worksheet.prose import arithmetic
 from llmcalc.tables.columns.date_patterns import date_format
 from llmcalc.tables.columns.number_patterns import read_number
+from llmcalc.tables.columns.profile import is_figure
 
 
 def test_every_reader_knows_every_month():
@@ -43,7 +44,7 @@ def test_signs_stand_for_active_codes():
 
 @pytest.mark.parametrize("word", ["ALL", "TOP", "CUP", "PEN"])
 def test_a_code_that_is_an_english_word_is_not_money(word):
-    assert read_number(f"{word} 10") is None
+    assert not is_figure(f"{word} 10")
     assert figures_in(f"{word} 200m")[0].value == 200
     with pytest.raises(CalcError):
         Calculator().evaluate(f"{word} 10")

@@ -3,14 +3,18 @@
 import itertools
 import re
 from dataclasses import dataclass
+from datetime import date
 
 from llmcalc.tables.columns.date_patterns import date_format, parsable
+from llmcalc.tables.columns.heading_words import FUTURE_DATE, PAST_DATE, says
+from llmcalc.tables.columns.hidden_dates import YEAR_FIRST
 from llmcalc.tables.columns.plan import ColumnPlan, as_text, examples
 from llmcalc.tables.columns.profile import Profile
 from llmcalc.tables.connection import Connection, one_row
 from llmcalc.tables.names import literals
 
 _ORDER_NAMES = {"dmy": "day first", "mdy": "month first"}
+_YEARS_AHEAD = 20  # that a two-digit year may lie, unless the heading says more
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,7 @@ def read_dates(
     db: Connection,
     table: str,
     profile: Profile,
+    header: str,
     counts: OrderCounts,
     chosen: str,
     elsewhere: set[str],
@@ -76,31 +81,68 @@ def read_dates(
 
     formats = _formats(profile, order)
     timed = any("%M" in layout for layout in formats)
-    reading = ColumnPlan(f"CAST({_parsed(profile, order)} AS {'TIMESTAMP' if timed else 'DATE'})")
+    kind = "TIMESTAMP" if timed else "DATE"
+    reading = ColumnPlan(f"CAST({_parsed(profile, order, _latest(header))} AS {kind})")
     if formats != _formats(profile, "mdy" if order == "dmy" else "dmy"):
         reading.note(f"dates read {_ORDER_NAMES[order]}", profile.dates[0].example)
     if any("%y" in layout for layout in formats):
-        [far] = one_row(
-            db, f"SELECT bool_or(year({reading.sql}) BETWEEN 2045 AND 2068) FROM {table}"
-        )
-        doubt = ", so the latest may be a century late" if far else ""
-        reading.note(f"two-digit years read as 1969 to 2068{doubt}", warning=bool(far))
+        _describe_centuries(db, table, reading, profile, order, header)
+    if profile.remarked:
+        rest = f"{profile.column}[length({profile.date_text}) + 1:]"
+        reading.companions["remark"] = f"nullif(trim({rest}, ' ,'), '')"
+        reading.note("what follows a date is in the column {name}_remark", profile.remarked)
     if any("%z" in layout for layout in formats):
         reading.companions["local"] = _local_time(profile, formats)
         reading.note("times with an offset converted to UTC; {name}_local has them as written")
     strays = []
     if counts.valid[order] < profile.filled:
-        marks = literals(["", *examples(profile.missing)])
+        marks = literals(["", *examples(profile.missing + profile.errors)])
         strays = db.execute(
             f"SELECT DISTINCT {profile.column} FROM {table} WHERE {reading.sql} IS NULL"
             f" AND {profile.column} NOT IN ({marks}) ORDER BY 1 LIMIT 4"
         ).fetchall()
     reading.account_for_rest(profile, counts.valid[order], [cell for (cell,) in strays], "a date")
-    if not reading.remarks and formats in (["%Y-%m-%d"], ["%Y-%m-%d %H:%M:%S"]):
-        reading.sql = f"CAST({profile.column} AS {'TIMESTAMP' if timed else 'DATE'})"
+    is_regular = not reading.remarks and formats in (["%Y-%m-%d"], ["%Y-%m-%d %H:%M:%S"])
+    if profile.compact:
+        reading.note("digits read as dates", profile.compact)
+        if is_regular and not timed and len(profile.dates) == 1:
+            reading.sql = f"strptime({profile.column}, '%Y%m%d')::DATE"
+            reading.pattern = YEAR_FIRST
+    elif is_regular:
+        reading.sql = f"CAST({profile.column} AS {kind})"
         time = r" \d\d:\d\d:\d\d" if timed else ""
         reading.pattern = rf"\d{{4}}-\d\d-\d\d{time}"
     return reading
+
+
+def _latest(header: str) -> date:
+    """The last day that a date with a two-digit year can stand for."""
+    today = date.today()
+    if says(header, FUTURE_DATE):
+        return date(2068, 12, 31)
+    return today if says(header, PAST_DATE) else date(today.year + _YEARS_AHEAD, 12, 31)
+
+
+def _describe_centuries(
+    db: Connection, table: str, reading: ColumnPlan, profile: Profile, order: str, header: str
+) -> None:
+    short = [layout for layout in _formats(profile, order) if "%y" in layout]
+    year = f"year({_attempt(profile, short, _latest(header))})"
+    first, last = one_row(db, f"SELECT min({year}), max({year}) FROM {table}")
+    if first is None:
+        return
+    now = date.today().year
+    if says(header, FUTURE_DATE):
+        is_doubtful = first < now - 45
+    elif says(header, PAST_DATE):  # beside births of 1931, those of 2025 may be of 1925
+        is_doubtful = last - first > 85
+    else:
+        is_doubtful = first < now - 60 or last > now + 10
+    doubt = ", but some may be of another century; four-digit years settle it" * is_doubtful
+    reading.note(
+        f"two-digit years read as lying within the 100 years up to {_latest(header).year}{doubt}",
+        warning=is_doubtful,
+    )
 
 
 def _order(counts: OrderCounts, elsewhere: set[str]) -> str:
@@ -119,16 +161,25 @@ def _formats(profile: Profile, order: str) -> list[str]:
     return sorted(formats, key=lambda layout: ("%y" not in layout, layout[:2] == "%Y", layout))
 
 
-def _parsed(profile: Profile, order: str) -> str:
-    cell = parsable(profile.column, examples(profile.dates))
+def _parsed(profile: Profile, order: str, latest: date | None = None) -> str:
     # In one list of formats, a cell without an offset would get the offset of the cell before it.
-    groups = itertools.groupby(_formats(profile, order), lambda layout: "%z" in layout)
-    attempts = (f"try_strptime({cell}, [{literals(formats)}])" for _, formats in groups)
-    return f"coalesce({', '.join(attempts)})"
+    groups = itertools.groupby(_formats(profile, order), lambda f: ("%z" in f, "%y" in f))
+    return f"coalesce({', '.join(_attempt(profile, [*group], latest) for _, group in groups)})"
+
+
+def _attempt(profile: Profile, formats: list[str], latest: date | None) -> str:
+    parsed = f"try_strptime({_date_text(profile)}, [{literals(formats)}])"
+    if latest is None or "%y" not in formats[0]:
+        return parsed
+    return f"({parsed} - to_years(if({parsed}::DATE > DATE '{latest}', 100, 0)))"
+
+
+def _date_text(profile: Profile) -> str:
+    return parsable(profile.date_text or profile.column, examples(profile.dates))
 
 
 def _local_time(profile: Profile, formats: list[str]) -> str:
-    cell = parsable(profile.column, examples(profile.dates))
+    cell = _date_text(profile)
     clock = rf"regexp_replace({cell}, '(:[^-+]*?) ?[-+][0-9:]+$', '\1')"
     return f"try_strptime({clock}, [{literals(re.sub(' ?%z', '', f) for f in formats)}])"
 

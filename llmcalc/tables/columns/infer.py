@@ -2,38 +2,55 @@
 
 import re
 
+from llmcalc.core.kinds import Kind
 from llmcalc.tables.columns.date_columns import read_dates, try_orders
+from llmcalc.tables.columns.durations import read_durations
+from llmcalc.tables.columns.heading_words import DATE, PERIOD, says
+from llmcalc.tables.columns.hidden_dates import with_hidden_dates
 from llmcalc.tables.columns.number_columns import proven_marks, read_numbers
-from llmcalc.tables.columns.plan import ColumnPlan, as_mixed_text
+from llmcalc.tables.columns.plan import ColumnPlan, as_mixed_text, examples
 from llmcalc.tables.columns.profile import Profile, cells_in, profile_columns
-from llmcalc.tables.connection import Connection
+from llmcalc.tables.connection import Connection, one_row
 from llmcalc.tables.layout.grid import Grid
 from llmcalc.tables.model import Options
 
 
 def infer(db: Connection, table: str, grid: Grid, options: Options) -> list[ColumnPlan]:
-    profiles = dict(enumerate(profile_columns(db, table, len(grid.headers))))
+    profiles = {
+        place: with_hidden_dates(db, table, profile, grid.headers[place])
+        for place, profile in enumerate(profile_columns(db, table, len(grid.headers)))
+    }
     # A column that cannot tell its own decimal mark or date order goes by the others.
-    numeric = {place for place, p in profiles.items() if p.is_mostly(p.numbers)}
-    marks = {mark for place in numeric for mark in proven_marks(profiles[place])}
     trials = {k: try_orders(db, table, p) for k, p in profiles.items() if p.is_mostly(p.dates)}
     orders = {order for trial in trials.values() for order in trial.proven}
+    numeric = {place for place, p in profiles.items() if p.is_mostly(p.numbers)}
+    marks = {mark for place in numeric for mark in proven_marks(profiles[place])}
 
     def read(place: int) -> ColumnPlan:
-        profile = profiles[place]
+        profile, header = profiles[place], grid.headers[place]
         if place in trials:
-            return read_dates(db, table, profile, trials[place], options.date_order, orders)
+            return read_dates(db, table, profile, header, trials[place], options.date_order, orders)
+        if profile.errors and not profile.filled:
+            reading = ColumnPlan("NULL::BIGINT")
+            reading.account_for_rest(profile, 0, [], "a number")
+            return reading
+        if durations := read_durations(db, table, profile, header):
+            return durations
         if place not in numeric:
             return _read_words(profile)
-        reading = read_numbers(profile, options.decimal_mark, marks, grid.separator)
-        if _looks_like_day_numbers(grid.headers[place], profile):
-            reading.note(
-                "kept as numbers, though they look like a spreadsheet's serial dates;"
-                " DATE '1899-12-30' + {name}::INTEGER gives the date"
-            )
+        reading = read_numbers(profile, header, options.decimal_mark, marks, grid.separator)
+        _point_out_dates(reading, profile, header)
+        if not reading.remarks and (pair := _one_number_twice(db, table, profile)):
+            reading.note("read as numbers, so a zero at the end makes no difference", *pair)
         return reading
 
-    return [read(place) for place in range(len(grid.headers))]
+    readings = [read(place) for place in profiles]
+    for place, hint in grid.hints.items():
+        readings[place].remarks += hint.remarks
+        is_plain = readings[place].kind is Kind.UNKNOWN and "unit" not in readings[place].companions
+        if is_plain and place in numeric - trials.keys():
+            readings[place].kind, readings[place].unit = hint.kind, hint.unit
+    return readings
 
 
 def _read_words(profile: Profile) -> ColumnPlan:
@@ -41,12 +58,38 @@ def _read_words(profile: Profile) -> ColumnPlan:
     if truths and cells_in(truths) == profile.filled:
         reading = ColumnPlan(f"TRY_CAST({profile.column} AS BOOLEAN)")
         reading.account_for_rest(profile, profile.filled, [], "true or false")
-        reading.pattern = None if profile.missing else "(?i)true|false"
+        reading.pattern = None if profile.missing or profile.errors else "(?i)true|false"
         return reading
     return as_mixed_text(profile)
 
 
-def _looks_like_day_numbers(header: str, profile: Profile) -> bool:
-    return bool(re.search("date|datum|fecha", header, re.I)) and all(
-        re.fullmatch(r"[2-5]\d{4}(\.\d+)?", number.digits) for number in profile.numbers.values()
+def _point_out_dates(reading: ColumnPlan, profile: Profile, header: str) -> None:
+    def all_match(pattern: str) -> bool:
+        return all(re.fullmatch(pattern, number.digits) for number in profile.numbers.values())
+
+    if says(header, DATE) and all_match(r"[2-5]\d{4}(\.\d+)?"):
+        reading.note(
+            "kept as numbers, though they look like a spreadsheet's serial dates;"
+            " DATE '1899-12-30' + {name}::INTEGER gives the date"
+        )
+    elif says(header, f"{DATE}|{PERIOD}") and all_match(r"(19|20)\d\d(0[1-9]|1[0-2])"):
+        reading.note(
+            "not read as dates; if they are months, strptime({name}::TEXT, '%Y%m') does so"
+        )
+    elif says(header, "date|datum|fecha") and all_match(r"\d\d[0-3]\d[0-3]\d|[0-3]\d[0-3]\d{3}"):
+        text = "not read as dates, as the year may come first or last; strptime reads either"
+        reading.note(text, *examples([*profile.numbers][:1]), warning=True)
+
+
+def _one_number_twice(db: Connection, table: str, profile: Profile) -> list[str]:
+    """Two cells like 10.1 and 10.10, which may be labels and not the same."""
+    forms = [re.fullmatch(r"\d+\.(\d+)", text) for text in examples([*profile.numbers])]
+    if not all(forms) or len({len(form[1]) for form in forms if form}) < 2:
+        return []
+    cell = profile.column
+    [short] = one_row(
+        db,
+        f"""SELECT min({cell}) FROM {table} WHERE {cell} || '0' IN
+            (SELECT {cell} FROM {table} WHERE suffix({cell}, '0'))""",
     )
+    return [short, f"{short}0"] if short else []

@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 
+from llmcalc.core.currencies import WITHOUT_CENTS, likeliest_code
 from llmcalc.core.kinds import Kind
-from llmcalc.tables.columns.number_patterns import LEDGER_SIDES, MINUS, Number
+from llmcalc.tables.columns.heading_words import BALANCE, MONEY, VERSION, says
+from llmcalc.tables.columns.number_patterns import CREDITS, DEBITS, MINUS, Number
 from llmcalc.tables.columns.plan import ColumnPlan, as_mixed_text, as_text, examples, unmarked
 from llmcalc.tables.columns.profile import Profile, Shape, cells_in, shape_key
 from llmcalc.tables.layout.grid import STORED_NUMBER
@@ -28,13 +31,22 @@ def proven_marks(profile: Profile) -> dict[str, int]:
     return {mark: count for mark, count in counts.items() if count}
 
 
-def read_numbers(profile: Profile, chosen: str, elsewhere: set[str], separator: str) -> ColumnPlan:
+def read_numbers(
+    profile: Profile, header: str, chosen: str, elsewhere: set[str], separator: str
+) -> ColumnPlan:
     """`chosen` is the user's decimal mark or "auto"; `elsewhere`, those that other columns use."""
-    numbers = _without_odd_units(profile)
+    numbers = _without_odd_letters(profile, header)
+    if not numbers and all(number.may_be_code for number in profile.numbers.values()):
+        return as_text(profile)
+    if numbers and says(header, VERSION) and (example := _version(numbers)):
+        reading = as_text(profile)
+        text = "kept as text, as .1 and .10 differ; string_split({name}, '.')::INT[] sorts them"
+        reading.note(text, example)
+        return reading
     if numbers and (reason := _why_codes(profile, numbers)):
         reading = as_text(profile)
         reading.note(f"kept as text, {reason[0]}", reason[1])
-        reading.pattern = ""
+        reading.pattern = None if profile.errors else ""
         return reading
     if 4 * cells_in(numbers) < 3 * profile.filled:
         return as_mixed_text(profile)
@@ -61,6 +73,8 @@ def read_numbers(profile: Profile, chosen: str, elsewhere: set[str], separator: 
         guess = f"ambiguous: read with a {_MARK_NAMES[mark]} as the decimal mark, which is a guess"
         reading.note(f"{guess}; {fix}", doubtful, warning=True)
         reading.pattern = None
+    if says(header, VERSION) and any("." in number.digits for number in numbers.values()):
+        reading.pattern = None  # a later cell may show that they are versions
     _describe(reading, profile, numbers, mark)
     strays = [shape for shape in profile.numbers if shape not in numbers]
     strays += profile.others + profile.dates
@@ -68,12 +82,31 @@ def read_numbers(profile: Profile, chosen: str, elsewhere: set[str], separator: 
     return reading
 
 
-def _without_odd_units(profile: Profile) -> Numbers:
-    """A word after the digits is a unit only if every cell has that same word."""
-    units = {number.unit for number in profile.numbers.values()}
-    if len(units) == 1 and cells_in(profile.numbers) == profile.filled:
-        return profile.numbers
-    return {shape: number for shape, number in profile.numbers.items() if not number.unit}
+def _without_odd_letters(profile: Profile, header: str) -> Numbers:
+    """The numbers whose letters, if they have any, are a currency, a side or the column's unit."""
+    numbers = profile.numbers
+    shown = {number.symbol for number in numbers.values() if not number.may_be_code}
+    if not shown - {"", "%"} and not says(header, f"{MONEY}|{BALANCE}"):
+        numbers = {shape: number for shape, number in numbers.items() if not number.may_be_code}
+    signs = {number.sign for number in numbers.values()}
+    if signs <= {"C", "-", "+"} or signs <= {"H"} or signs <= {"S"}:  # 36.50 C is no credit
+        numbers = {
+            shape: replace(n, sign="", unit=n.sign) if n.sign.isalpha() else n
+            for shape, n in numbers.items()
+        }
+    # A word after the digits is a unit only if every cell has that same word.
+    if len({number.unit for number in numbers.values()}) == 1 and (
+        cells_in(numbers) == profile.filled
+    ):
+        return numbers
+    return {shape: number for shape, number in numbers.items() if not number.unit}
+
+
+def _version(numbers: Numbers) -> str:
+    """An example, if the digits after the point vary in length, as those of 1.2 and 1.10 do."""
+    forms = [re.fullmatch(r"\d+(?:\.(\d+))?", shape.example) for shape in numbers]
+    dotted = {len(form[1]): form[0] for form in forms if form and form[1]}
+    return dotted[max(dotted)] if all(forms) and len(dotted) > 1 else ""
 
 
 def _why_codes(profile: Profile, numbers: Numbers) -> tuple[str, str] | None:
@@ -104,6 +137,8 @@ def _mark(numbers: Numbers, elsewhere: set[str], separator: str) -> tuple[str, b
     if not doubtful:
         return ".", True
     seen = "." if "." in doubtful[0] else ","
+    if all(likeliest_code(number.symbol) in WITHOUT_CENTS for number in numbers.values()):
+        return _OTHER_MARK[seen], True
     # 733 beside 2.590: decimals would be 733.000, or 2.59. Amounts of money have no third place.
     bare = [n for n in numbers.values() if n.digits.isdigit() and not n.stored]
     grouped = bool(bare) and all(len(number.digits) <= 3 for number in bare)
@@ -133,7 +168,7 @@ def _converted(profile: Profile, numbers: Numbers, mark: str) -> ColumnPlan:
     plain = all(re.fullmatch(r"-?[0-9]*\.?[0-9]+", shape.example) for shape in numbers)
     plain = plain and (mark == "." or not any("." in shape.example for shape in numbers))
     text = cell if plain else _plain_digits(cell, numbers, mark)
-    if cells_in(numbers) < profile.filled:
+    if cells_in(numbers) < profile.filled or profile.errors:
         keys = literals(shape.key for shape in numbers)
         text = f"CASE WHEN {shape_key(cell)} IN ({keys}) THEN {text} END"
     elif profile.missing:
@@ -153,6 +188,12 @@ def _plain_digits(cell: str, numbers: Numbers, mark: str) -> str:
     text = cell
     for affix in sorted({n.symbol or n.unit for n in forms} - {""}, key=len, reverse=True):
         text = f"replace({text}, {literal(affix)}, '')"
+    is_negative_side = "false"
+    if sides := _negative_sides(numbers):
+        marked = f"(?i)(^|[^a-z])({'|'.join(sides)})([^a-z$]|$)"
+        is_negative_side = f"regexp_matches({text}, {literal(marked)})"
+    if any(number.sign in DEBITS + CREDITS for number in forms):  # the point of "Dr.5.00"
+        text = f"regexp_replace({text}, '([A-Za-z])[.]', '\\1')"
     body = literal("[.,]?[0-9][0-9.,'’ ]*([eE][-+]?[0-9]+)?")
     text = f"regexp_extract({text}, {body})"
     for grouping in (_OTHER_MARK[mark], "'", "’", " "):
@@ -161,22 +202,22 @@ def _plain_digits(cell: str, numbers: Numbers, mark: str) -> str:
     if mark == ",":
         text = f"replace({text}, ',', '.')"
     if any(number.sign not in ("", "+") for number in forms):
-        negative = f"^[^0-9]*[{MINUS}(]|[^-.,]-$"
-        if side := _negative_side(numbers):
-            negative += f"|(?i){side}"
-        text = f"if(regexp_matches({cell}, {literal(negative)}), '-', '') || {text}"
+        negative = literal(f"^[^0-9]*[{MINUS}(]|[^-.,]-$")
+        text = f"if(regexp_matches({cell}, {negative}) OR {is_negative_side}, '-', '') || {text}"
     if any(number.symbol == "%" for number in forms):
         text = f"{text} || if(contains({cell}, '%'), 'e-2', '')"
     if any(number.stored for number in forms):
-        stored = f"split_part({unmarked(cell)}, ' ', 1)"  # a currency may follow
+        stored = f"split_part({unmarked(cell)}, ' ', 1)"  # a currency or a side may follow
+        stored = f"if({is_negative_side}, '-', '') || {stored}"
         text = f"if(prefix({cell}, {literal(STORED_NUMBER)}), {stored}, {text})"
     return text
 
 
-def _negative_side(numbers: Numbers) -> str:
+def _negative_sides(numbers: Numbers) -> list[str]:
     """A bank marks money out DR. A card statement marks only the refunds, CR."""
     signs = {number.sign for number in numbers.values()}
-    return "DR" if "DR" in signs else "CR" if signs >= {"CR", ""} else ""
+    debits = [side for side in DEBITS if side in signs]
+    return debits or [side for side in CREDITS if side in signs and "" in signs]
 
 
 def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str) -> None:
@@ -194,10 +235,13 @@ def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str
             text += "; --decimal-mark changes that"
         reading.note(text, *dict.fromkeys(found.values()))
 
-    if example := _example(numbers, lambda number: number.sign in LEDGER_SIDES):
-        side = _negative_side(numbers)
-        text = f"amounts marked {side} read as negative" if side else "CR read as positive"
-        reading.note(text, example)
+    if example := _example(numbers, lambda number: number.sign in DEBITS + CREDITS):
+        sides = " or ".join(_negative_sides(numbers))
+        text = f"amounts marked {sides} read as negative" if sides else "CR read as positive"
+        in_rupees = any(likeliest_code(n.symbol) == "INR" for n in numbers.values())
+        may_be_crore = in_rupees and sides in ("", "CR")
+        doubt = "; if Cr stands for crore, these amounts are wrong" if may_be_crore else ""
+        reading.note(text + doubt, example, warning=may_be_crore)
     rounded = [shape.example for shape in numbers if _ROUNDED_ID.fullmatch(shape.example)]
     if rounded and not any(number.size(mark)[1] for number in numbers.values()):
         text = "a spreadsheet seems to have rounded these, so their last digits are lost"
@@ -205,6 +249,8 @@ def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str
 
     affixes = sorted({number.symbol or number.unit for number in numbers.values()})
     named = [affix for affix in affixes if affix]
+    if len({affix.upper().rstrip(".") for affix in named}) == 1:  # kr and Kr.
+        del named[1:]
     if "%" in named:
         reading.note("percentages read as fractions, that is, divided by a hundred")
     if len(named) > 1 or affixes == ["", "%"]:

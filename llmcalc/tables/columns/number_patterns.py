@@ -3,22 +3,34 @@
 import re
 from dataclasses import dataclass
 
-from llmcalc.core.currencies import COMMON_CODES, CURRENCY_SIGNS
+from llmcalc.core.currencies import (
+    ALSO_WORDS,
+    CODES,
+    CODES_BY_ABBREVIATION,
+    COMMON_CODES,
+    CURRENCY_SIGNS,
+)
 from llmcalc.tables.layout.grid import STORED_NUMBER
 
 MINUS = "-−–\u2010\u2011\u2012"
-LEDGER_SIDES = ("CR", "DR")
-_CODES = "|".join((*COMMON_CODES, "AED", "HUF", "ILS", "RMB", "RON", "RUB", "TRY"))
-_CURRENCY = rf"(?:[A-Z]{{1,2}}\$|[{CURRENCY_SIGNS}¢円元]|{_CODES}|kr\.?|zł|Kč|Ft|Fr\.|Rs\.?)"
+# The marks of a bank statement. S and H are the German Soll and Haben.
+DEBITS, CREDITS = ("DEBIT", "DR", "DB", "D", "S"), ("CREDIT", "CR", "C", "H")
+_SIDE = "(?i:debit|credit|dr|db|cr)"
+_ABBREVIATION = "|".join(map(re.escape, sorted(CODES_BY_ABBREVIATION, key=len, reverse=True)))
+_CODE = f"{'|'.join(CODES)}|(?i:{'|'.join(COMMON_CODES)})"
+_SIGN = rf"[A-Z]{{1,3}}\$|[{CURRENCY_SIGNS}¢]"
+_CURRENCY = rf"(?:{_SIGN}|{_CODE}|(?:{_ABBREVIATION})\.?)"
 # Without a space before it, only a well-known unit counts: 12A is more likely a code.
 _UNIT = r"(?<= )(?:[^\W\d_]|°)[^\W\d_]{0,11}(?:/[a-z]{1,3})?[²³.]?|[kmc]?[gml]|k?Wh?|[KMGT]B|°[CF]"
 _NUMBER = re.compile(
-    rf"""'?(?P<before>[(+{re.escape(MINUS)} ]*)(?P<prefix>{_CURRENCY})?
-    (?P<between>[(+{re.escape(MINUS)} ]*)
+    rf"""'?(?:(?P<first_side>{_SIDE})\.?[ ]?)?
+    (?P<before>[(+{re.escape(MINUS)} ]*)(?:(?P<first_code>{_CODE})[ ]?(?={_SIGN}))?
+    (?P<prefix>{_CURRENCY})?(?P<between>[(+{re.escape(MINUS)} ]*)
     (?P<digits>[0-9](?:[0-9.,'’ ]*[0-9])?|[.,][0-9]+)
     (?:[eE](?P<exponent>[-+]?[0-9]{{1,3}})|(?P<no_cents>[.,])[-–]{{1,2}})?
-    (?P<closed>[)]?)[ ]?(?:(?P<suffix>%|{_CURRENCY})|(?P<side>[CD][Rr])\.?
-    |(?P<unit>{_UNIT.replace("= ", "=[ ]")}))?
+    (?P<closed>[)]?)[ ]?(?P<suffix>%|{_CURRENCY})?
+    (?:[ ]?(?P<side>{_SIDE}\.?|[(]{_SIDE}[)]|(?:(?<=[.,]\d\d)|(?<=[.,]\d\d[ ]))[DCSH]))?
+    (?(suffix)|(?(side)|(?P<unit>{_UNIT.replace("= ", "=[ ]")})??))
     (?P<after>[-)]?)""",
     re.VERBOSE,
 )
@@ -35,11 +47,12 @@ class Number:
 
     digits: str  # with their marks
     marks: str  # the decimal marks that it can be read with: ".", "," or both
-    sign: str  # "", "+", "-", "(", "CR", "DR" or, for a minus at the end, ">"
+    sign: str  # "", "+", "-", "(", one of DEBITS or CREDITS or, for a minus at the end, ">"
     symbol: str  # a currency sign or %
     unit: str
     exponent: int | None
     stored: bool
+    may_be_code: bool = False  # its currency may as well be the letters of a name or a code
 
     @property
     def ambiguous(self) -> bool:
@@ -66,14 +79,21 @@ class Number:
 def read_number(text: str) -> Number | None:
     stored = text.startswith(STORED_NUMBER)
     match = _NUMBER.fullmatch(text.removeprefix(STORED_NUMBER))
-    if not match or (match["prefix"] and (match["suffix"] or match["unit"])):
+    if not match:
         return None
+    symbol = match["first_code"] or match["prefix"] or match["suffix"] or ""
+    if match["prefix"] and (match["suffix"] or match["unit"]):
+        if match["prefix"].isalpha() or match["suffix"] not in CODES:
+            return None
+        symbol = match["suffix"]  # $5.00 CAD
     signs = (match["before"] + match["between"]).replace(" ", "")
     signs = re.sub(f"[{re.escape(MINUS)}]", "-", signs) + "|" + match["closed"] + match["after"]
     sign = {"|": "", "+|": "+", "-|": "-", "(|)": "(", "|-": ">"}.get(signs)
-    if match["side"]:
-        sign = match["side"].upper() if sign == "" else None
     digits = match["digits"]
+    if side := match["side"] or match["first_side"]:
+        if match["first_side"] and digits.isdigit() and not symbol:  # CR1001 is a reference
+            return None
+        sign = side.upper().strip(".()") if sign == "" else None
     marks = "".join(mark for mark, form in _DIGITS.items() if stored or form.fullmatch(digits))
     if mark := match["no_cents"]:  # 12,- is 12,00
         marks = mark if mark in marks and mark not in digits else ""
@@ -82,5 +102,11 @@ def read_number(text: str) -> Number | None:
         marks = next((mark for mark in marks if mark in digits), marks)
     if sign is None or not marks:
         return None
-    symbol = match["prefix"] or match["suffix"] or ""
-    return Number(digits, marks, sign, symbol, match["unit"] or "", exponent, stored)
+    may_be_code = digits.isdigit() and not match["no_cents"] and _may_be_letters(symbol, text)
+    return Number(digits, marks, sign, symbol, match["unit"] or "", exponent, stored, may_be_code)
+
+
+def _may_be_letters(symbol: str, text: str) -> bool:
+    if symbol in COMMON_CODES or not (symbol.isascii() and symbol.isalpha()):
+        return False
+    return symbol in ALSO_WORDS or (symbol.isupper() and " " not in text)

@@ -5,17 +5,17 @@ from dataclasses import dataclass, field
 
 from llmcalc.core.kinds import Kind
 from llmcalc.core.months import SHORT_MONTHS
-from llmcalc.tables.columns.profile import Profile, Shape, cells_in
+from llmcalc.tables.columns.profile import UNCALCULATED, Profile, Shape, cells_in
 from llmcalc.tables.layout.grid import STORED_NUMBER
 from llmcalc.tables.model import Remark, counted
 from llmcalc.tables.names import literal, literals
 
-# Amounts, dates and durations in spellings that are not read: $1.5M, 5 mars 2024, Jan-24, 1:30.
+# Amounts, dates and durations in spellings that are not read: $1.5M, 5 mars 2024, Jan-24, 1:30 PM.
 _UNREAD_FIGURE = re.compile(
     r"[^\w\s]{0,2}[\d.,]+ ?(?:[kKMB]|bn|mn)|\D{1,3}\d[\d., ]*[.,]\d\d|\d[\d., ]*[.,]\d\d\D{1,3}"
     r"|\d\d?\.?[- ](?:de )?[^\W\d]{3,10}\.?[- ](?:de )?\d{4}|\d\d?/\d\d?/\d{4} .*|\d\d?/\d{4}"
     rf"|(?i:{'|'.join(SHORT_MONTHS)})[a-z]*[- ](?:\d\d|\d{{4}})"
-    r"|\d:\d\d(?::\d\d)?"
+    r"|\d\d?:\d\d(?::\d\d)? ?(?i:[ap]m)|\d+h\d\d"
 )
 
 
@@ -41,16 +41,30 @@ class ColumnPlan:
         if marks:
             cells = counted(cells_in(profile.missing), "cell")
             self.note(f"{cells} with a missing-value mark read as empty", *marks)
-        if unread := profile.filled - read:
+        unread = profile.filled - read
+        if unread or profile.errors:
             text = unmarked(profile.column)
             known = f" AND {profile.column} NOT IN ({literals(marks)})" if marks else ""
             self.companions["text"] = f"CASE WHEN ({self.sql}) IS NULL{known} THEN {text} END"
+        if unread:
             self.note(
                 f"{counted(unread, 'cell')} could not be read as {kind}, so results leave that"
                 " out; the text is in the column {name}_text",
                 *strays,
                 warning=True,
             )
+        self.report_errors(profile)
+
+    def report_errors(self, profile: Profile) -> None:
+        if not profile.errors:
+            return
+        shown = examples(profile.errors)
+        text = "a spreadsheet's error in place of a value"
+        if UNCALCULATED in shown:
+            text = "formulas that were never calculated; recalculate the workbook and save it"
+        cells = counted(cells_in(profile.errors), "cell")
+        self.note(f"no value in {cells} with {text}", *shown, warning=True)
+        self.pattern = None
 
 
 def as_text(profile: Profile) -> ColumnPlan:
@@ -58,8 +72,13 @@ def as_text(profile: Profile) -> ColumnPlan:
         return ColumnPlan(profile.column, pattern="$^")
     stored = any(number.stored for number in profile.numbers.values())
     plain = not stored and bool(profile.others) and not profile.is_mostly(profile.numbers)
-    sql = profile.column if plain and not profile.numbers else unmarked(profile.column)
-    return ColumnPlan(sql, pattern="" if plain and not profile.is_mostly(profile.dates) else None)
+    is_unmarked = plain and not profile.numbers and profile.is_complete
+    reading = ColumnPlan(
+        profile.column if is_unmarked else unmarked(profile.column),
+        pattern="" if plain and not profile.is_mostly(profile.dates) else None,
+    )
+    reading.report_errors(profile)
+    return reading
 
 
 def as_mixed_text(profile: Profile) -> ColumnPlan:

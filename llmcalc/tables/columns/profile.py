@@ -11,6 +11,7 @@ from functools import lru_cache
 
 from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.tables.columns.date_patterns import date_format
+from llmcalc.tables.columns.duration_patterns import is_clock_time
 from llmcalc.tables.columns.number_patterns import Number, read_number
 from llmcalc.tables.connection import Connection, one_row
 
@@ -21,6 +22,8 @@ _MISSING = re.compile(
     rf"|#n/a|[{CURRENCY_SIGNS}]? ?[-–—]+ ?€?|[.*?…:]+",
     re.I,
 )
+UNCALCULATED = "#UNCALCULATED"  # stands for a formula whose result the workbook does not hold
+_ERROR = re.compile(r"#(?!N/A)[A-Z][A-Z/0_]+[!?]|Err:\d{3}|" + UNCALCULATED)
 
 
 @dataclass(frozen=True)
@@ -35,18 +38,30 @@ class Profile:
     column: str  # its name in SQL
     cells: int = 0  # that are not empty; the rarest shapes are in none of the lists below
     missing: list[Shape] = field(default_factory=list)
+    errors: list[Shape] = field(default_factory=list)  # a spreadsheet's, such as #DIV/0!
     numbers: dict[Shape, Number] = field(default_factory=dict)
     dates: list[Shape] = field(default_factory=list)
     others: list[Shape] = field(default_factory=list)
+    # If the dates had to be respelled: SQL that does so, and an example of either cause.
+    date_text: str = ""
+    compact: str = ""
+    remarked: str = ""
 
     @property
     def filled(self) -> int:
-        """Cells that hold something other than a missing-value mark."""
-        return self.cells - cells_in(self.missing)
+        """Cells that hold something other than a missing-value mark or an error."""
+        return self.cells - cells_in(self.missing) - cells_in(self.errors)
+
+    @property
+    def is_complete(self) -> bool:
+        """Whether every cell's shape is listed."""
+        return cells_in([*self.numbers, *self.dates, *self.others]) == self.filled
 
     def add(self, shape: Shape) -> None:
         if is_missing(shape.example):
             self.missing.append(shape)
+        elif is_error(shape.example):
+            self.errors.append(shape)
         elif number := read_number(shape.example):
             self.numbers[shape] = number
         elif date_format(shape.example):
@@ -66,11 +81,17 @@ def is_missing(text: str) -> bool:
     return bool(_MISSING.fullmatch(text))
 
 
+def is_error(text: str) -> bool:
+    return bool(_ERROR.fullmatch(text))
+
+
 @lru_cache(maxsize=4096)  # the search for a table asks about the same cells many times
 def is_figure(text: str) -> bool:
-    """Whether `text` looks like a number or a date."""
+    """Whether `text` looks like a number, a date or a time."""
     number = read_number(text)
-    return not number.unit if number else date_format(text) is not None
+    if number:
+        return not number.unit and not number.may_be_code
+    return date_format(text) is not None or is_clock_time(text)
 
 
 def shape_key(cell: str) -> str:

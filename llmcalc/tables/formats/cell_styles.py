@@ -1,37 +1,52 @@
-"""The number formats of an xlsx file that say something which the stored number does not."""
+"""The number formats of a workbook that say something which the stored number does not."""
 
 import re
-from dataclasses import dataclass, field
-from xml.etree import ElementTree
+from typing import NamedTuple
 
 from llmcalc.core.currencies import CURRENCY_SIGNS
+from llmcalc.core.kinds import Kind
 from llmcalc.tables.columns.number_patterns import read_number
 
 _PADDED = re.compile(r"0[0-]*0")
-_CURRENCY = re.compile(rf'\[\$([^]-]+)|"([A-Z]{{3}}) ?"|(?<!\[)([{CURRENCY_SIGNS}])')
+_SHOWN_TEXT = re.compile(
+    rf'\[\$([^]-]*)[^]]*\]|\[[^]]*\]|"([^"]*)"|((?:\\.)+)|[_*].|([{CURRENCY_SIGNS}])'
+)
 
 
-@dataclass
-class Styles:
-    """By a style's number."""
-
-    padded: dict[int, str] = field(default_factory=dict)  # 00000 for a ZIP code
-    currencies: dict[int, str] = field(default_factory=dict)
+class Style(NamedTuple):
+    kind: Kind = Kind.UNKNOWN
+    mark: str = ""  # shown beside the number: a currency, a unit, or Dr or Cr
+    padding: str = ""  # 00000 for a ZIP code
 
 
-def read_styles(xml: bytes) -> Styles:
-    root = ElementTree.fromstring(xml)
-    codes = {f.get("numFmtId"): f.get("formatCode", "") for f in root.iterfind("{*}numFmts/*")}
-    styles = Styles()
-    for number, style in enumerate(root.iterfind("{*}cellXfs/*")):
-        code = codes.get(style.get("numFmtId"), "").split(";")[0].replace("\\", "")
-        if _PADDED.fullmatch(code):
-            styles.padded[number] = code
-        elif found := _CURRENCY.search(code):
-            sign = next(filter(None, found.groups())).strip()
-            if (amount := read_number(f"1 {sign}")) and amount.symbol:
-                styles.currencies[number] = sign
-    return styles
+# Formats that a file gives by number alone. Their currency is that of whoever opens it.
+BUILT_IN = {n: Style(Kind.MONEY) for n in (5, 6, 7, 8, 42, 44)} | {
+    n: Style(Kind.RATIO) for n in (9, 10)
+}
+
+
+def read_style(code: str) -> Style | None:
+    """What a format such as `#,##0.00 "kg"` says, if anything."""
+    first = code.split(";")[0]
+    if _PADDED.fullmatch(padding := first.replace("\\", "")):
+        return Style(padding=padding)
+    digits = _SHOWN_TEXT.sub("", first)
+    if "%" in digits:
+        return Style(Kind.RATIO)
+    if not re.search("[0#]", digits):
+        return None
+    for parts in _SHOWN_TEXT.findall(first):
+        mark = "".join(parts).replace("\\", "").strip()
+        number = read_number(f"1.00 {mark}") if mark else None
+        if number is None:
+            continue
+        if number.symbol:
+            return Style(Kind.PERCENTAGE) if mark == "%" else Style(Kind.MONEY, mark)
+        if len(number.sign) > 1:  # a format with two parts shows the number's own sign
+            return Style(Kind.MONEY, "" if ";" in code else mark)
+        if not digits.rstrip().endswith(","):  # which shows thousands, as "K"
+            return Style(Kind.QUANTITY, mark)
+    return None
 
 
 def padded(digits: str, layout: str) -> str:

@@ -10,7 +10,8 @@ from llmcalc.tables.columns.profile import is_figure
 from llmcalc.tables.formats.separators import find_separator, named_separator
 from llmcalc.tables.layout.finder import find_table, only_columns, read_head
 from llmcalc.tables.layout.grid import LONGEST_ROW, Grid, Row, read_csv, scratch_path
-from llmcalc.tables.layout.headings import HEAD_ROWS, filled, find_headings, tidy
+from llmcalc.tables.layout.headings import HEAD_ROWS, find_headings
+from llmcalc.tables.layout.rows import filled, tidy
 from llmcalc.tables.model import Options, Remark, TableError
 from llmcalc.tables.names import literal
 
@@ -60,6 +61,7 @@ class _File:
             self._separator = named_separator(options.separator)
         else:
             self._separator = declared[1] if declared else find_separator(lines)
+        self._line_end = lines[0][-1] if lines else "\n"
         self._lines_read = 0
         self._remarks: list[Remark] = []
 
@@ -99,9 +101,14 @@ class _File:
         source = read_csv(self._path, width, self._separator, f"skip = {headings.start}")
         # A row that Python would treat specially is an error, which brings in the fallback.
         odd = [f"c{place} NOT NULL" for place in range(width) if place not in places]
-        odd.append(f"coalesce({', '.join(f'c{place}' for place in places)}) IS NULL")
-        if headings.fields:
-            odd.append(f"c{places[-1]} = {literal(head[headings.start - 1][places[-1]])}")
+        # That is a row with nothing after its first cell, which may name a section.
+        others = places[1:] if len(places) > 2 or places[0] in headings.figures else places
+        odd.append(f"coalesce({', '.join(f'c{place}' for place in others or places)}) IS NULL")
+        if headings.row:
+            odd.append(f"c{places[-1]} = {literal(headings.row[places[-1]])}")
+        if self._has_quotes():  # a stray one makes a cell of several rows
+            line_end, separator = literal(self._line_end), literal(self._separator)
+            odd += [f"contains(c{p}, {line_end}) AND contains(c{p}, {separator})" for p in places]
         test = f"CASE WHEN {' OR '.join(odd)} THEN error('an irregular row') ELSE true END"
         return Grid(
             [headers[place] for place in places],
@@ -111,6 +118,10 @@ class _File:
             laid_out=True,
             fallback=self.row_by_row,
         )
+
+    def _has_quotes(self) -> bool:
+        with self._path.open("rb") as stream:
+            return any(b'"' in chunk for chunk in iter(lambda: stream.read(2**18), b""))
 
     def _ends_with_data(self, width: int) -> bool:
         with self._path.open("rb") as stream:
@@ -129,19 +140,24 @@ class _File:
             reader = csv.reader(
                 lines, delimiter=separator, escapechar=escape, strict=strict, skipinitialspace=True
             )
+            above: Row = []
             for row in reader:
                 if reader.line_num > self._lines_read + 1:
-                    self._check_line_breaks(row, strict)
+                    self._check_line_breaks(row, max(len(row), len(above)), strict)
+                above = row or above
                 self._lines_read = reader.line_num
                 yield [] if self._declares and reader.line_num == 1 else row
 
-    def _check_line_breaks(self, row: Row, strict: bool) -> None:
+    def _check_line_breaks(self, row: Row, width: int, strict: bool) -> None:
         """A stray quote makes one cell of all the rows up to the next."""
         if not strict:
             raise self._unclosed_quote()
         inside = "".join(cell for cell in row if "\n" in cell or "\r" in cell)
-        breaks = len(inside.splitlines()) - 1
-        if len(row) > 1 and inside.count(self._separator) >= max(breaks * (len(row) - 1), 2):
+        lines = [line for line in inside.splitlines() if line.strip()] or [""]
+        # One separator may be that of an address, unless a figure follows it.
+        least = 1 if is_figure(lines[0].rpartition(self._separator)[2].strip()) else 2
+        wanted = max((len(lines) - 1) * (width - 1) * 0.9, least)
+        if width > 1 and len(lines) > 1 and inside.count(self._separator) >= wanted:
             text = (
                 f"a quoted cell on line {self._lines_read + 1} runs over lines that look like"
                 " rows; if its quote is a stray one, those rows are missing"

@@ -15,7 +15,9 @@ _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _OTHERS = {b"%PDF-": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image"}
 _JSON_NAME = re.compile(r"\.(json|jsonl|ndjson|geojson)(\.gz)?$", re.I)
 _JSON_START = re.compile(r'\s*(```\w*\s*)?(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*(,|\]\s*$)))')
-_MARKUP_START = re.compile(r"\s*<(!doctype|html|\?xml|table)", re.I)
+_MARKUP_START = re.compile(
+    r"\s*<(!doctype|!--|\?xml|(html|head|meta|style|body|div|table|workbook|h\d|p)[\s>])", re.I
+)
 
 
 def read_file(db: Connection, path: Path, source: str, options: Options) -> Contents:
@@ -44,8 +46,10 @@ def _read_text(path: Path, source: str, options: Options) -> Contents:
     path, remarks = to_utf8(path, options.encoding)
     start = _start(path).decode("utf-8", "replace")
     if _MARKUP_START.match(start):
-        raise TableError("it is HTML or XML; save its table as CSV or xlsx")
-    if _JSON_START.match(start) or _JSON_NAME.search(source):
+        from llmcalc.tables.formats.markup import read_markup
+
+        contents = read_markup(path, options)
+    elif _JSON_START.match(start) or _JSON_NAME.search(source):
         from llmcalc.tables.formats.documents import read_json
 
         contents = read_json(path, options)

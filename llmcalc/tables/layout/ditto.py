@@ -4,24 +4,35 @@ from llmcalc.tables.connection import Connection, is_exact_number, one_row
 from llmcalc.tables.model import Remark, TableInfo
 from llmcalc.tables.names import identifier
 
-_ROWS = 5000
-
 
 def ditto_remarks(db: Connection, draft: str, table: TableInfo) -> list[Remark]:
-    amounts = [identifier(c.name) for c in table.columns[1:] if is_exact_number(c.type)]
-    if not amounts or table.columns[0].type not in ("VARCHAR", "DATE"):
-        return []
-    name = table.columns[0].name
-    label = identifier(name)
-    has_amount = " OR ".join(f"{amount} NOT NULL" for amount in amounts[:50])
-    [is_ditto] = one_row(
-        db,
-        f"""SELECT first({label}) NOT NULL AND count(DISTINCT {label}) = count({label})
-            AND count(*) - count({label}) >= greatest(2, count(*) / 4)
-        FROM (FROM {draft} LIMIT {_ROWS}) WHERE {has_amount}""",
-    )
-    text = (
-        "is often empty, perhaps meaning 'as above'; if so, fill it before grouping or filtering:"
-        f" last_value({name} IGNORE NULLS) OVER (ORDER BY rowid)"
-    )
-    return [Remark(text, column=name, warning=True)] if is_ditto else []
+    remarks = []
+    outer = "false"  # whether the column to the left starts a group in this row
+    for place, column in enumerate(table.columns):
+        amounts = [c for c in table.columns[place + 1 :] if is_exact_number(c.type)]
+        if not amounts or column.type not in ("VARCHAR", "DATE", "BIGINT"):
+            break
+        label = identifier(column.name)
+        if not one_row(db, f"SELECT count(*) - count({label}) > 1 FROM {draft}")[0]:
+            break
+        has_amount = f"coalesce({', '.join(f'{identifier(c.name)}::TEXT' for c in amounts)})"
+        starts_groups = (
+            f"bool_and({label} NOT NULL OR NOT {outer})"
+            if place
+            else f"count(DISTINCT {label}) = count({label})"
+        )
+        [is_ditto] = one_row(
+            db,
+            f"""SELECT arg_min_null({label}, rowid) NOT NULL AND {starts_groups}
+                AND count(*) - count({label}) >= greatest(2, count(*) / 4)
+            FROM {draft} WHERE {has_amount} NOT NULL""",
+        )
+        if not is_ditto:
+            break
+        text = (
+            "is often empty, perhaps meaning 'as above'; if so, fill it before grouping or"
+            f" filtering: last_value({column.name} IGNORE NULLS) OVER (ORDER BY rowid)"
+        )
+        remarks.append(Remark(text, column=column.name, warning=True))
+        outer = f"({label} NOT NULL)"
+    return remarks

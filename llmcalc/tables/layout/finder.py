@@ -2,21 +2,14 @@
 
 import itertools
 import re
-from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
 from llmcalc.tables.columns.profile import is_figure
-from llmcalc.tables.layout.grid import Grid, Row, spool
-from llmcalc.tables.layout.headings import (
-    HEAD_ROWS,
-    Headings,
-    filled,
-    find_headings,
-    heads_figures,
-    line_of,
-    tidy,
-)
+from llmcalc.tables.layout.grid import Grid, Hint, Row, spool
+from llmcalc.tables.layout.headings import HEAD_ROWS, Headings, find_headings
+from llmcalc.tables.layout.rows import filled, heads_figures, line_of, tidy
+from llmcalc.tables.layout.sections import Sections
 from llmcalc.tables.model import Remark, TableError, counted, shorten
 
 _TAIL_ROWS = 200
@@ -27,21 +20,27 @@ _NOTE = re.compile(
 )
 
 
-def find_table(rows: Iterable[Row], header_row: int, folder: Path) -> Grid | None:
-    """The table that `rows` hold, or None if they are all blank."""
+def find_table(
+    rows: Iterable[Row], header_row: int, folder: Path, hints: Mapping[int, Hint] | None = None
+) -> Grid | None:
+    """The table that `rows` hold, or None if they are all blank. `hints` go by their columns."""
     rows = iter(rows)
     head = read_head(rows, header_row)
     if not any(filled(tidy(row)) for row in head):
         return None
     headings = find_headings(head, header_row)
     body = _Body(headings, head)
-    source = spool(body.rows(itertools.chain(head[headings.start :], rows)), body.width, folder)
+    cells = body.rows(itertools.chain(head[headings.start :], rows))
+    source = spool(cells, body.width + 1, folder)  # the last cell is the row's section
     places = [place for place in range(body.width) if place not in body.unused]
+    has_sections = bool(body.sections.names) and not body.sections.is_outline
     return Grid(
-        [body.headers[place] for place in places],
-        only_columns(source, places),
+        [body.headers[place] for place in places] + ["section"] * has_sections,
+        only_columns(source, places + [body.width] * has_sections),
         [*headings.remarks, *body.remarks()],
         laid_out=True,
+        hints={new: hints[place] for new, place in enumerate(places) if hints and place in hints},
+        has_sections=has_sections,
     )
 
 
@@ -64,11 +63,16 @@ class _Body:
 
     def __init__(self, headings: Headings, head: list[Row]) -> None:
         self._headings = headings
-        self._heading_row = head[headings.start - 1] if headings.fields else None
+        self._heading_row = headings.row
         self.width = max(len(headings.headers), 0 if headings.fields else max(map(len, head)))
         self.headers = headings.headers + [""] * (self.width - len(headings.headers))
         self.unused = {place for place, header in enumerate(self.headers) if not header}
         self._first_column = min(set(range(self.width)) - self.unused, default=0)
+        self.sections = Sections(
+            head[headings.start :], self._first_column, headings.figures, headings.title
+        )
+        self._after_gap: set[int] = set()  # the numbers of rows
+        self._before_headings: set[int] = set()
         self._footnotes: list[str] = []
         self._repeated = 0
         self._short: list[int] = []
@@ -76,7 +80,7 @@ class _Body:
         self._other_headings: list[tuple[int, str]] = []
 
     def rows(self, rows: Iterable[Row]) -> Iterator[Row]:
-        tail: deque[tuple[int, Row]] = deque()
+        tail: list[tuple[int, Row]] = []
         names = set(self._heading_row or ())
         previous = self._headings.start
         for number, row in enumerate(rows, self._headings.start + 1):
@@ -85,20 +89,43 @@ class _Body:
                 continue
             if row == self._heading_row and self.width > 1:
                 self._repeated += 1
+                self._before_headings.add(previous)
                 continue
             if number > previous + 1 or (row[0] in names and names == set(row)):
                 self._check_for_headings(number, tidy(row))
+                if len(text) == max(map(len, row)):
+                    self._after_gap.add(number)
             previous = number
             tail.append((number, row))
-            if len(tail) > _TAIL_ROWS:
-                yield self._fitted(*tail.popleft())
-        last = list(tail)
-        end = self._footnotes_start(last)
-        self._footnotes = [line_of(tidy(row)) for _, row in last[end:]]
-        self._other_headings = [h for h in self._other_headings if h[0] < last[end - 1][0]]
-        yield from itertools.starmap(self._fitted, last[:end])
+            # Rows are held back for as long as they may turn out to be footnotes.
+            if len(tail) % (2 * _TAIL_ROWS) == 0 and (
+                self.width == 1 or not self._is_thin(tidy(row))
+            ):
+                yield from self._records(tail[:-_TAIL_ROWS])
+                del tail[:-_TAIL_ROWS]
+        end = self._footnotes_start(tail)
+        self._footnotes = [line_of(tidy(row)) for _, row in tail[end:]]
+        self._other_headings = [h for h in self._other_headings if h[0] < tail[end - 1][0]]
+        yield from self._records(tail[:end], tail[end - 1][0] if end else 0)
+
+    def _records(self, rows: list[tuple[int, Row]], last: int = 0) -> Iterator[Row]:
+        sections, first = self.sections, self._first_column
+        for number, row in rows:
+            if not "".join(row[first + 1 :]).strip() and sections.starts(
+                row,
+                is_apart=len(row) < self.width or number in self._after_gap,
+                before_headings=number in self._before_headings,
+                is_last=number == last,
+            ):
+                continue
+            record = [*self._fitted(number, row), sections.current]
+            if sections.is_outline and not record[first].strip():
+                record[first] = sections.current
+                self.unused.discard(first)
+            yield record
 
     def remarks(self) -> Iterator[Remark]:
+        yield from self.sections.remarks()
         if self._repeated:
             yield Remark(f"skipped {counted(self._repeated, 'row')} repeating the headings")
         if self._short:
@@ -136,7 +163,8 @@ class _Body:
                 self._short.append(number)
                 last_figure = max(self._headings.figures, default=0)
                 if len(row) <= last_figure and not self._lacks_figures:
-                    self._lacks_figures = any(map(is_figure, tidy(row)))
+                    parts = re.split("[,;|\t]", "\t".join(row))  # it may have another separator
+                    self._lacks_figures = any(map(is_figure, tidy(row + parts)))
             row = row + [""] * (self.width - len(row))
         if self.unused:
             self.unused = {place for place in self.unused if not row[place].strip()}

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from llmcalc.core.kinds import Kind
 from llmcalc.tables.model import Outline, Remark
 from llmcalc.tables.names import literal
 
@@ -21,6 +22,15 @@ _file_numbers = itertools.count()
 
 
 @dataclass
+class Hint:
+    """What a workbook shows of a column, other than in its cells."""
+
+    kind: Kind = Kind.UNKNOWN
+    unit: str | None = None
+    remarks: list[Remark] = field(default_factory=list)
+
+
+@dataclass
 class Grid:
     headers: list[str]
     source: str  # SQL for the rows; the columns are c0, c1…
@@ -29,6 +39,8 @@ class Grid:
     separator: str = ""  # of a delimited file; it hints at the decimal mark
     laid_out: bool = False  # for people to read, rather than stored as records
     typed: bool = False  # the file gave the types, so the cells are not text after all
+    hints: dict[int, Hint] = field(default_factory=dict)  # by a column's place
+    has_sections: bool = False  # the last column names them, and is not the file's own
     # A big file is first read directly, assuming a regular layout. This is the slower fallback.
     fallback: Callable[[], "Grid"] | None = None
 

@@ -1,19 +1,26 @@
 """Finds the headings among the first rows of a sheet, below whatever titles it has."""
 
-import re
 from collections import Counter
 from dataclasses import dataclass, field
 
-from llmcalc.tables.columns.date_patterns import date_format
-from llmcalc.tables.columns.profile import is_figure, is_missing
+from llmcalc.tables.columns.profile import is_error, is_figure, is_missing
+from llmcalc.tables.layout.descriptions import find_descriptions
+from llmcalc.tables.layout.first_row import judge_first_row
 from llmcalc.tables.layout.grid import STORED_NUMBER, Row
+from llmcalc.tables.layout.rows import (
+    column_of,
+    filled,
+    is_placeholder,
+    is_word,
+    is_year,
+    line_of,
+    tidy,
+    words_over,
+)
 from llmcalc.tables.model import Remark, TableError, counted
 
 HEAD_ROWS = 300
 _LONGEST_PREAMBLE = 40
-_YEAR = re.compile(r"(19|20)\d\d")
-_PLACEHOLDER = re.compile(r"tb[acd]|pending|unknown|#[A-Z/0]+[!?]?|[<>~] ?[\d.,]+", re.I)
-_RULE = re.compile(r"[-=_*+]{3,}|:-+:?|-+:")
 
 
 @dataclass
@@ -23,21 +30,8 @@ class Headings:
     figures: set[int]  # the columns that hold numbers or dates
     fields: int = 0  # in the row of headings; 0 if there is none
     remarks: list[Remark] = field(default_factory=list)
-
-
-def tidy(row: Row) -> Row:
-    """Cells without outer spaces. A ruled line, as under Markdown headings, counts as blank."""
-    cells = [cell.strip() for cell in row]
-    ruled = all(_RULE.fullmatch(cell) for cell in cells if cell)
-    return [""] * len(cells) if ruled else cells
-
-
-def filled(row: Row) -> int:
-    return len(row) - row.count("")
-
-
-def line_of(row: Row) -> str:
-    return " ".join(filter(None, row)).replace(STORED_NUMBER, "")
+    row: Row | None = None  # the last row of headings, as the file has it
+    title: str = ""  # a line of one cell just above them
 
 
 def find_headings(head: list[Row], header_row: int) -> Headings:
@@ -54,6 +48,14 @@ def find_headings(head: list[Row], header_row: int) -> Headings:
     else:
         first, found = _look_for_headings(rows, figures)
     found.headers = [header.removeprefix(STORED_NUMBER) for header in found.headers]
+    if found.fields:
+        found.row = head[found.start - 1]
+        found.title = line_of(rows[first - 1]) if first and filled(rows[first - 1]) == 1 else ""
+        skipped, remarks = find_descriptions(rows[found.start :], figures)
+        found.remarks += remarks
+        if skipped:
+            found.start += skipped
+            found.figures = _figure_columns([found.row, *rows[found.start :]])
     if titles := [line_of(row) for row in rows[:first] if filled(row)]:
         text = (
             f"skipped {counted(len(titles), 'row')} above the table, which starts in row"
@@ -68,24 +70,33 @@ def _look_for_headings(rows: list[Row], figures: set[int]) -> tuple[int, Heading
     first = _first_table_row(rows, figures)
     row = rows[first]
     below = [other for other in rows[first + 1 :] if filled(other)]
-    if below and _is_data(row, below, figures):
+    is_data, is_sure = judge_first_row(row, below, figures) if below else (False, True)
+    if is_data:
         text = (
             f"row {first + 1} looks like data, so there are no headings; --header-row changes that"
         )
-        return first, Headings([], first, figures, remarks=[Remark(text)])
+        remark = Remark(text) if is_sure else _doubt(first, row, "data, but may be headings")
+        return first, Headings([], first, figures, remarks=[remark])
     found = Headings(row, first + 1, figures, len(row))
     above = rows[first - 1] if first else []
-    if len(below) > 1 and _is_subheading(rows[first + 1], figures):
+    if len(below) > 1 and _is_subheading(rows[first + 1], below[1:], figures):
         top = first
         found.start += 1
     elif filled(above) > 1 and len(set(filter(None, row))) < len(row) and _is_grouping(above, row):
         top = first - 1
     else:
+        if not is_sure:
+            found.remarks.append(_doubt(first, row, "headings, but may be data"))
         return first, found
     found.headers = _joined(rows[top], rows[top + 1])
     text = f"rows {top + 1} and {top + 2} were both read as headings; --header-row picks one"
     found.remarks.append(Remark(text, (line_of(rows[top]), line_of(rows[top + 1]))))
     return top, found
+
+
+def _doubt(place: int, row: Row, reading: str) -> Remark:
+    text = f"row {place + 1} was read as {reading}; --header-row {place + 1} or 0 settles it"
+    return Remark(text, (line_of(row),), warning=True)
 
 
 def _figure_columns(rows: list[Row]) -> set[int]:
@@ -95,7 +106,7 @@ def _figure_columns(rows: list[Row]) -> set[int]:
     votes: Counter[int] = Counter()
     for row in body:
         for place, cell in enumerate(row):
-            if cell and not is_missing(cell):
+            if cell and not is_missing(cell) and not is_error(cell):
                 votes[place] += 1 if is_figure(cell) else -1
     return {place for place, vote in votes.items() if vote > 0}
 
@@ -134,57 +145,22 @@ def _is_detail(row: Row, usual: int) -> bool:
     return filled(row) == 2 and label.endswith(":") and not line_of(row).endswith(":")
 
 
-def _is_word(cell: str) -> bool:
-    return bool(cell) and not is_figure(cell) and not is_missing(cell)
-
-
-def heads_figures(row: Row, figures: set[int]) -> bool:
-    """Whether a row has text, other than a placeholder for a figure, in each column of figures."""
-    cells = [cell for place, cell in enumerate(row) if place in figures and cell]
-    return bool(cells) and all(_is_word(c) and not _PLACEHOLDER.fullmatch(c) for c in cells)
-
-
-def _words_over(row: Row, figures: set[int]) -> int:
-    return sum(_is_word(cell) for place, cell in enumerate(row) if place in figures)
-
-
 def _names_figures(row: Row, figures: set[int], *, some: bool = False) -> bool:
-    words = _words_over(row, figures)
+    words = words_over(row, figures)
     enough = words > 0 if some else 2 * words > len(figures)
-    return enough and not any(is_figure(cell) and not _is_year(cell) for cell in row)
+    return enough and not any(is_figure(cell) and not is_year(cell) for cell in row)
 
 
-def _is_year(cell: str) -> bool:
-    return bool(_YEAR.fullmatch(cell))
-
-
-def _is_data(row: Row, below: list[Row], figures: set[int]) -> bool:
-    """Whether the first row is like the rest. Years, dates and 1, 2, 3 can be headings too."""
-    cells = {place: row[place] for place in sorted(figures) if place < len(row) and row[place]}
-    if not cells or _words_over(row, figures):
-        return False
-    if len(cells) > 2 and list(cells.values()) in (
-        [str(n + start) for n in range(len(cells))] for start in (0, 1)
-    ):
-        return False
-
-    def stands_out(place: int, cell: str) -> bool:
-        column = [other[place] for other in below if place < len(other)]
-        if _is_year(cell):
-            return 2 * sum(map(_is_year, column)) < filled(column)
-        return bool(date_format(cell)) and not any(map(date_format, column))
-
-    return not all(stands_out(place, cell) for place, cell in cells.items())
-
-
-def _is_subheading(row: Row, figures: set[int]) -> bool:
+def _is_subheading(row: Row, below: list[Row], figures: set[int]) -> bool:
     """Whether the row under the headings holds units or more headings, rather than data."""
-    if not _names_figures(row, figures, some=True):
+    if not _names_figures(row, figures, some=True) or (filled(row) == 1 and row[0][:1].isalpha()):
         return False
-    if any(_PLACEHOLDER.fullmatch(cell) for place, cell in enumerate(row) if place in figures):
+    cells = {place: cell for place, cell in enumerate(row) if place in figures and is_word(cell)}
+    records = [other for other in below if other != row]
+    if any(is_placeholder(cell) or cell in column_of(records, p) for p, cell in cells.items()):
         return False
-    words = _words_over(row, figures)
-    return (words == sum(map(_is_word, row)) and filled(row) < len(row)) or (
+    words = len(cells)
+    return (words == sum(map(is_word, row)) and filled(row) < len(row)) or (
         words > 1 and 2 * words > len(figures)
     )
 

@@ -1,28 +1,25 @@
 """Finds total and subtotal rows, which would make a sum count values twice."""
 
 import itertools
-import operator
-import re
+from collections import Counter
 from dataclasses import dataclass, field
-from decimal import Decimal
-from fractions import Fraction
+from decimal import Decimal, localcontext
 
 import duckdb
 
-from llmcalc.tables.connection import Connection, column_types, is_exact_number, one_row
-from llmcalc.tables.layout.total_labels import LABEL, PLAIN_LABEL
+from llmcalc.tables.connection import Connection, column_types
+from llmcalc.tables.layout.breakdowns import breakdown_remark
+from llmcalc.tables.layout.summary_rows import Run, SummaryRows, Suspect
 from llmcalc.tables.model import Remark, counted
-from llmcalc.tables.names import identifier, literal
 
-_MOST_LABELLED = 5000
-_FIRST_ROWS = 20_000
-_MOST_GROUPS = 30  # that one subtotal may span
+_MOST_MARKED = 250_000  # more than this get a warning in place of a check
+_FIRST_BARE = 200
+_MOST_GROUPS = 30  # that a subtotal may span, unless it spans all since the last such one
 _MOST_BELOW = 10  # more rows than this below a total are treated as another group
+_MOST_BREAKDOWNS = 1000  # more equal groups than this are a regular series
 _SMALL = 10  # sums this small can match by chance, as in the rows 1, 2, 3
-_NOISE = Fraction(1, 10**9)  # tolerance for a spreadsheet's floating-point error
+_NOISE = Decimal("1e-9")  # tolerance for a spreadsheet's floating-point error
 _TWICE = "unless a query leaves that out, it may count amounts twice"
-
-Amount = int | Decimal | None
 
 
 @dataclass
@@ -31,114 +28,78 @@ class Totals:
     remarks: list[Remark] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
-class _Suspect:
-    row: int
-    label: str  # empty if it has none
-    is_bare: bool  # it has amounts, and none of the words or dates that other rows have
-    has_gap: bool
-    words: int  # how many of its cells hold text
-    amounts: tuple[Amount, ...]
-
-    @property
-    def plainly_labelled(self) -> bool:
-        return bool(re.fullmatch(PLAIN_LABEL, self.label))
-
-
-@dataclass(frozen=True)
-class _Run:
-    """The sums of a run of consecutive data rows."""
-
-    rows: int
-    sums: tuple[Fraction, ...]
-
-    def __add__(self, other: "_Run") -> "_Run":
-        return _Run(self.rows + other.rows, tuple(map(operator.add, self.sums, other.sums)))
-
-
-def find_totals(db: Connection, table: str, rows: int) -> Totals:
-    types = {identifier(name): kind for name, kind in column_types(db, table).items()}
-    numeric = [name for name, kind in types.items() if is_exact_number(kind)]
-    if not numeric or rows < 2:
+def find_totals(db: Connection, table: str, rows: int, ignored: str = "") -> Totals:
+    """`ignored` is a column that is not the file's own."""
+    types = {name: kind for name, kind in column_types(db, table).items() if name != ignored}
+    search = SummaryRows(db, table, types, rows)
+    if not search.amounts or rows < 2:
         return Totals()
-    texts = [name for name, kind in types.items() if kind == "VARCHAR"]
-    gaps = _sum_of([f"({name} IS NULL)::INTEGER" for name in types])
-    labels = f"[{', '.join(texts)}]::VARCHAR[]"
-    label = f"list_filter({labels}, lambda cell: regexp_matches(cell, {literal(LABEL)}))[1]"
-    others = [f"{name} IS NULL" for name in types if name not in numeric]
-    bare = " AND ".join(others) or "false"
-
-    def suspects_where(test: str) -> list[_Suspect]:
-        found = db.execute(f"""
-            WITH seen AS MATERIALIZED (
-                SELECT rowid, {label}, {bare}, {gaps} > 0, list_count({labels}),
-                    {", ".join(numeric)} FROM {table}
-                WHERE {test} OR rowid = {rows - 1}
-            )
-            FROM seen WHERE #2 NOT NULL OR #3 OR #1 = {rows - 1}
-            ORDER BY #2 IS NULL, #1 < {rows - 1}, #1 LIMIT {_MOST_LABELLED}
-        """).fetchall()
-        return [
-            _Suspect(row, label or "", is_bare and any(amounts), has_gap, words, tuple(amounts))
-            for row, label, is_bare, has_gap, words, *amounts in sorted(found)
-        ]
-
-    # Searching every label of a big table is slow, so look first where totals would show: near
-    # the top, and in rows that are emptier than any there.
-    emptiest = f"(SELECT max(gaps) FROM (SELECT {gaps} AS gaps FROM {table} LIMIT {_FIRST_ROWS}))"
-    likely = f"rowid < {_FIRST_ROWS} OR {gaps} > {emptiest}"
-    suspects = suspects_where(likely if rows > _FIRST_ROWS else "true")
-    if rows > _FIRST_ROWS and any(suspect.label for suspect in suspects):
-        suspects = suspects_where("true")
-    labelled = [suspect for suspect in suspects if suspect.label]
-    marked = [suspect for suspect in suspects if suspect.label or suspect.is_bare]
+    labelled = search.where(search.labelled, _MOST_MARKED + 1)
+    if len(labelled) > _MOST_MARKED:
+        return _unchecked(f"more than {_MOST_MARKED:,} rows are labelled so", labelled)
     try:
-        if len(marked) > max(len(labelled), 1):  # bare rows are totals only if every one adds up
-            found = _judge_marked(marked, _runs(db, table, numeric, marked))
-            if {suspect.row for suspect in marked if suspect.is_bare} <= set(found.rows):
-                return found
-        if labelled:
-            return _judge_marked(labelled, _runs(db, table, numeric, labelled))
-        [above, _] = _runs(db, table, numeric, suspects[-1:])
-    except duckdb.OutOfRangeException:  # sums of more than 38 digits
-        return Totals()
-    return _judge_last_row(db, table, types, suspects[-1], above)
+        with localcontext(prec=800):  # so that sums are exact, even of doubles
+            return _judge(search, labelled, rows)
+    except duckdb.OutOfRangeException:
+        return _unchecked("the sums have more than 38 digits", labelled) if labelled else Totals()
 
 
-def _sum_of(terms: list[str]) -> str:
-    """SQL for a sum, nested shallowly enough for a table of any width."""
-    half = len(terms) // 2
-    return f"({_sum_of(terms[:half])} + {_sum_of(terms[half:])})" if half else terms[0]
+def _unchecked(cause: str, labelled: list[Suspect]) -> Totals:
+    text = f"kept what looks like totals unchecked, as {cause}; {_TWICE}"
+    return Totals([], [Remark(text, _labels(labelled), warning=True)])
 
 
-def _runs(db: Connection, table: str, numeric: list[str], suspects: list[_Suspect]) -> list[_Run]:
-    """The data rows before each possible total row, and those after the last."""
-    places = [suspect.row for suspect in suspects]
-    sums = ", ".join(f"coalesce(sum(t.{name}), 0)" for name in numeric)
-    if len(places) == 1:
-        grouped = f"(t.rowid > {places[0]})::INTEGER, count(*), {sums} FROM {table} t"
+def _judge(search: SummaryRows, labelled: list[Suspect], rows: int) -> Totals:
+    """Rows without a label are totals only if every one of them adds up."""
+    has_amount = " OR ".join(f"{amount} <> 0" for amount in search.amounts)
+    doubts = []
+    for limit in (_FIRST_BARE, _MOST_MARKED):  # the first few rule most tables out
+        bare = search.where(f"{search.bare} AND ({has_amount})", limit)
+        if len(bare) + len(labelled) < 2 or not bare:
+            break
+        marked = sorted(labelled + bare, key=lambda suspect: suspect.row)
+        found = _judge_marked(marked, search.runs(marked))
+        adding_up = len({suspect.row for suspect in bare} & set(found.rows))
+        if adding_up == len(bare) < limit:
+            return found
+        if adding_up < len(bare) or limit == _MOST_MARKED:
+            if adding_up > max(1, len(bare) / 2):
+                text = f"kept rows that have no label, though most look like subtotals; {_TWICE}"
+                doubts.append(Remark(text, warning=True))
+            break
+    if labelled:
+        found = _judge_marked(labelled, search.runs(labelled))
     else:
-        starts = ", ".join(f"({run}, {row})" for run, row in enumerate([-1, *places]))
-        grouped = f"""s.run, count(*), {sums} FROM {table} t
-            ASOF JOIN (VALUES {starts}) s(run, start) ON t.rowid > s.start"""
-    found = db.execute(
-        f"SELECT {grouped} WHERE t.rowid NOT IN ({', '.join(map(str, places))}) GROUP BY 1"
-    ).fetchall()
-    runs = {row[0]: _Run(row[1], tuple(map(Fraction, row[2:]))) for row in found}
-    nothing = _Run(0, (Fraction(0),) * len(numeric))
-    return [runs.get(run, nothing) for run in range(len(places) + 1)]
+        found = _judge_last_row(search, rows - 1)
+    return Totals(found.rows, found.remarks + doubts)
 
 
-def _judge_marked(suspects: list[_Suspect], runs: list[_Run]) -> Totals:
-    everything = sum(runs[1:], runs[0])
-    totals, doubtful = [], []
+def _sort_out(suspects: list[Suspect], runs: list[Run]) -> tuple[list[Suspect], list[Suspect]]:
+    """The rows that equal a sum of others, and those that only look as if they should."""
+    above = list(itertools.accumulate(runs))  # each suspect; the last item is the whole table
+    totals, others = [], []
+    outer = None  # the rows above the last total that spanned several groups
     for place, suspect in enumerate(suspects):
-        near = (everything, runs[place], runs[place + 1])
-        spans = itertools.accumulate(runs[place::-1][:_MOST_GROUPS]) if suspect.has_gap else ()
-        if any(_adds_up(suspect, run) for run in near) or any(_is_sum(suspect, s) for s in spans):
+        if any(_adds_up(suspect, run) for run in (runs[place], runs[place + 1], above[-1])):
             totals.append(suspect)
-        elif suspect.plainly_labelled or suspect.has_gap:
-            doubtful.append(suspect)
+            continue
+        nearest = runs[max(place + 1 - _MOST_GROUPS, 0) : place + 1] if suspect.has_gap else []
+        spans = [above[place] - outer if outer else above[place]]
+        if any(
+            _is_sum(suspect, span)
+            for span in itertools.chain(spans, itertools.accumulate(reversed(nearest)))
+        ):
+            totals.append(suspect)
+            outer = above[place]
+        else:
+            others.append(suspect)
+    among_totals = len(totals) > max(1, len(others))
+    return totals, [s for s in others if s.plainly_labelled or s.has_gap or among_totals]
+
+
+def _judge_marked(suspects: list[Suspect], runs: list[Run]) -> Totals:
+    everything = sum(runs[1:], runs[0])
+    totals, doubtful = _sort_out(suspects, runs)
     if len(totals) == 1 and not _adds_up(totals[0], everything):
         place = suspects.index(totals[0])
         if not any(run.rows > 1 and _adds_up(totals[0], run) for run in runs[place : place + 2]):
@@ -147,6 +108,8 @@ def _judge_marked(suspects: list[_Suspect], runs: list[_Run]) -> Totals:
     if totals:
         text = f"set aside {counted(len(totals), 'total row')}, equal to the sum of other rows"
         found.remarks.append(Remark(text, _labels(totals)))
+        if (blocks := _breakdowns(totals, everything)) > 1:
+            found.remarks.append(breakdown_remark(blocks))
         agreeing, filled = _agreement(totals[-1], everything)
         if totals[-1].words > 1 and 0 < agreeing < filled:
             text = (
@@ -168,7 +131,22 @@ def _judge_marked(suspects: list[_Suspect], runs: list[_Run]) -> Totals:
     return found
 
 
-def _adds_up(suspect: _Suspect, run: _Run) -> bool:
+def _breakdowns(totals: list[Suspect], everything: Run) -> int:
+    """How many blocks of rows have one and the same total, in most columns of amounts."""
+    if len(totals) > _MOST_BREAKDOWNS or any(_adds_up(total, everything) for total in totals):
+        return 0
+    counts = []
+    for place, whole in enumerate(everything.sums):
+        amounts = Counter(total.amounts[place] for total in totals if total.amounts[place])
+        for amount, count in amounts.most_common(1):
+            if len(amounts) == 1 and not whole % amount:  # some blocks may have no total row
+                count = max(count, int(whole // amount))
+            is_common = 2 * count >= min(len(totals), 6 + len(totals) / 5)
+            counts.append(count if is_common and not -_SMALL <= amount <= _SMALL else 0)
+    return sorted(counts)[len(counts) // 2] if counts else 0
+
+
+def _adds_up(suspect: Suspect, run: Run) -> bool:
     agreeing, filled = _agreement(suspect, run)
     if suspect.plainly_labelled:  # its other cells may be averages, or count the rows
         return agreeing > 0 and (suspect.has_gap or 2 * agreeing >= filled)
@@ -177,26 +155,22 @@ def _adds_up(suspect: _Suspect, run: _Run) -> bool:
     return _is_sum(suspect, run)  # "Total Wine" may be a customer
 
 
-def _is_sum(suspect: _Suspect, run: _Run) -> bool:
+def _is_sum(suspect: Suspect, run: Run) -> bool:
     agreeing, filled = _agreement(suspect, run)
     return agreeing == filled > 0 and (run.rows > 1 or (suspect.is_bare and _is_large(suspect)))
 
 
-def _is_large(suspect: _Suspect) -> bool:
-    amounts = (Fraction(amount) for amount in suspect.amounts if amount)
-    return any(abs(amount) > _SMALL or amount.denominator > 1 for amount in amounts)
+def _is_large(suspect: Suspect) -> bool:
+    return any(not -_SMALL <= amount <= _SMALL or amount % 1 for amount in suspect.amounts)
 
 
-def _judge_last_row(
-    db: Connection, table: str, types: dict[str, str], last: _Suspect, above: _Run
-) -> Totals:
+def _judge_last_row(search: SummaryRows, row: int) -> Totals:
+    [last] = search.where(f"rowid = {row}", 1)
+    [above, _] = search.runs([last])
     if above.rows < 2 or not any(last.amounts):
         return Totals()
     # An empty cell where every other row has a value shows that it is no ordinary row.
-    lone_gaps: list[str] = []
-    if last.has_gap:
-        tests = ", ".join(f"bool_and(({name} IS NULL) = (rowid = {last.row}))" for name in types)
-        lone_gaps += itertools.compress(types.values(), one_row(db, f"SELECT {tests} FROM {table}"))
+    lone_gaps = search.lone_gaps(row) if last.has_gap else []
     is_sum = _is_sum(last, above) and (last.is_bare or above.rows > 3 or _is_large(last))
     if is_sum and lone_gaps and (last.is_bare or above.rows > 2):
         return Totals([last.row], [Remark("set aside the last row, a total of the rows above")])
@@ -209,21 +183,21 @@ def _judge_last_row(
     return Totals([], [Remark(f"kept the last row, though {text}", warning=True)])
 
 
-def _agreement(suspect: _Suspect, run: _Run) -> tuple[int, int]:
+def _agreement(suspect: Suspect, run: Run) -> tuple[int, int]:
     """How many of a row's amounts equal the run's sums, and how many it has, ignoring zeros."""
     pairs = [(a, total) for a, total in zip(suspect.amounts, run.sums, strict=True) if a]
     agreeing = 0
     for amount, total in pairs:
-        slack = Fraction(0)
+        slack = Decimal(0)
         if isinstance(amount, Decimal):
-            last_place = Fraction(10) ** int(amount.as_tuple().exponent)
+            last_place = Decimal(10) ** int(amount.as_tuple().exponent)
             if last_place < _NOISE:
-                slack = abs(total) * _NOISE
+                slack = abs(Decimal(total)) * _NOISE
             elif suspect.plainly_labelled:  # rows were rounded one by one
-                slack = min(last_place * run.rows / 2, abs(total) / 10_000)
-        agreeing += abs(Fraction(amount) - total) <= slack
+                slack = min(last_place * run.rows / 2, abs(Decimal(total)) / 10_000)
+        agreeing += -slack <= amount - total <= slack
     return agreeing, len(pairs)
 
 
-def _labels(suspects: list[_Suspect]) -> tuple[str, ...]:
+def _labels(suspects: list[Suspect]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(suspect.label for suspect in suspects if suspect.label))[:4]

@@ -7,7 +7,7 @@ import duckdb
 
 from llmcalc.tables.connection import Connection, column_types, is_exact_number, one_row
 from llmcalc.tables.formats.stores import SOURCE_FILE
-from llmcalc.tables.layout.grid import Grid
+from llmcalc.tables.layout.grid import Grid, Hint
 from llmcalc.tables.layout.totals import Totals, find_totals
 from llmcalc.tables.model import Remark, TableError, counted
 from llmcalc.tables.names import identifier, literal, literals
@@ -30,6 +30,7 @@ class Union:
         self._table = table
         self.headers = headers
         self._grids: dict[str, Grid] = {}
+        self._hints: dict[int, Hint] = {}
         columns = ", ".join(f"c{place} VARCHAR" for place in range(len(headers) + 1))
         db.execute(f"CREATE OR REPLACE TABLE {table} ({columns})")
 
@@ -47,6 +48,9 @@ class Union:
                 raise TableError("a row far down has more columns than its headings") from None
             self._db.execute(insert + grid.source)
         self._grids[file] = grid
+        for ours, place in enumerate(places):
+            if hint := grid.hints.get(place):
+                self._hints[ours] = _combined(self._hints.get(ours, hint), hint)
 
     def grid(self) -> Joined:
         separators = {grid.separator for grid in self._grids.values()}
@@ -56,6 +60,7 @@ class Union:
             _by_file({file: grid.remarks for file, grid in self._grids.items()}),
             separator=separators.pop() if len(separators) == 1 else "",
             laid_out=any(grid.laid_out for grid in self._grids.values()),
+            hints=self._hints,
             files={_tag(number): file for number, file in enumerate(self._grids)},
         )
         return replace(joined, fallback=lambda: joined)  # which lets it be read in one pass
@@ -133,6 +138,18 @@ def repeats(db: Connection, table: str, column: str) -> list[Remark]:
         " files overlap, totals count those twice"
     )
     return [Remark(text, warning=True)]
+
+
+def _combined(first: Hint, second: Hint) -> Hint:
+    remarks = list(dict.fromkeys(first.remarks + second.remarks))
+    if (first.kind, first.unit) == (second.kind, second.unit):
+        return replace(first, remarks=remarks)
+    if first.unit and second.unit:
+        text = (
+            f"is in {first.unit} in one file and {second.unit} in another, which may not be added"
+        )
+        remarks.append(Remark(text, warning=True, settled_by=SOURCE_FILE))
+    return Hint(remarks=remarks)
 
 
 def _tag(number: int) -> str:

@@ -11,14 +11,17 @@ from llmcalc.tables.columns.infer import infer
 from llmcalc.tables.columns.plan import ColumnPlan
 from llmcalc.tables.columns.tidying import tidied
 from llmcalc.tables.connection import Connection, column_types, one_row
+from llmcalc.tables.layout.breakdowns import breakdown_remarks
 from llmcalc.tables.layout.ditto import ditto_remarks
 from llmcalc.tables.layout.grid import Grid
+from llmcalc.tables.layout.sides import side_remarks
 from llmcalc.tables.layout.totals import Totals, find_totals
 from llmcalc.tables.model import ColumnInfo, Options, Remark, TableInfo
 from llmcalc.tables.names import identifier, literal, plain_name, unused
 
 _TEXT = "_text"  # the table of cells as text
 _SAMPLE_ROWS = 5000
+_SPOT_CHECKS = 100
 
 
 class Builder:
@@ -40,7 +43,9 @@ class Builder:
 
     def build(self, grid: Grid, name: str) -> TableInfo:
         table = self._build(grid, name)
-        remarks = ditto_remarks(self._db, self._draft, table) if grid.laid_out else []
+        checks = [] if grid.typed else [side_remarks]
+        checks += [ditto_remarks, breakdown_remarks] if grid.laid_out else []
+        remarks = [remark for check in checks for remark in check(self._db, self._draft, table)]
         return replace(table, remarks=(*table.remarks, *remarks))
 
     def _build(self, grid: Grid, name: str) -> TableInfo:
@@ -62,9 +67,13 @@ class Builder:
     def _build_from_every_cell(self, grid: Grid, name: str) -> TableInfo:
         self._stage(grid)
         table = self._convert(grid, name, infer(self._db, _TEXT, grid, self._options), _TEXT)
-        totals = self._find_totals(self._db, self._draft, table.rows)
+        if grid.has_sections:
+            section = table.columns[len(grid.headers) - 1].name
+            totals = find_totals(self._db, self._draft, table.rows, ignored=section)
+        else:
+            totals = self._find_totals(self._db, self._draft, table.rows)
         if totals.rows:  # they may have swayed the types, so those are inferred again
-            rows = ", ".join(map(str, totals.rows))
+            rows = f"SELECT unnest('{totals.rows}'::BIGINT[])"
             self._db.execute(f"DELETE FROM {_TEXT} WHERE rowid IN ({rows})")
             table = self._convert(grid, name, infer(self._db, _TEXT, grid, self._options), _TEXT)
         return replace(table, remarks=(*table.remarks, *totals.remarks))
@@ -83,8 +92,27 @@ class Builder:
             table = self._convert(grid, name, readings, f"(SELECT {cells} FROM {grid.source})")
         except (duckdb.InvalidInputException, duckdb.ConversionException):
             return None
+        if self._text_turns_to_figures(table, readings):
+            return None
         totals = self._find_totals(self._db, self._draft, table.rows)
         return None if totals.rows else replace(table, remarks=(*table.remarks, *totals.remarks))
+
+    def _text_turns_to_figures(self, table: TableInfo, readings: list[ColumnPlan]) -> bool:
+        """Whether a column that began as text has far more cells that start with a digit below."""
+        places = [place for place, reading in enumerate(readings) if reading.pattern == ""]
+        if not places or table.rows <= _SAMPLE_ROWS:
+            return False
+
+        def shares(cells: list[str], rows: str) -> tuple[float, ...]:
+            tests = (f"avg(regexp_matches({cell}, '^.?.?[0-9]')::INT)" for cell in cells)
+            found = one_row(self._db, f"SELECT {', '.join(tests)} FROM {rows}")
+            return tuple(share or 0 for share in found)
+
+        first = shares([f"c{place}" for place in places], _TEXT)
+        spread = ", ".join(str(table.rows * step // _SPOT_CHECKS) for step in range(_SPOT_CHECKS))
+        names = [identifier(table.columns[place].name) for place in places]
+        overall = shares(names, f"{self._draft} WHERE rowid IN ({spread})")
+        return any(later - early > 0.2 for early, later in zip(first, overall, strict=True))
 
     def _stage(self, grid: Grid, limit: str = "") -> None:
         cells = ", ".join(

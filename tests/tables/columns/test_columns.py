@@ -156,13 +156,14 @@ def test_a_cell_that_cannot_be_read_is_kept_and_reported(reader, good, stray):
     ("cells", "warning"),
     [
         (["24-01-15", "24-02-20", "24-03-25"], "the year may come first"),
-        (["15/03/55", "01/01/85"], "a century late"),
+        (["15/03/55", "01/01/85"], "another century"),
         (["1.23457E+15", "4.00123E+15"], "last digits are lost"),
         (["1,659 €", "1,729 €"], "--decimal-mark"),
         (["$1.5M", "$900K"], "by its spelling"),
         (["Jan-24", "Feb-24"], "by its spelling"),
         (["5 mars 2024", "12 avril 2024"], "by its spelling"),
-        (["9:30", "10:45"], "by its spelling"),
+        (["9:30", "10:45"], "may be minutes and seconds"),
+        (["9:30 AM", "10:45 AM"], "by its spelling"),
     ],
 )
 def test_a_column_that_may_mislead_has_a_warning(reader, cells, warning):

@@ -1,0 +1,79 @@
+"""Reads a column of durations, such as 100:30:00 or 1h 30m."""
+
+import re
+
+from llmcalc.tables.columns.duration_patterns import CLOCK_TIME, DURATION, UNITS, is_duration
+from llmcalc.tables.columns.heading_words import CLOCK, HOURS, MINUTES, says
+from llmcalc.tables.columns.heading_words import DURATION as DURATION_WORDS
+from llmcalc.tables.columns.plan import ColumnPlan, as_text, examples
+from llmcalc.tables.columns.profile import Profile, cells_in
+from llmcalc.tables.connection import Connection, one_row
+from llmcalc.tables.names import literal, literals
+
+
+def read_durations(db: Connection, table: str, profile: Profile, header: str) -> ColumnPlan | None:
+    """None if the column holds something else."""
+    shapes = [s for s in (*profile.others, *profile.numbers) if is_duration(s.example)]
+    # With one unit throughout they are plain numbers, and 5m may be metres or millions.
+    units = {profile.numbers[s].unit if s in profile.numbers else "" for s in shapes}
+    if not profile.is_mostly(shapes) or (len(units) == 1 and units != {""}):
+        return None
+    if all(re.fullmatch(r"-?[\d.]+ ?[A-Za-z]", s.example) for s in shapes) and not (
+        says(header, f"{DURATION_WORDS}|{HOURS}|time")
+    ):
+        return None
+    cell, cells = profile.column, examples(shapes)
+    in_minutes = says(header, MINUTES) and not says(header, HOURS)
+    reading = ColumnPlan(_interval(cell, cells, in_minutes))
+    marks = literals(["", *examples(profile.missing + profile.errors)])
+    read, within_a_day, strays = one_row(
+        db,
+        f"""SELECT count(span), max(span) < INTERVAL 24 HOURS,
+            min(DISTINCT cell, 4) FILTER (span IS NULL AND cell NOT IN ({marks}))
+        FROM (SELECT {cell} AS cell, {reading.sql} AS span FROM {table})""",
+    )
+    if 4 * read < 3 * profile.filled or 2 * read <= cells_in(shapes):
+        return None
+    is_clock = within_a_day and says(header, CLOCK)
+    is_clock = is_clock and not says(header, f"{DURATION_WORDS}|{HOURS}|{MINUTES}")
+    padded = all(re.match(r"\d\d:", text) for text in cells)
+    if is_clock and padded:  # times of day, which sort rightly as they are
+        reading = as_text(profile)
+        reading.pattern = r"([01]\d|2[0-3]):[0-9:.]+"
+        return reading
+    if short := next((text for text in cells if re.fullmatch(r"-?\d+:\d\d", text)), None):
+        if in_minutes:
+            reading.note("read as minutes and seconds", short)
+        elif is_clock or says(header, HOURS) or (padded and within_a_day and not header):
+            reading.note("read as hours and minutes", short)
+        else:
+            reading.note(
+                "ambiguous: read as hours and minutes, but may be minutes and seconds;"
+                " 'hours' or 'minutes' in the heading settles it",
+                short,
+                warning=True,
+            )
+    reading.note("read as durations; epoch({name}) gives the seconds")
+    reading.account_for_rest(profile, read, strays or [], "a duration")
+    return reading
+
+
+def _interval(cell: str, cells: list[str], in_minutes: bool) -> str:
+    def amount(pattern: str) -> str:
+        digits = f"regexp_extract({cell}, {literal(f'(?i){pattern}')}, 1)"
+        return f"coalesce(TRY_CAST({digits} AS DECIMAL(24,6)), 0)"
+
+    clock = f"regexp_extract({cell}, {literal(CLOCK_TIME)})"
+    # Two parts are minutes and seconds if the heading says so, or if they have a fraction.
+    is_short = r"\d+:\d\d(\.\d+)?" if in_minutes else r"\d+:\d\d\.\d+"
+    clock = f"if(regexp_full_match({clock}, '{is_short}'), '0:' || {clock}, {clock})"
+    parts = [
+        f"coalesce(TRY_CAST(split_part({clock}, ':', {place}) AS DECIMAL(24,6)), 0) * {seconds}"
+        for place, seconds in enumerate((3600, 60, 1), 1)
+    ]
+    if any(re.search("[A-Za-z]", text) for text in cells):
+        number = r"(?:^|[^\d:.])(\d+(?:\.\d+)?) ?"
+        parts += [f"{amount(f'{number}(?:{unit})')} * {n}" for unit, n in UNITS.items()]
+    sign = f"if(prefix({cell}, '-'), -1000000, 1000000)"
+    span = f"to_microseconds(TRY_CAST(({' + '.join(parts)}) * {sign} AS BIGINT))"
+    return f"CASE WHEN regexp_full_match({cell}, {literal(DURATION)}) THEN {span} END"

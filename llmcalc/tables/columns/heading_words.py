@@ -1,0 +1,33 @@
+"""What a heading says of its column. It decides only what the cells leave open."""
+
+import re
+
+from llmcalc.tables.names import plain_name
+
+# Patterns for a heading's words, which are in lower case and have no accents.
+DATE = r"\w*(date|datum|dato|fecha)\w*|data|dt|day|\w*tag|jour|dia|dob|born|posted|valuta|timestamp"
+PAST_DATE = r"\w*birth\w*|dob|born|geb\w*|naissance|nacimiento|nasc\w+|died|death|founded|hired?"
+FUTURE_DATE = r"due|expir\w*|exp|matur\w+|until|deadline|end|renewal|retire\w*|fallig\w*|echeance"
+PERIOD = r"years?|yr|fy|\w*jahr|annee|ano|anno|jaar|quarter|qtr|month|monat|week|period|day"
+IDENTIFIER = r"id|no|nr|num|\w*number|\w*nummer|code|ref|reference|sku|key|zip|invoice|order|rank"
+VERSION = r"\w*version|ver|release|build|firmware|section|clause|chapter|paragraph|wbs|icd\d*|code"
+MONEY = (
+    r"amount|amt|price|costs?|total|sum|value|fees?|salary|pay|paid|revenue|sales|income|budget"
+    r"|\w*betrag|umsatz|preis|montant|prix|importe?|importo|monto|valor|bedrag|belopp|kwota|castka"
+)
+BALANCE = r"balance|bal|saldo|solde|kontostand"
+HOURS = r"\w*hours?|hrs?|h|hh|\w*stunden|heures|horas|ore|uren|worked|overtime|arbeitszeit|shift"
+MINUTES = r"min|mins|minutes?|minuten|mm ss|m ss|pace|lap|split"
+DURATION = r"duration|length|elapsed|spent|total|runtime|dauer|duree|duracion"
+CLOCK = r"\w*time|\w*zeit|start|end|begin|in|out|from|to|at|opens?|closes?|arriv\w+|depart\w+|hora"
+# What stands over a column of row labels, and is hardly a label itself.
+LABELS = (
+    r"name|country|region|state|county|city|area|item|product|category|type|group|label|series"
+    r"|indicator|description|account|department|team|sector|industry|company|metric|measure"
+    rf"|variable|entity|location|age|size|id|code|land|pays|pais|date|{PERIOD}"
+)
+
+
+def says(heading: str, words: str) -> bool:
+    spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", heading)
+    return bool(re.search(rf"\b(?:{words})\b", plain_name(spaced, "", ()).replace("_", " ")))
