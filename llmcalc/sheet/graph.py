@@ -42,6 +42,8 @@ class Graph:
 
     def __init__(self, records: Iterable[Record] = (), *, finds_retyped: bool = False) -> None:
         self._finds_retyped = finds_retyped
+        self._finder: RetypedFinder | None = None
+        self._turn: list[Formula] = []
         self._start_over(not_undone(records))
 
     def take(self, record: Record) -> list[Formula]:
@@ -97,8 +99,7 @@ class Graph:
         self.places: dict[str, int] = {}  # in order of first computing, which a rerun inherits
         self.answers: set[str] = set()  # what answers rest on, and what the user asked for
         self._records: list[Record] = []
-        self._question = ""
-        self._turn: list[Formula] = []
+        self._question, self._turn = "", []
         has_model = any(isinstance(r, Step) and not r.reply.by_user for r in records)
         self._finder = RetypedFinder() if self._finds_retyped and has_model else None
         for record in records:

@@ -64,8 +64,9 @@ def renamed(action: Action, text: str, new_names: Mapping[str, str]) -> str:
 
 def tokens_of(expression: str) -> list[Token]:
     """None where the calculator cannot read it; calculating it then says why."""
+    words = set(re.findall(r"[^\W\d]\w*", expression))
     try:
-        return tokenize(expression, set(re.findall(r"[^\W\d]\w*", expression)), date.today())
+        return tokenize(expression, words, date.today(), words.__contains__)
     except CalcError:
         return []
 
