@@ -97,6 +97,10 @@ class Calculator:
             raise CalcError(f"there is no result {name}")
         return self._results[self._names[name].name]
 
+    def binding(self, name: str) -> Binding:
+        """As `result`, but with the value itself."""
+        return self._names[self.result(name).name]
+
     def variables(self) -> dict[str, str]:
         """Each variable, with its value as shown."""
         names = (name for name in self._names if not is_result_name(name))

@@ -145,6 +145,13 @@ class Table:
 
 
 @dataclass(frozen=True)
+class ChartSeries:
+    name: str
+    y: tuple[float | None, ...]
+    texts: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
 class Chart:
     """Points to draw. They are floats because they only place marks; `texts` has the figures."""
 
@@ -154,6 +161,13 @@ class Chart:
     x: tuple[float, ...]
     y: tuple[float | None, ...]  # None is a gap
     texts: tuple[str, ...] = ()
+    y_name: str = ""  # what `y` is, without its result's name: "total"
+    x_name: str = ""
+    others: tuple[ChartSeries, ...] = ()  # more series over the same `x`
+
+    @property
+    def series(self) -> tuple[ChartSeries, ...]:
+        return (ChartSeries(self.y_name, self.y, self.texts), *self.others)
 
 
 @dataclass(frozen=True)

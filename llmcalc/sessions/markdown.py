@@ -66,8 +66,10 @@ def _arguments(call: ToolCall) -> str:
 def _outcome(result: ToolResult) -> str:
     """A bar chart's figures are not in its text, since the model is not sent them again."""
     chart = result.chart
-    bars = zip(chart.labels, chart.texts, strict=True) if chart and chart.style == "bar" else ()
-    return "\n".join([result.text, *map(": ".join, bars)])
+    if not chart or chart.style != "bar":
+        return result.text
+    bars = zip(chart.labels, *(series.texts for series in chart.series), strict=True)
+    return "\n".join([result.text, *(f"{label}: {' | '.join(texts)}" for label, *texts in bars)])
 
 
 def _listed(expressions: str | list[str]) -> list[str]:

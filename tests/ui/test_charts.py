@@ -1,5 +1,6 @@
 import io
 import re
+from dataclasses import replace
 from decimal import Decimal
 
 import pytest
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from llmcalc.core.transcript import Chart
+from llmcalc.core.transcript import Chart, ChartSeries
 from llmcalc.ui.charts import render_chart
 
 
@@ -44,6 +45,26 @@ def test_bar_labels_and_figures_stay_whole(width):
     labels = ["Orders shipped between 2024-01-01 and 2024-12-31, of 1,000,000 or more", "Other"]
     words = " ".join(drawn(chart("bar", texts, labels), width)).replace(":", "").split()
     assert set(" ".join(texts + labels).split()) <= set(words)
+
+
+def two_series(style):
+    first = replace(chart(style, ["4", "8"], ["Jan", "March"]), y_name="cost")
+    return replace(first, others=(ChartSeries("sales", (16.0, 2.0), ("16", "2")),))
+
+
+def test_bars_of_several_series_are_named_and_share_a_scale():
+    assert drawn(two_series("bar"), 36)[1:] == [
+        "Jan    cost    4 │████",
+        "       sales  16 │████████████████",
+        "March  cost    8 │████████",
+        "       sales   2 │██",
+    ]
+
+
+def test_lines_are_told_apart_without_colour():
+    *plot, cost, sales = drawn(two_series("line"), 60)
+    assert (cost, sales) == ("● cost  lowest 4, highest 8", "× sales  lowest 2, highest 16")
+    assert "●" in "".join(plot) and "×" in "".join(plot)
 
 
 def test_labels_stay_text():

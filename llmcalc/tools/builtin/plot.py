@@ -3,42 +3,55 @@
 import math
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from fractions import Fraction
 from itertools import pairwise
-from typing import Literal
+from typing import Literal, TypeVar
 
 from llmcalc.calc import Calculator
 from llmcalc.core.errors import LlmcalcError
-from llmcalc.core.transcript import Chart, ResultValue, ToolResult
+from llmcalc.core.transcript import Chart, ChartSeries, ResultValue, ToolResult
 from llmcalc.tools.builtin.scale import round_marks, spelled
 from llmcalc.tools.builtin.series import Series, read_series
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
 Style = Literal["bar", "line", "histogram"]
+_Item = TypeVar("_Item")
 
 MAX_BARS = 60
 MAX_POINTS = 5000
+MAX_SERIES = 6
 _SAMPLES = 240
 
 
 def plot_tool(workspace: Workspace) -> Tool:
-    def plot(style: Style, y: str, x: str = "", start: str = "", stop: str = "") -> ToolResult:
-        """Show the user a chart. y names a result or column (r3.total) and x its labels \
-(r3.month); or y is a formula in x, from start to stop."""
-        calculator = workspace.calculator
+    def plot(
+        style: Style, y: str | list[str], x: str = "", start: str = "", stop: str = ""
+    ) -> ToolResult:
+        """Show the user a chart. y names a result or column (r3.total), or a list of them, and x \
+its labels (r3.month); or y is a formula in x, from start to stop."""
+        ys = [y] if isinstance(y, str) else y
+        if not ys:
+            raise LlmcalcError("y is empty, so there is nothing to draw.")
         if start or stop:
-            return _plot_formula(calculator, style, y, x or "x", start, stop)
-        values, labels = read_series(calculator, y, x, labelled=style != "histogram")
-        if style == "histogram":
-            chart = _histogram(values)
-            bins = "; ".join(map(": ".join, zip(chart.labels, chart.texts, strict=True)))
-            return _drawn(chart, f"Counts: {bins}", inputs=values.inputs)
-        chart = _bars(values, labels) if style == "bar" else _line(values, labels)
-        return _drawn(chart, inputs=values.inputs + (labels.inputs if labels else ()))
+            return _plot_formulas(workspace.calculator, style, ys, x or "x", start, stop)
+        return plot_results(workspace.calculator, style, ys, x)
 
     return Tool.from_function(plot, workspace)
+
+
+def plot_results(calculator: Calculator, style: Style, ys: list[str], x: str = "") -> ToolResult:
+    series, labels = read_series(calculator, ys, x, labelled=style != "histogram")
+    _require_few([one.name for one in series], 1 if style == "histogram" else MAX_SERIES)
+    inputs = tuple(dict.fromkeys(name for one in (*series, labels) if one for name in one.inputs))
+    if style == "histogram":
+        chart = _histogram(series[0])
+        bins = "; ".join(map(": ".join, zip(chart.labels, chart.texts, strict=True)))
+        return _drawn(chart, f"Counts: {bins}", inputs=inputs)
+    return _drawn((_bars if style == "bar" else _line)(series, labels), inputs=inputs)
 
 
 def _drawn(
@@ -50,35 +63,41 @@ def _drawn(
     return ToolResult(text, values=(value,), chart=chart)
 
 
-def _bars(values: Series, labels: Series | None) -> Chart:
-    _require_at_most(MAX_BARS, values, "bars")
-    places = range(1, len(values.cells) + 1)
+def _bars(series: list[Series], labels: Series | None) -> Chart:
+    _require_at_most(MAX_BARS, series[0], "bars")
+    places = range(1, len(series[0].cells) + 1)
     names = labels.texts() if labels else tuple(map(str, places))
-    x = tuple(map(float, places))
-    return Chart("bar", _title(values, labels), names, x, values.floats(), values.texts())
+    return _chart("bar", series, labels, names, list(map(float, places)))
 
 
-def _line(values: Series, labels: Series | None) -> Chart:
+def _line(series: list[Series], labels: Series | None) -> Chart:
     """Numbers and dates are spaced by their size. Other labels stay in order, evenly spaced."""
-    _require_at_most(MAX_POINTS, values, "points")
-    y, texts = values.floats(), values.texts()
+    _require_at_most(MAX_POINTS, series[0], "points")
     names = labels.texts() if labels else ()
-    x = [float(place) for place in range(1, len(y) + 1)]
+    x = [float(place) for place in range(1, len(series[0].cells) + 1)]
     if labels and labels.is_numeric and None not in labels.cells:
         x, names = [place or 0.0 for place in labels.floats()], ()
     elif labels and all(isinstance(cell, date) for cell in labels.cells):
         x = [float(cell.toordinal()) for cell in labels.cells if isinstance(cell, date)]
-    if labels and len(set(names or x)) < len(y):
+    if labels and len(set(names or x)) < len(x):
         raise LlmcalcError(f"{labels.name} repeats a value, but a line has one y for each x.")
-    order = sorted(range(len(y)), key=x.__getitem__)
-    return Chart(
-        "line",
-        _title(values, labels),
-        tuple(names[i] for i in order if names),
-        tuple(x[i] for i in order),
-        tuple(y[i] for i in order),
-        tuple(texts[i] for i in order),
+    return _chart("line", series, labels, names, x)
+
+
+def _chart(
+    style: Style, series: list[Series], labels: Series | None, names: Sequence[str], x: list[float]
+) -> Chart:
+    order = sorted(range(len(x)), key=x.__getitem__)
+
+    def ordered(items: Sequence[_Item]) -> tuple[_Item, ...]:
+        return tuple(items[place] for place in order if items)
+
+    first, *others = (
+        ChartSeries(s.legend, ordered(s.floats()), ordered(s.texts())) for s in series
     )
+    title = ", ".join(one.title for one in series) + (f" by {labels.title}" if labels else "")
+    chart = Chart(style, title, ordered(names), ordered(x), first.y, first.texts, first.name)
+    return replace(chart, x_name=labels.legend if labels else "", others=tuple(others))
 
 
 def _histogram(values: Series) -> Chart:
@@ -93,13 +112,15 @@ def _histogram(values: Series) -> Chart:
     one_each = whole and edges[1] - edges[0] == 1
     labels = (low if one_each else f"{low} to <{high}" for low, high in pairwise(spelled(edges)))
     empty = len(values.cells) - len(numbers)
-    title = f"count by {values.title}" + (f", without {empty} empty" if empty else "")
+    without = f", without {empty} empty" if empty else ""
     x, y = tuple(map(float, edges[:-1])), tuple(map(float, counts))
-    return Chart("histogram", title, tuple(labels), x, y, tuple(map(str, counts)))
+    title, texts = f"count by {values.title}{without}", tuple(map(str, counts))
+    return Chart("histogram", title, tuple(labels), x, y, texts, "count", values.legend + without)
 
 
-def _title(values: Series, labels: Series | None) -> str:
-    return f"{values.title} by {labels.title}" if labels else values.title
+def _require_few(names: list[str], limit: int) -> None:
+    if len(names) > limit:
+        raise LlmcalcError(f"This chart takes at most {limit} series, of: {', '.join(names)}.")
 
 
 def _require_at_most(limit: int, values: Series, marks: str) -> None:
@@ -110,15 +131,15 @@ def _require_at_most(limit: int, values: Series, marks: str) -> None:
         )
 
 
-def _plot_formula(
-    calculator: Calculator, style: Style, formula: str, variable: str, start: str, stop: str
+def _plot_formulas(
+    calculator: Calculator, style: Style, formulas: list[str], variable: str, start: str, stop: str
 ) -> ToolResult:
+    _require_few(formulas, MAX_SERIES)
     if style != "line":
         raise LlmcalcError("A formula over a range is drawn with the style 'line'.")
     if not (start and stop and variable.isidentifier()):
         raise LlmcalcError("A formula needs start and stop, and x is the name of its variable.")
-    scratch = calculator.copy()
-    ends = [scratch.copy().evaluate(end) for end in (start, stop)]
+    ends = [calculator.copy().evaluate(end) for end in (start, stop)]
     try:
         low, high = (Fraction(end.value) for end in ends if not end.unit)
     except (TypeError, ValueError):
@@ -127,21 +148,27 @@ def _plot_formula(
         raise LlmcalcError("start must be less than stop.")
 
     points = [low + (high - low) * Fraction(i, _SAMPLES) for i in range(_SAMPLES + 1)]
-    heights = calculator.sample(formula, variable, points)
-    defined = [point for point, height in zip(points, heights, strict=True) if height is not None]
-    if not defined:
-        raise LlmcalcError(f"{formula} has no value from {start} to {stop}.")
-    # One ordinary evaluation tells what the formula is built on.
-    point = scratch.bind(defined[0])
-    scratch.assign(variable, point)
-    used = [scratch.evaluate(formula), *ends]
-    unit = f" ({used[0].unit})" if used[0].unit else ""
-    title = f"{formula}{unit} for {variable} from {start} to {stop}"
-    return _drawn(
-        Chart("line", title, (), tuple(map(float, points)), _cut_at_poles(heights)),
-        inputs=tuple(name for result in used for name in result.inputs if name != point),
-        literals=tuple(literal for result in used for literal in result.literals),
-    )
+    series, inputs = [], [name for end in ends for name in end.inputs]
+    literals = [literal for end in ends for literal in end.literals]
+    for formula in formulas:
+        heights = calculator.sample(formula, variable, points)
+        defined = [x for x, height in zip(points, heights, strict=True) if height is not None]
+        if not defined:
+            raise LlmcalcError(f"{formula} has no value from {start} to {stop}.")
+        # One ordinary evaluation tells what the formula is built on.
+        scratch = calculator.copy()
+        point = scratch.bind(defined[0])
+        scratch.assign(variable, point)
+        used = scratch.evaluate(formula)
+        inputs += [name for name in used.inputs if name != point]
+        literals += used.literals
+        name = f"{formula} ({used.unit})" if used.unit else formula
+        series.append(ChartSeries(name, _cut_at_poles(heights)))
+    first, *others = series
+    title = f"{', '.join(one.name for one in series)} for {variable} from {start} to {stop}"
+    x = tuple(map(float, points))
+    chart = Chart("line", title, (), x, first.y, (), first.name, variable, tuple(others))
+    return _drawn(chart, inputs=tuple(inputs), literals=tuple(literals))
 
 
 def _cut_at_poles(heights: list[float | None]) -> tuple[float | None, ...]:

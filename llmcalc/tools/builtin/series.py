@@ -2,7 +2,7 @@
 
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -13,11 +13,13 @@ from llmcalc.tables import cell_text
 from llmcalc.tools.references import resolve
 
 _REFERENCE = re.compile(r'(?P<result>[^\W\d]\w*)(\.(?P<plain>.+)|\["(?P<quoted>[^"]*)"\])?')
+_SEVERAL = re.compile(r"[^\W\d][\w.]*( *, *[^\W\d][\w.]*)+")
 
 
 @dataclass(frozen=True)
 class Series:
-    name: str
+    name: str  # "r3.total"
+    heading: str  # "total"
     cells: list[Any]
     inputs: tuple[str, ...]
     exact: bool = True
@@ -26,6 +28,10 @@ class Series:
     @property
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    @property
+    def legend(self) -> str:
+        return f"{self.heading} ({self.unit})" if self.unit else self.heading
 
     @property
     def is_numeric(self) -> bool:
@@ -56,27 +62,46 @@ class Series:
 
 
 def read_series(
-    calculator: Calculator, y: str, x: str, *, labelled: bool
-) -> tuple[Series, Series | None]:
-    """A chart's values and their labels. A table names both if there is no doubt which is which."""
-    columns = _columns(calculator, y)
+    calculator: Calculator, ys: list[str], x: str, *, labelled: bool
+) -> tuple[list[Series], Series | None]:
+    """A chart's series and their labels. A table names both if there is no doubt which is which."""
+    ys = [name for y in ys for name in (y.split(",") if _SEVERAL.fullmatch(y) else [y])]
+    table = _columns(calculator, re.split(r"[.\[]", ys[0])[0]) if len(ys) > 1 or x else []
+
+    def named(reference: str) -> list[Series]:  # after "r3.total", "month" is short for "r3.month"
+        short = [c for c in table if c.heading == reference.strip()]
+        return short or _columns(calculator, reference)
+
+    columns = _columns(calculator, ys[0])
     labels = None
     if labelled and x:
-        # "month" is short for "r3.month".
-        result = re.split(r"[.\[]", y)[0]
-        siblings = _columns(calculator, result)
-        labels = _only(
-            [c for c in siblings if c.name == f"{result}.{x}"] or _columns(calculator, x)
-        )
-    elif labelled and len(columns) == 2:
-        labels = columns[columns[0].is_numeric and not columns[1].is_numeric]
-    numeric = [c for c in columns if c.is_numeric and (c != labels or len(columns) == 1)]
-    if not numeric:
-        raise LlmcalcError(f"{y} has no column of numbers to draw.")
-    values = _only(numeric)
-    if labels and len(labels.cells) != len(values.cells):
-        raise LlmcalcError(f"{labels.name} and {values.name} differ in length.")
-    return values, labels
+        labels = _only(named(x))
+    elif labelled and len(ys) == 1:
+        labels = _evident_labels(columns)
+    found: dict[str, Series] = {}
+    for y, group in zip(ys, [columns, *map(named, ys[1:])], strict=True):
+        numeric = [c for c in group if c.is_numeric and (c != labels or len(group) == 1)]
+        if not numeric:
+            raise LlmcalcError(f"{y} has no column of numbers to draw.")
+        if len(numeric) > 1 and not labels:
+            names = ", ".join(column.name for column in numeric)
+            raise LlmcalcError(f"Name the columns to draw, and their labels, from: {names}.")
+        found |= {column.name: column for column in numeric}
+    series = list(found.values())
+    for other in [*series, labels or series[0]]:
+        if len(other.cells) != len(series[0].cells):
+            raise LlmcalcError(f"{other.name} and {series[0].name} differ in length.")
+    if len({one.heading for one in series}) < len(series):
+        series = [replace(one, heading=one.name) for one in series]
+    return series, labels
+
+
+def _evident_labels(columns: list[Series]) -> Series | None:
+    """A table's only column that is not numbers, or else the first of two."""
+    words = [column for column in columns if not column.is_numeric]
+    if len(words) == 1 < len(columns):
+        return words[0]
+    return columns[0] if len(columns) == 2 else None
 
 
 def _only(columns: list[Series]) -> Series:
@@ -101,11 +126,14 @@ def _columns(calculator: Calculator, reference: str) -> list[Series]:
         if not keys:
             raise LlmcalcError(f"{name} has no column {column}. It has {', '.join(value.columns)}.")
         table = calculator.result(name)
-        return [Series(f"{name}.{k}", value.columns[k], (table.name,), table.exact) for k in keys]
+        return [
+            Series(f"{name}.{key}", key, value.columns[key], (table.name,), table.exact)
+            for key in keys
+        ]
     if column or not isinstance(value, list):
         raise LlmcalcError(f"{reference} is not a list or a column, so there is nothing to draw.")
     cells, result = resolve(calculator, name)
-    return [Series(name, cells, result.inputs, result.exact, result.unit)]
+    return [Series(name, name, cells, result.inputs, result.exact, result.unit)]
 
 
 def _decimal(cell: int | Fraction | Decimal | float) -> Decimal:

@@ -70,6 +70,37 @@ def test_a_line_puts_dates_in_order_and_to_scale():
     assert [x - chart.x[0] for x in chart.x] == [0, 31, 60]
 
 
+MONTHS = Columns(
+    {"month": [date(2024, 2, 1), date(2024, 1, 1)], "cost": [4, 3], "sales": [9, None]}
+)
+
+
+@pytest.mark.parametrize(
+    "names",
+    [
+        {"y": "r1"},
+        {"y": "r1", "x": "month"},
+        {"y": ["r1.cost", "r1.sales"], "x": "r1.month"},
+        {"y": "r1.cost, sales", "x": "month"},
+    ],
+)
+def test_several_series_keep_their_rows_together(names):
+    chart = plot(MONTHS, style="line", **names).chart
+    assert chart.title == "r1.cost, r1.sales by r1.month"
+    assert [(s.name, s.y) for s in chart.series] == [("cost", (3, 4)), ("sales", (None, 9))]
+
+
+def test_series_of_two_results_are_told_apart_and_both_are_inputs():
+    result = plot(MONTHS, MONTHS, style="bar", y=["r1.cost", "r2.cost"])
+    assert [series.name for series in result.chart.series] == ["r1.cost", "r2.cost"]
+    assert result.values[0].inputs == ("r1", "r2")
+
+
+def test_several_formulas():
+    chart = plot(style="line", y=["max(x, 1)", "x^2"], start="0", stop="3").chart
+    assert [(s.name, s.y[-1]) for s in chart.series] == [("max(x, 1)", 3), ("x^2", 9)]
+
+
 def test_a_histogram_says_what_it_left_out():
     chart = plot(Columns({"n": [0, 9, 10, None, 50]}), style="histogram", y="r1").chart
     assert chart.title == "count by r1.n, without 1 empty"
@@ -106,7 +137,7 @@ def test_no_line_is_drawn_where_a_formula_has_no_value(formula, gaps):
     ("result", "arguments", "cause"),
     [
         (SALES, {"y": "[1, 2, 3]"}, "Typed numbers are not drawn"),
-        (SALES, {"y": [1, 2, 3]}, "valid string"),
+        (SALES, {"y": [1, 2, 3]}, "Typed numbers are not drawn"),
         (SALES, {"y": "r1.total", "x": "2021, 2022, 2023"}, "Typed numbers are not drawn"),
         (SALES, {"y": "r9"}, "r9"),
         (SALES, {"y": "r1.totl"}, "totl"),
@@ -118,6 +149,9 @@ def test_no_line_is_drawn_where_a_formula_has_no_value(formula, gaps):
         (list(range(61)), {"y": "r1"}, "at most 60 bars"),
         ([10**400, 1], {"y": "r1"}, "too large"),
         (5, {"y": "r1"}, "not a list"),
+        (5, {"y": []}, "nothing to draw"),
+        (MONTHS, {"y": ["r1.cost", "r1.sales"], "style": "histogram"}, "at most 1 series"),
+        (Columns({"k": ["a"]} | {c: [1] for c in "abcdefg"}), {"y": "r1"}, "at most 6 series"),
         ("[1 km, 500 m]", {"y": "r1"}, "mixes units"),
         (5, {"style": "line", "y": "x", "start": "2", "stop": "1"}, "less than"),
         (5, {"style": "line", "y": "x", "start": "0", "stop": "1 km"}, "plain numbers"),
