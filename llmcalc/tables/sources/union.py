@@ -7,12 +7,13 @@ import duckdb
 
 from llmcalc.tables.connection import Connection, column_types, is_exact_number, one_row
 from llmcalc.tables.formats.stores import SOURCE_FILE
-from llmcalc.tables.layout.grid import Grid, Hint
+from llmcalc.tables.layout.grid import STORED_NUMBER, Grid, Hint
 from llmcalc.tables.layout.totals import Totals, find_totals
 from llmcalc.tables.model import Remark, TableError, counted
 from llmcalc.tables.names import identifier, literal, literals
 
 _ONE_FILE = "_one_file"
+_WITH_COMMA = r"-?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?"
 
 
 @dataclass
@@ -54,6 +55,9 @@ class Union:
 
     def grid(self) -> Joined:
         separators = {grid.separator for grid in self._grids.values()}
+        if len(separators) > 1:  # other programs wrote them, perhaps for other countries
+            for place in range(len(self.headers)):
+                self._settle_decimal_commas(f"c{place}")
         joined = Joined(
             [*self.headers, SOURCE_FILE],
             self._table,
@@ -67,6 +71,21 @@ class Union:
 
     def drop(self) -> None:
         self._db.execute(f"DROP TABLE IF EXISTS {self._table}")
+
+    def _settle_decimal_commas(self, cell: str) -> None:
+        """A column is read with one decimal mark, but one file may have 1,5 and another 1.5."""
+        tag = f"c{len(self.headers)}"
+        self._db.execute(rf"""
+            WITH files AS (
+                SELECT {tag}, bool_or(regexp_matches({cell}, '\d\.\d\d?$')) AS has_point,
+                    bool_or(regexp_matches({cell}, ',\d\d?$'))
+                    AND bool_and(regexp_full_match({cell}, '{_WITH_COMMA}')) AS has_comma
+                FROM {self._table} WHERE {cell} <> '' GROUP BY 1
+            )
+            UPDATE {self._table}
+            SET {cell} = '{STORED_NUMBER}' || replace(replace({cell}, '.', ''), ',', '.')
+            WHERE {cell} <> '' AND {tag} IN (SELECT {tag} FROM files WHERE has_comma)
+                AND (SELECT bool_or(has_point) FROM files)""")
 
 
 def totals_by_file(grid: Joined, db: Connection, table: str, rows: int) -> Totals:

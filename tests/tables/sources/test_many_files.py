@@ -79,6 +79,12 @@ def test_other_tables_are_named_after_their_folder_or_what_their_names_share(dat
     assert [table.name for table in database.load("shop").tables] == ["orders", "stock"]
 
 
+def test_each_file_may_have_its_own_decimal_mark(database):
+    german = "Date;Payee;Amount\n27.02.2024;Bus;-5,5\n28.02.2024;Car;1.250\n29.02.2024;Tip;\n"
+    write("marks", a_csv=JANUARY, b_csv=german)
+    assert total(database, database.load("marks").tables[0]) == (Decimal("1254.8"), "")
+
+
 def test_amounts_in_two_currencies_stay_apart(database):
     write("money", eu_csv="item,Price (€)\npen,1\n", us_csv="item,Price ($)\npen,2\n")
     assert [table.name for table in database.load("money").tables] == ["eu", "us"]
