@@ -4,6 +4,7 @@ import math
 import operator
 import statistics
 from datetime import date
+from decimal import Decimal
 from fractions import Fraction
 
 import mpmath
@@ -58,9 +59,14 @@ def worked_out(tree) -> Fraction:
     return EXACT[tree[1]](worked_out(tree[0]), worked_out(tree[2]))
 
 
+def real(number: Fraction | Decimal):
+    """mpmath 1.3 reads neither a Fraction nor a text of more than 4,300 digits."""
+    return mpmath.fdiv(*number.as_integer_ratio())
+
+
 def assert_correctly_rounded(text: str, truth, digits: int) -> None:
     """What is shown is within half a unit of its last digit."""
-    shown = mpmath.mpf(calculate(text, digits).text.removeprefix("≈ "))
+    shown = real(Decimal(calculate(text, digits).text.removeprefix("≈ ")))
     if abs(truth) < 1e-250:
         assert shown == 0
     else:
@@ -135,7 +141,7 @@ def test_each_digit_of_a_function_agrees_with_mpmath(call, digits):
 def test_identities_among_roots_keep_the_value(factors):
     text = " * ".join(f"{base}^({exponent})" for base, exponent in factors)
     with mpmath.workdps(400):
-        truth = mpmath.fprod(mpmath.power(base, mpmath.mpf(x)) for base, x in factors)
+        truth = mpmath.fprod(mpmath.power(base, real(x)) for base, x in factors)
         assert_correctly_rounded(text, truth, 40)
 
 
