@@ -1,0 +1,1 @@
+"""A tiny transformer learns to call tools. See README.md."""
