@@ -55,12 +55,15 @@ class Calculator:
         self._keep(result, saved)
         return result
 
-    def evaluate_with(self, text: str, scope: Mapping[str, str]) -> Result:
-        """As `evaluate`, but the line knows only the names in `scope`, each as the result given."""
+    def evaluate_with(self, text: str, scope: Mapping[str, str], like: str = "") -> Result:
+        """As `evaluate`, but the line knows only the names in `scope`, each as the result given.
+
+        If the result `like` came from the same text, the line is read as it was then.
+        """
         reader = Calculator(self.digits, self.today)
         reader.next_number, reader._results = self.next_number, self._results
         reader._names = {name: self._names[r] for name, r in scope.items() if r in self._names}
-        result, saved = reader._calculate(text, seconds_for(text))
+        result, saved = reader._calculate(text, seconds_for(text), self._results.get(like))
         self._keep(result, saved)
         return result
 
@@ -178,10 +181,17 @@ class Calculator:
     def _is_function(self, name: str) -> bool:
         return name in self._names and isinstance(self._names[name].value, Definition)
 
-    def _calculate(self, text: str, seconds: float) -> tuple[Result, Binding]:
+    def _calculate(
+        self, text: str, seconds: float, like: Result | None = None
+    ) -> tuple[Result, Binding]:
         name = f"r{self.next_number}"
         with _Reading(text, seconds) as work:
-            statement = self._parse(text)
+            if like and like.statement and like.expression == text:
+                statement = like.statement
+                work.notes += statement.notes
+            else:
+                statement = self._parse(text)
+                statement.notes = tuple(work.notes)
             tree, variable = statement.tree, _variable(statement.variable, name)
             evaluator = Evaluator(text, self._names, self._today())
             value = _outcome(statement, evaluator)
@@ -209,6 +219,7 @@ class Calculator:
             ),
             table=value if isinstance(value, Schedule) else None,
             definition=value if isinstance(value, Definition) else None,
+            statement=statement,
         )
         return result, Binding(name, value, kind, exact=evaluator.exact)
 

@@ -2,6 +2,7 @@
 
 from llmcalc.calc.bindings import Definition
 from llmcalc.calc.formatter import Shown, ShownNumber
+from llmcalc.calc.syntax.tree import Statement
 from llmcalc.calc.values import Schedule
 from llmcalc.core.kinds import Kind
 
@@ -29,6 +30,7 @@ class Result:
         variables: tuple[tuple[str, str], ...] = (),
         table: Schedule | None = None,
         definition: Definition | None = None,
+        statement: Statement | None = None,
     ) -> None:
         self.expression = expression
         self.name = name  # r1, r2, …
@@ -49,6 +51,7 @@ class Result:
         self.variables = variables
         self.table = table  # if the line made one
         self.definition = definition  # if the line defined a function
+        self.statement = statement  # how the line was read
 
     def to_dict(self) -> dict[str, object]:
         fields: dict[str, object] = {

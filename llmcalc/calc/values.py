@@ -7,7 +7,7 @@ from datetime import date, time
 from decimal import Decimal
 from fractions import Fraction
 
-from llmcalc.calc.errors import CalcError
+from llmcalc.calc.errors import CalcError, suggestion
 from llmcalc.calc.numbers.reals import Number, Real
 from llmcalc.calc.work import note
 from llmcalc.core.kinds import Kind
@@ -100,7 +100,8 @@ class Columns:
         if len(matches) == 1:
             return self.columns[matches[0]]
         problem = "name one of the columns" if name is None else f'no column "{name}"; there are'
-        raise CalcError(f"{problem}: {', '.join(self.columns)}")
+        hint = suggestion(name or "", self.columns)
+        raise CalcError(f"{problem}: {', '.join(self.columns)}{hint}")
 
 
 class Schedule(Columns):

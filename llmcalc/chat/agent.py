@@ -17,6 +17,7 @@ from llmcalc.tools.workspace import Workspace
 
 if TYPE_CHECKING:
     from llmcalc.checks import Working
+    from llmcalc.sheet.graph import Graph
 
 _ANSWER_AGAIN = "Then give the whole answer again, without mentioning this note."
 _INTERRUPTED = ToolResult("interrupted by the user", is_error=True)
@@ -89,6 +90,12 @@ class Agent:
     def step(self, reply: Reply) -> Sequence[ToolResult]:
         """Run a reply's calls and append the step whole, even if the user interrupts."""
         results: list[ToolResult] = []
+
+        def graph() -> "Graph":
+            so_far = Step(replace(reply, calls=reply.calls[: len(results)]), tuple(results))
+            return self.history.graph(so_far if results else None)
+
+        self.workspace.graph = graph
         try:
             for call in reply.calls:
                 self.workspace.emit(CallStarted(call))

@@ -48,8 +48,12 @@ def answer_directly(prompt: str, agent: Agent) -> Answer:
 
 def call_as_user(agent: Agent, tool: str, arguments: dict[str, Any]) -> ToolResult:
     """Run a tool as a step of the transcript, so that the model can build on its result."""
+    return agent.step(users_call(tool, arguments))[0]
+
+
+def users_call(tool: str, arguments: dict[str, Any]) -> Reply:
     call = ToolCall(f"direct_{token_hex(6)}", tool, json.dumps(arguments, ensure_ascii=False))
-    return agent.step(Reply(calls=(call,), stop="tool_calls", usage=Usage(), by_user=True))[0]
+    return Reply(calls=(call,), stop="tool_calls", usage=Usage(), by_user=True)
 
 
 def _lines(prompt: str) -> list[str]:

@@ -11,6 +11,7 @@ from llmcalc.sessions.store import Session
 
 if TYPE_CHECKING:
     from llmcalc.checks import Ledger
+    from llmcalc.sheet.graph import Graph
     from llmcalc.tracing import Tracer
 
 
@@ -26,7 +27,10 @@ class History:
         self.spent_usd = Decimal(0)  # counts the requests whose price is known
         self.session: Session | None = None
         self._tracer: Tracer | None = None
+        self._traced = 0  # how many of the entries it has been given
         self._ledger: Ledger | None = None
+        self._graph: Graph | None = None
+        self._graphed = 0  # how many of the records it has been given
 
     @property
     def tracer(self) -> "Tracer":
@@ -34,11 +38,26 @@ class History:
         if self._tracer is None:
             from llmcalc.tracing import Tracer
 
-            tracer = Tracer()
-            for entry in self.entries:
-                tracer.observe(entry)
-            self._tracer = tracer
+            self._tracer, self._traced = Tracer(), 0
+        for entry in self.entries[self._traced :]:
+            self._tracer.observe(entry)
+            self._traced += 1
         return self._tracer
+
+    def graph(self, under_way: Step | None = None) -> "Graph":
+        """The named results and what each reads, with those of a step that has not ended."""
+        from llmcalc.sheet.graph import Graph
+
+        if under_way:
+            return Graph([*self.records, under_way], finds_retyped=True)
+        graph, self._graph = self._graph, None  # an interrupt may leave it half updated
+        if graph is None:
+            graph = Graph(self.records, finds_retyped=True)
+        else:
+            for record in self.records[self._graphed :]:
+                graph.take(record)
+        self._graph, self._graphed = graph, len(self.records)
+        return graph
 
     @property
     def ledger(self) -> "Ledger":
@@ -80,8 +99,6 @@ class History:
 
     def _take(self, entry: Entry) -> None:
         self.entries.append(entry)
-        if self._tracer:
-            self._tracer.observe(entry)
         if self._ledger:
             for result in results_of([entry]):
                 self._ledger.enter(result)

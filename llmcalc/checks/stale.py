@@ -9,7 +9,7 @@ from llmcalc.core.transcript import ResultValue, ToolResult
 
 def stale_inputs(result: ToolResult, ledger: Ledger) -> Iterator[Doubt]:
     """Enters each value as it goes, since one line of a batch can change the next one's inputs."""
-    done = set()
+    done = {step.name for step in result.computed}  # the graph has seen to these
     for value in result.values:
         if value.variables and value.result not in done and ledger.has_reassigned:
             done.add(value.result)

@@ -142,6 +142,7 @@ class Table:
     texts: tuple[str, ...] = ()  # the strings typed in it
     outputs: tuple[str, ...] = ()  # the stored columns that went into its own: "sales.amount"
     variables: tuple[tuple[str, str], ...] = ()  # as in ResultValue: `$rate`, or `FROM totals`
+    varied: int = 0  # of a what-if table: how many of its first columns are the inputs tried
 
 
 @dataclass(frozen=True)
@@ -196,6 +197,7 @@ class Computed:
     new: str = ""
     is_rerun: bool = False  # `text` is an earlier step's, so its numbers are not the caller's
     comment: str = ""  # what the sheet says above it
+    warnings: tuple[str, ...] = ()  # and warns of there
     table: Table | None = None
     old_table: Table | None = None
     chart: Chart | None = None

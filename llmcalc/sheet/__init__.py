@@ -1,1 +1,1 @@
-"""Named results, computed again: resume and replay."""
+"""A graph of named results, computed again: resume, replay, `/set` and sheet files."""

@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from llmcalc.calc import Calculator
+from llmcalc.calc.exchange import is_rate_name
 from llmcalc.core.transcript import Action, ResultValue, ToolResult
 from llmcalc.sheet.names import renamed
 
@@ -14,7 +16,8 @@ class Retyped:
 
     typed: str
     source: str  # what it was copied from: "r1.total[1]"
-    result: str = ""  # the named result that holds `source`, if it can have come from no other
+    holder: str = ""  # the named result that holds `source`
+    is_certain: bool = False  # it can have come from nowhere else
 
 
 @dataclass(frozen=True)
@@ -31,12 +34,27 @@ class Formula:
     warnings: tuple[str, ...] = ()
     retyped: tuple[Retyped, ...] = ()
     tool: str = ""  # the one that first computed it
+    arguments: str = ""  # of that call
     line_number: int = 0  # in a sheet's file
+    is_edited: bool = False  # its whole text has just been given by `/set`
 
     @property
     def line(self) -> str:
         """As the calculator takes it."""
-        return f"{self.variable}{self.parameters} = {self.text}" if self.variable else self.text
+        if not self.variable or self._states_a_rate:
+            return self.text
+        return f"{self.variable}{self.parameters} = {self.text}"
+
+    @property
+    def label(self) -> str:
+        return self.variable or self.name
+
+    @property
+    def result_name(self) -> str:
+        """What the calculator calls its result: "r3". A chart or an extraction has none."""
+        if self.result and self.result.table:
+            return self.result.table.name
+        return self.values[0].result if self.values and self.has_result_name else ""
 
     @property
     def has_result_name(self) -> bool:
@@ -47,11 +65,29 @@ class Formula:
         return self.result.values if self.result else ()
 
     @property
+    def tables(self) -> set[str]:
+        """The loaded tables that a query reads, or the one that an extraction makes."""
+        if self.action == "extract":
+            return {table for value in self.values for table in value.tables}
+        return set(self.result.table.tables) if self.result and self.result.table else set()
+
+    @property
+    def is_list(self) -> bool:
+        if not self.result:
+            return self.text.startswith("[")
+        return any(value.row is not None for value in self.values)
+
+    @cached_property
     def is_input(self) -> bool:
         """Whether it only states a value, such as 5% or $1,200."""
         if self.action != "calculate" or self.reads or self.parameters or not self.variable:
             return False
-        return not Calculator().is_calculation(self.text)
+        return self._states_a_rate or not Calculator().is_calculation(self.text)
+
+    @property
+    def _states_a_rate(self) -> bool:
+        """`1 USD = 0.92 EUR` names its own variable."""
+        return "=" in self.text and is_rate_name(self.variable or "")
 
     def reading(self, new_names: Mapping[str, str]) -> "Formula":
         """The same formula with other names in its text. `reads` keeps its targets."""
@@ -59,7 +95,13 @@ class Formula:
         return replace(self, text=renamed(self.action, self.text, new_names), reads=reads)
 
 
-def in_brief(result: ToolResult) -> str:
+def in_brief(formula: Formula) -> str:
+    """An input as it was typed, or else its result."""
+    assert formula.result
+    return formula.text if formula.is_input else result_in_brief(formula.result)
+
+
+def result_in_brief(result: ToolResult) -> str:
     """A value as it is shown, or the size of a table."""
     if result.chart:
         return result.chart.title

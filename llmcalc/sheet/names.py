@@ -9,6 +9,7 @@ from typing import Any
 
 from llmcalc.calc import CalcError, functions
 from llmcalc.calc.constants import is_result_name
+from llmcalc.calc.syntax.cursor import CONVERSION_WORDS
 from llmcalc.calc.syntax.tokens import Token, tokenize
 from llmcalc.core.transcript import Action
 from llmcalc.tables.sql_words import sql_names
@@ -60,6 +61,12 @@ def renamed(action: Action, text: str, new_names: Mapping[str, str]) -> str:
     for name, start, end in reversed(list(_places(action, text))):
         text = text[:start] + new_names.get(name, text[start:end]) + text[end:]
     return text
+
+
+def converts(action: Action, text: str) -> bool:
+    """Whether it has a conversion, which may read a stated exchange rate without naming it."""
+    tokens = tokens_of(text) if action == "calculate" else []
+    return any(token.word in CONVERSION_WORDS for token in tokens)
 
 
 def tokens_of(expression: str) -> list[Token]:

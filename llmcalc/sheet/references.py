@@ -18,8 +18,9 @@ def with_references(graph: Graph, calculator: Calculator) -> dict[str, Formula]:
     formulas = dict(graph.formulas)
     for name, formula in graph.formulas.items():
         for copied in formula.retyped:
-            if copied.result in formulas and copied.result not in graph.replaced:
-                source = formulas[copied.result]
+            is_there = copied.holder in formulas and copied.holder not in graph.replaced
+            if copied.is_certain and is_there and name not in graph.replaced:
+                source = formulas[copied.holder]
                 formulas[name] = _referring(formulas[name], copied, source, calculator)
     return formulas
 

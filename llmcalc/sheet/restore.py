@@ -5,19 +5,18 @@ leaves out (further digits, a unit, rows past the fiftieth), and only if it come
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
 from datetime import date
 
-from llmcalc.calc import CalcError
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.records import Record
-from llmcalc.core.transcript import LoadedFile, Note, ResultValue, Step, ToolCall, ToolResult
+from llmcalc.core.transcript import LoadedFile, Note, ResultValue, Step
 from llmcalc.events import Notice
-from llmcalc.sheet.saved_results import bind_saved, named_results
+from llmcalc.sheet.formula import Formula
+from llmcalc.sheet.graph import Graph
+from llmcalc.sheet.runner import Runner
+from llmcalc.sheet.saved_results import bind_saved
 from llmcalc.tables.sources.streams import PASTED
-from llmcalc.tools.builtin.calculate import values_of
 from llmcalc.tools.builtin.table_notes import table_note
-from llmcalc.tools.builtin.toolbox import builtin_tools
 from llmcalc.tools.workspace import Workspace
 
 
@@ -26,16 +25,16 @@ class Restorer:
 
     def __init__(self, workspace: Workspace) -> None:
         self._workspace = workspace
-        self._tools = {tool.name: tool for tool in builtin_tools(workspace)}
+        self._graph, self._runner = Graph(), Runner(workspace)
         self._then: dict[str, LoadedFile] = {}  # each file as the chat last saw it
         self._now: dict[str, Note | str] = {}  # its description today, or why there is none
         self._after_fetch = False
 
     def take(self, record: Record) -> None:
+        for formula in self._graph.take(record):
+            self._restore(formula)
         if isinstance(record, Step):
             self._after_fetch = any(call.name == "fetch" for call in record.reply.calls)
-            for call, result in record.exchanges:
-                self._result(call, result)
         elif isinstance(record, Note) and record.topic == "date":
             self._workspace.calculator.today = date.fromisoformat(record.values[0].text)
         elif isinstance(record, Note) and record.file:
@@ -82,26 +81,27 @@ class Restorer:
             return False
         return (now.file.fingerprint, now.file.options) == (then.fingerprint, then.options)
 
-    def _result(self, call: ToolCall, result: ToolResult) -> None:
-        calculator = self._workspace.calculator
-        if call.name == "extract" and not result.is_error:
-            self._tools["extract"].run(call.arguments)
-        for name, values in named_results(result):
-            calculator.next_number = int(name[1:])
-            if not self._comes_out_the_same(call, result, values):
-                bind_saved(calculator, name, values, result.table)
+    def _restore(self, formula: Formula) -> None:
+        if formula.action == "extract":
+            self._runner.compute(formula)
+        elif formula.result_name:
+            self._workspace.calculator.next_number = int(formula.name[1:])
+            if not self._comes_out_the_same(formula):
+                self._workspace.forget([formula.name])
+                bind_saved(self._workspace.calculator, formula)
 
-    def _comes_out_the_same(
-        self, call: ToolCall, result: ToolResult, saved: list[ResultValue]
-    ) -> bool:
-        if call.name == "calculate":
-            with suppress(CalcError):
-                again = values_of(self._workspace.calculator.evaluate(saved[0].expression))
-                return len(again) == len(saved) and all(map(_agree, again, saved))
-        elif call.name == "query" and all(map(self._is_unchanged, self._then)):
-            now, then = self._tools["query"].run(call.arguments).table, result.table
-            return bool(now and then and (now.rows, now.row_count) == (then.rows, then.row_count))
-        return False
+    def _comes_out_the_same(self, formula: Formula) -> bool:
+        if formula.action == "kept" or self._reads_a_changed_file(formula):
+            return False
+        again, saved = self._runner.compute(formula), formula.values
+        if formula.action == "calculate":
+            return len(again.values) == len(saved) and all(map(_agree, again.values, saved))
+        now, then = again.table, formula.result and formula.result.table
+        return bool(now and then and (now.rows, now.row_count) == (then.rows, then.row_count))
+
+    def _reads_a_changed_file(self, formula: Formula) -> bool:
+        changed = (file for source, file in self._then.items() if not self._is_unchanged(source))
+        return any(formula.tables & self._graph.tables_of(file) for file in changed)
 
 
 def _agree(again: ResultValue, saved: ResultValue) -> bool:

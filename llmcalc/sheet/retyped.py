@@ -1,13 +1,9 @@
 """Finds the numbers that a model copied from a result, which would not follow a change in it."""
 
 from collections import defaultdict
-from typing import TYPE_CHECKING
 
-from llmcalc.core.transcript import Note, ResultValue, ToolResult, User
+from llmcalc.core.transcript import Entry, Note, ResultValue, ToolResult, User
 from llmcalc.sheet.formula import Retyped
-
-if TYPE_CHECKING:
-    from llmcalc.core.transcript import Entry
 
 _TELLING_DIGITS = 3  # a shorter number, such as 12 or 60, may equal a result by chance
 
@@ -21,9 +17,10 @@ class RetypedFinder:
         self._tracer = Tracer()
         self._asked = ""
         self._cells: dict[str, str] = {}  # text in an earlier result, and that cell's name
+        self._results: dict[str, str] = {}  # the result that each value is in, by its name
         self._holders: dict[str, list[ResultValue | None]] = defaultdict(list)  # by number
 
-    def observe(self, entry: "Entry") -> None:
+    def observe(self, entry: Entry) -> None:
         if isinstance(entry, User):
             self._asked += f"\n{entry.text.lower()}"
         if isinstance(entry, User | Note):
@@ -38,6 +35,7 @@ class RetypedFinder:
         self._tracer.review(result)
         has_one_row = result.table is not None and result.table.row_count == 1
         for value in result.values:
+            self._results[value.name] = value.result
             if value.number is None:
                 self._cells[value.text] = value.name
             elif value.number not in value.literals:
@@ -49,17 +47,19 @@ class RetypedFinder:
         copied: dict[str, str] = {}
         for value in result.values:
             copied |= self._tracer.retyped(value)
-        found = [Retyped(typed, cell, self._only(typed, cell)) for typed, cell in copied.items()]
         for text in result.table.texts if result.table else ():
             if text in self._cells and text.lower() not in self._asked:
-                found.append(Retyped(f"'{text}'", self._cells[text]))
-        return tuple(found)
+                copied[f"'{text}'"] = self._cells[text]
+        return tuple(
+            Retyped(typed, cell, self._results.get(cell, ""), self._is_only(typed, cell))
+            for typed, cell in copied.items()
+        )
 
-    def _only(self, typed: str, cell: str) -> str:
-        """The result that `cell` is in, if that alone has exactly this telling number."""
+    def _is_only(self, typed: str, cell: str) -> bool:
+        """Whether `cell` alone has exactly this telling number."""
         digits = "".join(filter(str.isdigit, typed)).lstrip("0")
         is_telling = len(digits) >= _TELLING_DIGITS and digits.rstrip("0") != "1"
         match self._holders.get(typed):
-            case [ResultValue(name=name, result=result)] if is_telling and name == cell:
-                return result
-        return ""
+            case [ResultValue(name=name)]:
+                return is_telling and name == cell
+        return False

@@ -1,32 +1,21 @@
 """Puts a tool's saved result back into a calculator, without running the tool."""
 
-from collections.abc import Iterator, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from fractions import Fraction
-from itertools import groupby
 
 from llmcalc.calc import Calculator, Columns
 from llmcalc.core.kinds import Kind
-from llmcalc.core.transcript import ResultValue, Table, ToolResult
+from llmcalc.core.transcript import ResultValue
+from llmcalc.sheet.formula import Formula
 
 _Cell = Fraction | Decimal | float | date | str | None
 
 
-def named_results(result: ToolResult) -> Iterator[tuple[str, list[ResultValue]]]:
-    """Each of r1, r2, … that a tool's result holds, with its values."""
-    if result.table:
-        yield result.table.name, list(result.values)
-        return
-    for name, group in groupby(result.values, key=lambda value: value.result):
-        if name:
-            yield name, list(group)
-
-
-def bind_saved(
-    calculator: Calculator, name: str, values: Sequence[ResultValue], table: Table | None = None
-) -> None:
+def bind_saved(calculator: Calculator, formula: Formula) -> None:
     """Give a name its saved value. What can't be rebuilt becomes text, which arithmetic refuses."""
+    name, values = formula.name, formula.values
+    table = formula.result.table if formula.result else None
     columns: dict[str, dict[int, _Cell]] = {key: {} for key in table.columns} if table else {}
     for value in values:
         if value.row is not None:
@@ -50,8 +39,8 @@ def bind_saved(
         calculator.bind(cells[""])
     else:
         calculator.bind("an earlier list" if cells else _cell(values[0]))
-    if values and values[0].variable:
-        calculator.assign(values[0].variable, name)
+    if formula.variable:
+        calculator.assign(formula.variable, name)
 
 
 def _cell(value: ResultValue) -> _Cell:

@@ -1,6 +1,6 @@
 """A sheet: sources, inputs and steps, each with a name of its own and no dead ends."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -9,8 +9,9 @@ from llmcalc.calc.constants import is_result_name
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.records import Record
 from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.graph import Graph
+from llmcalc.sheet.graph import SET_INPUTS, Graph
 from llmcalc.sheet.names import names_in, renamed
+from llmcalc.sheet.order import in_order
 from llmcalc.sheet.references import typed_twins, with_references
 
 
@@ -61,59 +62,43 @@ def sheet_of_chat(records: Sequence[Record], calculator: Calculator) -> Sheet:
     )
 
 
-class CycleError(Exception):
-    def __init__(self, names: list[str]) -> None:
-        self.names = names  # each reads the next, and the last reads the first
-
-
-def in_order(wanted: Iterable[str], formulas: Mapping[str, Formula]) -> list[Formula]:
-    """The wanted formulas and all that they read, each after those that it reads."""
-    done: dict[str, Formula] = {}
-    for first in wanted:
-        path = {} if first in done else {first: iter(formulas[first].reads.values())}
-        while path:  # a chain of 10,000 steps is too deep for recursion
-            name = next(reversed(path))
-            read = next((other for other in path[name] if other not in done), None)
-            if read is None:
-                done[name] = formulas[name]
-                path.popitem()
-            elif read in path:
-                raise CycleError(list(path)[list(path).index(read) :])
-            else:
-                path[read] = iter(formulas[read].reads.values())
-    return list(done.values())
-
-
 def _wanted(graph: Graph) -> list[str]:
     """The answers and what they read, in the order in which they were first computed."""
     answers = [graph.formulas[graph.current(name)] for name in graph.answers]
-    # A value that the user typed and then typed over is a dead end, unless a step read it.
-    kept = [f.name for f in answers if not (f.is_input and graph.scope[f.variable or ""] != f.name)]
+    kept = [_meant(formula, graph) for formula in answers if not _is_dead_end(formula, graph)]
     names = [formula.name for formula in in_order(kept, graph.formulas)]
-    tables = {table for name in names for table in _tables_read(graph.formulas[name])}
+    tables = {table for name in names for table in graph.formulas[name].tables}
     extractions = {
         table: formula.name
         for formula in graph.formulas.values()
         if formula.action == "extract"
-        for table in _tables_read(formula) & tables
+        for table in formula.tables & tables
     }
     order = {name: place for place, name in enumerate(graph.formulas)}
     return sorted({*names, *extractions.values()}, key=lambda n: (graph.places[n], order[n]))
 
 
-def _tables_read(formula: Formula) -> set[str]:
-    if formula.action == "extract":  # the table that it makes
-        return {table for value in formula.values for table in value.tables}
-    return set(formula.result.table.tables) if formula.result and formula.result.table else set()
+def _is_dead_end(formula: Formula, graph: Graph) -> bool:
+    """A what-if table, or a value that was typed and then typed over."""
+    if formula.tool == SET_INPUTS:
+        return True
+    is_typed = formula.is_input or bool(formula.result and formula.result.by_user)
+    return is_typed and bool(formula.variable) and not graph.is_current(formula)
+
+
+def _meant(formula: Formula, graph: Graph) -> str:
+    """A line that is only a name asks to see that result, and is no step of its own."""
+    if formula.action == "calculate" and not formula.variable and formula.text in formula.reads:
+        return graph.current(formula.reads[formula.text])
+    return formula.name
 
 
 def _sources(graph: Graph, needed: list[Formula]) -> tuple[SheetSource, ...]:
-    tables = {table for formula in needed for table in _tables_read(formula)}
-    extracts = " ".join(formula.text for formula in needed if formula.action == "extract")
+    tables = {table for formula in needed for table in formula.tables}
     return tuple(
         SheetSource(file.name or file.tables[0], file.source, file.options)
         for file in graph.files.values()
-        if tables.intersection(file.tables) or (file.name and file.name in extracts)
+        if tables & graph.tables_of(file)
     )
 
 
@@ -133,7 +118,7 @@ def _without_lost(formulas: list[Formula]) -> tuple[list[Formula], list[str]]:
     left_out = [
         f"{formula.variable or formula.name} is left out, as a sheet cannot compute it again"
         for formula in formulas
-        if formula.name in lost and formula.tool != "set_inputs"
+        if formula.name in lost and formula.tool != SET_INPUTS
     ]
     return kept, left_out
 
@@ -159,7 +144,7 @@ def _names(formulas: list[Formula], graph: Graph) -> dict[str, str]:
     names = {
         f.name: f.variable
         for f in formulas
-        if f.variable and graph.scope[f.variable] == f.name and f.variable not in other_meanings
+        if f.variable and graph.is_current(f) and f.variable not in other_meanings
     }
     taken |= {*names.values(), *(word for found in words.values() for word in found)}
     counts: dict[str, int] = {}

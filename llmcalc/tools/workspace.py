@@ -1,5 +1,6 @@
 """The state that the tools of one conversation share."""
 
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING
 
 from llmcalc.calc import Calculator
@@ -9,6 +10,7 @@ from llmcalc.core.transcript import Note
 from llmcalc.events import Confirm, Emit
 
 if TYPE_CHECKING:
+    from llmcalc.sheet.graph import Graph
     from llmcalc.tables import Database, TableInfo
 
 
@@ -24,6 +26,7 @@ class Workspace:
         self.user_texts: list[str] = []
         self.question = ""  # while it is being answered
         self.pending_notes: list[Note] = []  # the loop appends these after the step
+        self.graph: Callable[[], Graph] | None = None  # of all results so far; the loop sets it
         self._database: Database | None = None
 
     @property
@@ -37,6 +40,16 @@ class Workspace:
     @property
     def tables(self) -> "list[TableInfo]":
         return self._database.tables if self._database else []
+
+    def forget(self, results: Iterable[str]) -> None:
+        """Let no query read these results."""
+        if self._database:
+            self._database.forget(results)
+
+    def go_back_to(self, before: Calculator) -> None:
+        """Drop the results named since the calculator was `before`. Nobody has seen them."""
+        self.forget(f"r{n}" for n in range(before.next_number, self.calculator.next_number))
+        self.calculator = before
 
     def close(self) -> None:
         if self._database is not None:

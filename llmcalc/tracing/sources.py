@@ -4,6 +4,7 @@ from bisect import bisect_left, insort
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 
 from llmcalc.figures.arithmetic import Number, size
 from llmcalc.figures.dates import implied_by
@@ -32,7 +33,17 @@ class Lineage:
     is_grounded: bool = True  # something of the user's, or from outside, went into it
     reducer: str | None = None  # as in ResultValue
     in_percent: bool = False  # an operand was a percentage typed without its sign, as 6 for 6%
-    results: frozenset[str] = frozenset()  # the named results that it is, or is built on
+    result: str = ""  # the named result that it is of
+
+    @cached_property
+    def results(self) -> frozenset[str]:
+        """That result, and all that it is built on. Kept for each step, these would fill memory."""
+        seen, pending = {self}, [self]
+        while pending:
+            new = {parent.lineage for parent in pending.pop().parents} - seen
+            seen |= new
+            pending += new
+        return frozenset(lineage.result for lineage in seen if lineage.result)
 
 
 GIVEN = Lineage()

@@ -63,13 +63,13 @@ class Tracer:
         values: list[ResultValue] = []
         lineages: list[Lineage] = []
         hollow: list[str] = []
+        reruns = {step.name for step in result.computed if step.is_rerun}
         for name, group in groupby(result.values, lambda value: value.result or value.name):
             members = list(group)
             # The columns of one query can rest on different literals.
             origins = {_call_of(value): value for value in members}
-            by_call = {
-                call: self._lineage(value, result.by_user) for call, value in origins.items()
-            }
+            by_user = result.by_user and name not in reruns
+            by_call = {call: self._lineage(value, by_user) for call, value in origins.items()}
             values += [self._with_assumptions(v, by_call[_call_of(v)]) for v in members]
             lineages += by_call.values()
             if not self._shelve(name, members, by_call):

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
-from llmcalc.core.transcript import Table, ToolResult
+from llmcalc.core.transcript import Table
+from llmcalc.sheet.formula import result_in_brief
 from llmcalc.sheet.replay import Comparison
 from llmcalc.ui.display import Display
 from llmcalc.ui.tables import print_table
@@ -22,9 +23,9 @@ def _print_turn(question: str, results: list[Comparison]) -> None:
     print_table(("name", "working", "old", "new", "change"), map(_row, results), title=question)
     for result in results:
         old, new = result.old.table, result.new.table if result.new else None
-        if old and new and result.changed and not (_is_one_cell(old) and _is_one_cell(new)):
+        if old and new and result.changed and not (is_one_cell(old) and is_one_cell(new)):
             print()
-            _print_side_by_side(old, new)
+            print_side_by_side(old, new, old.name)
     for result in results:
         for warning in result.warnings:
             Display().text(f"warning: {result.name}: {warning}")
@@ -37,29 +38,25 @@ def _row(result: Comparison) -> tuple[str, ...]:
         change = "FAILED"
     else:
         change = {True: "changed", False: "same", None: "same so far"}[result.changed]
-    new = _in_brief(result.new) if result.new else ""
-    return result.name, " ".join(result.expression.split()), _in_brief(result.old), new, change
+    new = result_in_brief(result.new) if result.new else ""
+    return (
+        result.name,
+        " ".join(result.expression.split()),
+        result_in_brief(result.old),
+        new,
+        change,
+    )
 
 
-def _in_brief(result: ToolResult) -> str:
-    table = result.table
-    if table is None:
-        return result.text
-    if not _is_one_cell(table):
-        return count(table.row_count, "row")
-    cell = table.rows[0][0]
-    return "NULL" if cell is None else cell
-
-
-def _print_side_by_side(old: Table, new: Table) -> None:
+def print_side_by_side(old: Table, new: Table, title: str) -> None:
     columns = [*(f"old {name}" for name in old.columns), *(f"new {name}" for name in new.columns)]
     rows = [
         (*(before or [""] * len(old.columns)), *(after or [""] * len(new.columns)))
         for before, after in zip_longest(old.rows, new.rows)
     ]
     is_cut = len(rows) < max(old.row_count, new.row_count)
-    print_table(columns, rows, title=old.name + f", first {count(len(rows), 'row')}" * is_cut)
+    print_table(columns, rows, title=title + f", first {count(len(rows), 'row')}" * is_cut)
 
 
-def _is_one_cell(table: Table) -> bool:
+def is_one_cell(table: Table) -> bool:
     return table.row_count == len(table.columns) == 1

@@ -8,7 +8,7 @@ from itertools import chain
 
 from llmcalc.core.answer import Answer
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import ResultValue, Table, ToolCall, ToolResult, Usage
+from llmcalc.core.transcript import Computed, ResultValue, Table, ToolCall, ToolResult, Usage
 from llmcalc.ui.amounts import readable
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
@@ -34,6 +34,8 @@ def call_lines(call: ToolCall, result: ToolResult | None) -> list[Line]:
     """What was asked of a tool and, once it has ended, what came of it. Tables are left out."""
     if result is None:
         return _request(call)
+    if result.computed:
+        return [_computed_line(step) for step in result.computed]
     if call.name == "calculate" and (lines := list(_calculations(result))):
         return lines
     if result.is_error:
@@ -130,6 +132,14 @@ def _value_line(value: ResultValue) -> Line:
     shown = readable(value)
     line = Line(value.name, text, sign + value.text, remark and f"({remark})")
     return line if shown == value.text else replace(line, readable=sign + shown)
+
+
+def _computed_line(step: Computed) -> Line:
+    text = step.text
+    if step.variable and text == f"{step.variable} = {step.new}":
+        text = step.variable
+    sign = "" if step.new.startswith("≈") else "= "
+    return Line(step.name, text, sign + step.new, f"(was {step.old})" if step.replaces else "")
 
 
 def _excerpt(text: str) -> Iterator[Line]:

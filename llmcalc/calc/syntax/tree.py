@@ -54,6 +54,7 @@ class Statement:
         self.literals: list[Value] = []
         self.percents: list[int] = []  # the places in `literals` of those typed with %
         self.ambiguity: CalcError | None = None  # it is a calculation, but has two readings
+        self.notes: tuple[str, ...] = ()  # on how it was read
         self.operates = False  # it does more than state a value
         self.wordy = False  # it leans on English, so it may have been meant as English
 

@@ -16,7 +16,7 @@ _WHOLE_ROWS = 60  # a longer table is cut
 _FIRST_ROWS = 12
 
 
-def _as_lines(given: Any) -> Any:
+def as_lines(given: Any) -> Any:
     """Models also send one string for the list, or several lines in one string."""
     items = [given] if isinstance(given, str) and not given.lstrip().startswith('["') else given
     if isinstance(items, list) and all(isinstance(item, str) for item in items):
@@ -26,7 +26,7 @@ def _as_lines(given: Any) -> Any:
 
 def calculate_tool(workspace: Workspace) -> Tool:
     def calculate(
-        expressions: Annotated[list[str], Field(min_length=1), BeforeValidator(_as_lines)],
+        expressions: Annotated[list[str], Field(min_length=1), BeforeValidator(as_lines)],
     ) -> ToolResult:
         lines: list[str] = []
         values: list[ResultValue] = []
@@ -53,6 +53,11 @@ def calculate_tool(workspace: Workspace) -> Tool:
 
     calculate.__doc__ = tool_description()
     return Tool.from_function(calculate, workspace)
+
+
+def result_of_line(result: Result) -> ToolResult:
+    """One line's result, apart from any call."""
+    return ToolResult(result.short_text, values=tuple(values_of(result)), table=table_of(result))
 
 
 def _line(result: Result) -> str:
