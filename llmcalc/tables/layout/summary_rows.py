@@ -27,7 +27,8 @@ class Suspect:
 
     @cached_property
     def plainly_labelled(self) -> bool:
-        return bool(_IS_PLAIN(self.label))
+        is_rating = self.label.lower() == "average" and self.words > 1 and not self.has_gap
+        return bool(_IS_PLAIN(self.label)) and not is_rating  # as in Good, Average, Poor
 
 
 @dataclass(frozen=True)

@@ -17,8 +17,9 @@ GROUPS = "area,town,x\nN,a,11\nN,b,22\n{},,33\nS,c,40\nS,d,60\n{},,100\n"
         ("x,name,email\n1,Ann,a@b\n2,Bo,b@c\n3,Cy,", "6"),
         ("k,x\na,1\nb,2\n,3\nc,5\na,1\nb,1\na,2\n,8\nd,9", "32"),
         ("k,x\nAnn,5\nMax,7\nMin,9", "21"),
+        ("who,rating,x\nAnn,Good,5\nMax,Average,8\nMin,Poor,20", "33"),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_only_real_totals_are_set_aside(reader, text, total):
     assert reader.load(text).cells("SELECT sum(x) FROM t") == [total]
