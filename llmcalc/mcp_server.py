@@ -10,7 +10,9 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from llmcalc import __version__
+from llmcalc.checks import Ledger, reviewed
 from llmcalc.config.settings import Settings
+from llmcalc.core.doubts import Doubt
 from llmcalc.core.text import printable, well_formed
 from llmcalc.core.transcript import ToolResult
 from llmcalc.events import Emit, Notice
@@ -39,6 +41,10 @@ def serve(settings: Settings, files: Sequence[str], emit: Emit) -> None:
 def build_server(workspace: Workspace, files: Sequence[str]) -> Server[Any]:
     tools = {tool.name: tool for tool in _tools(workspace, files)}
     one_at_a_time = anyio.CapacityLimiter(1)  # hosts call in parallel, and calls share their names
+    ledger = Ledger()
+
+    def run(tool: Tool, arguments: str) -> ToolResult:
+        return reviewed(tool.run(arguments), ledger)
 
     async def list_tools(context: Any, request: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in tools.values()])
@@ -47,10 +53,13 @@ def build_server(workspace: Workspace, files: Sequence[str]) -> Server[Any]:
         if call.name not in tools:
             message = f"There is no tool '{call.name}'. The tools: {', '.join(tools)}."
             raise MCPError(types.INVALID_PARAMS, printable(message))
-        run, arguments = tools[call.name].run, json.dumps(call.arguments or {})
-        result = await anyio.to_thread.run_sync(run, arguments, limiter=one_at_a_time)
+        tool, arguments = tools[call.name], json.dumps(call.arguments or {})
+        result = await anyio.to_thread.run_sync(run, tool, arguments, limiter=one_at_a_time)
         content = types.TextContent(text=well_formed(result.text))
-        return types.CallToolResult(content=[content], is_error=result.is_error)
+        fields = _doubted(content.text, result.doubts, workspace.settings.share_samples)
+        return types.CallToolResult(
+            content=[content], structured_content=fields, is_error=result.is_error
+        )
 
     return Server(
         "llmcalc",
@@ -59,6 +68,12 @@ def build_server(workspace: Workspace, files: Sequence[str]) -> Server[Any]:
         on_list_tools=list_tools,
         on_call_tool=call_tool,
     )
+
+
+def _doubted(text: str, doubts: Sequence[Doubt], quoting: bool) -> dict[str, Any] | None:
+    """It repeats the text, since some hosts give their model nothing but structured content."""
+    listed = [doubt.to_dict() | ({} if quoting else {"text": doubt.advice}) for doubt in doubts]
+    return {"text": text, "doubts": listed} if doubts else None
 
 
 def _tools(workspace: Workspace, files: Sequence[str]) -> list[Tool]:

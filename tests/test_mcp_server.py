@@ -58,6 +58,25 @@ def test_a_host_is_told_of_a_folders_unread_file_with_each_total():
     assert "c.csv could not be read" in text
 
 
+@pytest.mark.parametrize("sharing", [True, False])
+def test_a_host_gets_doubts_as_text_and_as_data(sharing):
+    Path("pets.csv").write_text("kind,fee\nFerret,12\nDog,30\n")
+
+    async def session(workspace):
+        async with Client(build_server(workspace, ["pets.csv"])) as client:
+            query = await client.call_tool("query", {"sql": "FROM pets WHERE kind = 'feret'"})
+            lines = ["a = 5", "b = a * 2", "a = 7", "b + 1"]
+            return query, await client.call_tool("calculate", {"expressions": lines})
+
+    with closing(Workspace(Settings(share_samples=sharing))) as workspace:
+        query, stale = asyncio.run(session(workspace))
+    [doubt] = query.structured_content["doubts"]
+    assert (doubt["kind"], doubt["result"]) == ("no_match", "r1")
+    assert "Doubt: No cell of pets.kind matches 'feret'" in query.content[0].text
+    assert ("Ferret" in query.model_dump_json()) == sharing
+    assert [doubt["kind"] for doubt in stale.structured_content["doubts"]] == ["stale_variable"]
+
+
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_without_files_there_is_only_the_calculator(mode):
     async def session():
