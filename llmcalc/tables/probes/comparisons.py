@@ -10,6 +10,11 @@ _UP_TO_MIDNIGHT = {"COMPARE_EQUAL", "COMPARE_LESSTHANOREQUALTO", "COMPARE_BETWEE
 
 
 def comparison_warnings(tree: Node, tables: Iterable[TableInfo]) -> Iterator[Remark]:
+    return (warning for warning, _ in faulty_comparisons(tree, tables))
+
+
+def faulty_comparisons(tree: Node, tables: Iterable[TableInfo]) -> Iterator[tuple[Remark, str]]:
+    """Each warning, with the day that is cut off at midnight, if that is the fault."""
     types = {column.name: column.type for table in tables for column in table.columns}
     for node in walk(tree):
         if node.get("class") == "COMPARISON":
@@ -22,10 +27,10 @@ def comparison_warnings(tree: Node, tables: Iterable[TableInfo]) -> Iterator[Rem
         is_day = re.fullmatch(r"\d{4}-\d\d-\d\d", texts[-1])
         if kind == "TIMESTAMP" and is_day and node["type"] in _UP_TO_MIDNIGHT:
             text = f"has times, so this misses the last day after 00:00; compare {name}::DATE"
-            yield Remark(text, column=name, warning=True)
+            yield Remark(text, column=name, warning=True), texts[-1]
         if any(_is_rounded(text, kind) for text in texts):
             text = "a number in quotes was rounded to this column's places; leave out the quotes"
-            yield Remark(text, column=name, warning=True)
+            yield Remark(text, column=name, warning=True), ""
 
 
 def _quoted(node: Node) -> str:

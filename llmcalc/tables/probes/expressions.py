@@ -16,6 +16,13 @@ AGGREGATES = {
     *("quantile_cont", "quantile_disc", "stddev", "stddev_samp", "stddev_pop", "variance"),
     *("bool_and", "bool_or", "product", "corr"),
 }
+BOUNDS = {
+    "COMPARE_GREATERTHAN": ">",
+    "COMPARE_GREATERTHANOREQUALTO": ">=",
+    "COMPARE_LESSTHAN": "<",
+    "COMPARE_LESSTHANOREQUALTO": "<=",
+}
+MIRRORED = str.maketrans("<>", "><")
 
 
 def within(part: Any) -> Iterator[Node]:

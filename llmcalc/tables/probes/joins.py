@@ -1,6 +1,7 @@
 """Joins that repeat rows, drop rows, or match nothing."""
 
 import contextlib
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -35,7 +36,10 @@ def repeated_rows(subject: Subject) -> Iterator[Doubt]:
             sources = list(dict.fromkeys(column.source for column in columns))
             if not columns or not joined.is_local(used_there):
                 continue
-            if _may_repeat(subject, joined, sources) and _repeats(subject, joined, columns, keys):
+            if not _may_repeat(subject, joined, sources):
+                continue
+            is_average = function_name(call) not in ("sum", "count")
+            if _repeats(subject, joined, columns, keys, unevenly=is_average):
                 names = listed(dict.fromkeys(_name(source) for source in sources))
                 yield subject.doubt(
                     "join_repeats",
@@ -43,6 +47,29 @@ def repeated_rows(subject: Subject) -> Iterator[Doubt]:
                     f"({columns[0].name}) takes some of them more than once.",
                     "Aggregate each table in a subquery of its own before joining, or filter with"
                     " IN (SELECT ...) in place of the join.",
+                )
+
+
+def merged_amounts(subject: Subject) -> Iterator[Doubt]:
+    """sum(DISTINCT x), the usual wrong cure for repeats, also merges rows that are only equal."""
+    if re.search(r"\b(?:distinct|different|unique)\b", subject.question, re.I):
+        return
+    for select in subject.selects:
+        for call in (call for call in select.aggregates(SUMS) if call["distinct"]):
+            column = select.column(arguments(call)[0])
+            if not column or not select.is_local(call):
+                continue
+            numbered = "SELECT *, row_number() OVER () AS _place FROM {}"
+            rows = f"count(DISTINCT {identifier(column.source.alias)}._place)"
+            with subject.reading(column.source, numbered):
+                merges = f"{rows} > count(DISTINCT {column.sql})"
+                found = subject.in_some_group(select, merges, f"{column.sql} <> 0")
+            if found:
+                yield subject.doubt(
+                    "merged_amounts",
+                    f"{function_name(call)}(DISTINCT {column.name}) takes different rows only once"
+                    " if their amounts happen to be equal.",
+                    "Leave out DISTINCT, and aggregate each table before any join.",
                 )
 
 
@@ -156,7 +183,10 @@ def _may_repeat(subject: Subject, select: Select, sources: list[Source]) -> bool
     return not reached.issuperset(select.sources)
 
 
-def _repeats(subject: Subject, select: Select, columns: list[Column], keys: list[Node]) -> bool:
+def _repeats(
+    subject: Subject, select: Select, columns: list[Column], keys: list[Node], *, unevenly: bool
+) -> bool:
+    """An average is none the worse if all the rows of its group are repeated equally often."""
     sources = list(dict.fromkeys(column.source for column in columns))
     numbers = [f"{identifier(source.alias)}._place{n}" for n, source in enumerate(sources)]
     groups = [subject.sql(key) for key in keys if "literal" not in key]
@@ -166,8 +196,12 @@ def _repeats(subject: Subject, select: Select, columns: list[Column], keys: list
             numbered = f"SELECT *, row_number() OVER () AS _place{n} FROM {{}}"
             stack.enter_context(subject.reading(source, numbered))
         rows = subject.rows(select, filled)
-    grouped = f"GROUP BY {', '.join([*numbers, *groups])} HAVING count(*) > 1"
-    return bool(subject.fetch(f"SELECT 1 {rows} {grouped} LIMIT 1", select))
+    copies = (
+        f"SELECT hash({', '.join(groups) or 1}) AS _group, count(*) AS _copies {rows}"
+        f" GROUP BY {', '.join([*numbers, '_group'])}"
+    )
+    test = f"max(_copies) > {'min(_copies)' if unevenly else 1}"
+    return bool(subject.fetch(f"SELECT 1 FROM ({copies}) GROUP BY _group HAVING {test}", select))
 
 
 def _orphans(subject: Subject, select: Select, child: Column, parent: Column) -> int:
@@ -200,11 +234,7 @@ def _orphans(subject: Subject, select: Select, child: Column, parent: Column) ->
 
 
 def _is_unique(subject: Subject, column: Column) -> bool:
-    if not (table := column.source.table):
-        return False
-    name = identifier(column.name)
-    test = f"SELECT count({name}) = count(DISTINCT {name}) FROM {identifier(table.name)}"
-    return bool(subject.fetch(test)[0][0])
+    return subject.is_unique(column.source.table, column.name)
 
 
 def _overlap(subject: Subject, one: Stored, other: Stored) -> bool:

@@ -1,10 +1,10 @@
-"""AND beside OR without brackets, where the brackets would change the result."""
+"""Filters whose logic is off: AND beside OR without brackets, and tests that no row can pass."""
 
 from collections.abc import Iterator
 
 from llmcalc.core.doubts import Doubt
-from llmcalc.tables.probes.expressions import conjuncts
-from llmcalc.tables.probes.scope import Select
+from llmcalc.tables.probes.expressions import conjuncts, constant
+from llmcalc.tables.probes.scope import Column, Select
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.sql.syntax import Node
 
@@ -27,6 +27,22 @@ def missing_brackets(subject: Subject) -> Iterator[Doubt]:
                     "The filter mixes AND with OR without brackets, so the AND applies to only one"
                     " of the alternatives.",
                     "Add brackets to say which is meant, as in (a OR b) AND c.",
+                )
+
+
+def contradiction(subject: Subject) -> Iterator[Doubt]:
+    for select in subject.selects:
+        wanted: dict[Column, str] = {}
+        for test in (test for test in select.conditions if test["type"] == "COMPARE_EQUAL"):
+            column, value = (
+                select.column(test["left"]),
+                constant(test["right"], "STRING", "INTEGER"),
+            )
+            if column and value and wanted.setdefault(column, value) != value:
+                yield subject.doubt(
+                    "and_or",
+                    f"The filter wants {column.name} to have two values at once, which no row has.",
+                    "For either value, use IN. For things with a row of each, use INTERSECT.",
                 )
 
 

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.connection import is_exact_number
 from llmcalc.tables.names import identifier
-from llmcalc.tables.probes.cells import phrases, whole_cells
+from llmcalc.tables.probes.cells import Mention, phrases, whole_cells
 from llmcalc.tables.probes.expressions import constant
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.probes.values import matches
 
+_MANY_NAMES = 100
 _YEAR = re.compile(r"(?<![\w$€£#.,])(?:19|20)\d\d(?![\w%]|[.,]\d)")
 _NEXT_PART = re.compile(
     r"[?;\n]|\.\s|\b(?:and|also|then|plus),? (?=(?:what|how|which|who|show|list|give|the)\b)", re.I
@@ -34,7 +35,10 @@ def unused_values(subject: Subject) -> Iterator[Doubt]:
 
     def is_used(value: str) -> bool:
         value = value.strip().lower()
-        return value in shown or any(value in t or (len(t) > 2 and t in value) for t in typed)
+        initials = "".join(word[0] for word in value.split()) if " " in value else None
+        if value in shown or initials in typed:
+            return True
+        return any(value in text or (len(text) > 2 and text in value) for text in typed)
 
     used = [cell for cell in cells if is_used(cell.value)]
     filtered = {str(match.stored) for match in matches(subject)}
@@ -48,9 +52,7 @@ def unused_values(subject: Subject) -> Iterator[Doubt]:
             continue
         if {word.removesuffix("s") for word in words.split()} <= schema_words:
             continue
-        table, column = identifier(cell.table), identifier(cell.column)
-        differs = f"SELECT min({column}) < max({column}) OR count({column}) < count(*) FROM {table}"
-        if _is_for_this_query(subject, cell.words, typed) and subject.fetch(differs)[0][0]:
+        if _is_for_this_query(subject, cell.words, typed) and _selects_rows(subject, cell):
             said.add(words)
             yield subject.doubt(
                 "unused_value",
@@ -87,6 +89,16 @@ def unused_years(subject: Subject) -> Iterator[Doubt]:
                     f"If the answer is only about that time, add a filter on {column.name}.",
                 )
                 return
+
+
+def _selects_rows(subject: Subject, cell: Mention) -> bool:
+    """No if every row has the value, or if a plain word only happens to be one name of many."""
+    table, column = identifier(cell.table), identifier(cell.column)
+    [(values, has_empty)] = subject.fetch(
+        f"SELECT count(DISTINCT {column}), count({column}) < count(*) FROM {table}"
+    )
+    is_plain_word = cell.words.islower() and cell.words.isalpha() and not cell.value.islower()
+    return bool(values > 1 or has_empty) and not (is_plain_word and values > _MANY_NAMES)
 
 
 def _is_for_this_query(subject: Subject, words: str, typed: list[str]) -> bool:

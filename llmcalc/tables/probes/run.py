@@ -8,6 +8,8 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.model import Options, QueryResult, TableInfo
 from llmcalc.tables.probes import (
+    counts,
+    dates,
     empties,
     joins,
     logic,
@@ -29,10 +31,17 @@ PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "unrelated join keys": joins.unrelated_keys,
     "rows that a join repeats": joins.repeated_rows,
     "missing brackets": logic.missing_brackets,
+    "a contradiction": logic.contradiction,
+    "a misread value in quotes": dates.misread_values,
+    "a wrong first or last day": dates.wrong_end,
+    "things counted twice": counts.counted_twice,
+    "unmatched rows in a count": counts.counted_absence,
+    "equal amounts merged": joins.merged_amounts,
     "a wrong bound": wording.other_bound,
     "a wrong kind of average": wording.other_average,
     "mixed units": totals.mixed_units,
     "spellings that a filter misses": values.missed_spellings,
+    "letter case in a pattern": values.missed_case,
     "spellings grouped apart": values.split_groups,
     "empty cells in a filter": empties.dropped_by_negation,
     "empty cells in a sum": empties.dropped_by_addition,
@@ -46,8 +55,7 @@ PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "repeated rows": totals.double_entries,
     "a partial period": periods.partial_period,
 }
-_MANY_ROWS = 5_000_000  # from here on, probes get only as long as the query took
-_LEAST_SECONDS = 1.0
+_MANY_ROWS = 5_000_000  # from here on, probes get time in proportion to the query's own
 _MOST_DOUBTS = 6
 
 
@@ -60,7 +68,7 @@ def probe(
 ) -> tuple[Doubt, ...]:
     seconds = options.query_seconds - inquiry.spent
     if sum(tables[name].rows for name in result.lineage.tables) > _MANY_ROWS:
-        seconds = min(seconds, max(_LEAST_SECONDS, inquiry.spent))
+        seconds = min(seconds, _share(inquiry))
     deadline = time.monotonic() + seconds
     doubts: list[Doubt] = []
     skipped: list[str] = []
@@ -80,10 +88,16 @@ def probe(
     return tuple(doubts)
 
 
+def _share(inquiry: Inquiry) -> float:
+    """A model's query gets longer: it is more often wrong, and the wait is for the model anyway."""
+    if inquiry.question.text:
+        return max(2.0, 3 * inquiry.spent)
+    return max(0.1, inquiry.spent / 5)
+
+
 def _warned(subject: Subject) -> Iterator[Doubt]:
+    """The load warnings that no probe judges better."""
     compared = set(comparison_warnings(subject.root.node, subject.tables))
-    for warning in subject.result.warnings:
-        if warning in compared:
-            yield from_warning(warning, subject.inquiry.question.quoting, "comparison")
-        elif warning.quoted or not totals.minds_units(subject, warning.column):
+    for warning in (warning for warning in subject.result.warnings if warning not in compared):
+        if warning.quoted or not totals.minds_units(subject, warning.column):
             yield from_warning(warning, subject.inquiry.question.quoting)

@@ -13,6 +13,7 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.core.text import printable
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.model import QueryResult, TableInfo, shorten
+from llmcalc.tables.names import identifier
 from llmcalc.tables.probes.inquiry import Inquiry
 from llmcalc.tables.probes.scope import Names, Select, Source
 from llmcalc.tables.sql.syntax import Node, parse, unparse
@@ -79,6 +80,16 @@ class Subject:
         rows = self.rows(select, *tests)
         found = self.fetch(f"SELECT {show} {rows} GROUP BY {keys} HAVING {having} LIMIT 1", select)
         return found[0] if found else None
+
+    def is_unique(self, table: TableInfo | None, column: str) -> bool:
+        """Whether no value of a stored column repeats. Ids mostly rise, which is quick to see."""
+        if not table:
+            return False
+        source, name = identifier(table.name), identifier(column)
+        filled = f"FROM {source} WHERE {name} IS NOT NULL"
+        falls = f"SELECT 1 {filled} QUALIFY {name} <= lag({name}) OVER () LIMIT 1"
+        test = f"SELECT count(*) = count(DISTINCT {name}) {filled}"
+        return not self.fetch(falls) or bool(self.fetch(test)[0][0])
 
     def matters(self, node: Node, other: str) -> bool:
         """Whether the result changes if the expression `other` takes the place of `node`."""

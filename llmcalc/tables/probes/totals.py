@@ -199,7 +199,7 @@ def _copies(subject: Subject, table: TableInfo) -> int:
     if not key or all(map(_is_id, table.columns)):
         return 0
     name, column = identifier(table.name), identifier(key.name)
-    if subject.fetch(f"SELECT count(DISTINCT {column}) = count(*) FROM {name}")[0][0]:
+    if subject.is_unique(table, key.name):
         return 0
     copies = f"SELECT count(*) - count(DISTINCT hash(*COLUMNS(*))), count(*) FROM {name}"
     [(count, rows)] = subject.fetch(copies)

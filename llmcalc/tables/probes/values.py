@@ -1,10 +1,12 @@
 """Text values: one that matches no cell, and one that the data spells in several ways."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.months import MONTH_NUMBERS, WEEKDAY_SPELLINGS
 from llmcalc.tables.names import identifier, literal
 from llmcalc.tables.probes.expressions import AGGREGATES, calls, constant, references, within
 from llmcalc.tables.probes.scope import Column, Select, Stored
@@ -15,6 +17,8 @@ _EQUALITIES = {
     *("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_DISTINCT_FROM", "COMPARE_NOT_DISTINCT_FROM")
 }
 _PATTERNS = {"~~": "LIKE", "!~~": "LIKE", "~~*": "ILIKE", "!~~*": "ILIKE"}
+_CALENDAR = {*MONTH_NUMBERS, *WEEKDAY_SPELLINGS}
+_LEAST_LETTERS = 3  # in a shorter pattern, the case is often meant
 _CLOSE = 0.8  # how alike two spellings of one word are
 
 
@@ -44,7 +48,7 @@ def unmatched(subject: Subject) -> Iterator[Doubt]:
     found = [t for t in tests if subject.fetch(f"SELECT 1 FROM {t.source} WHERE {t.sql} LIMIT 1")]
     for test in tests:
         hedged = any(t.stored == test.stored and _are_alike(t.text, test.text) for t in found)
-        if test in found or hedged:
+        if test in found or hedged or _is_only_absent(subject, test, found):
             continue
         text = f"No cell of {test.stored} matches {quoted(test.text)}"
         nearest = listed(map(quoted, _nearest(subject, test)))
@@ -78,6 +82,30 @@ def missed_spellings(subject: Subject) -> Iterator[Doubt]:
                 f"The filter takes {quoted(hit)} in {tests[0].stored}, but misses {others}.",
                 f"Compare {_tidied([hit, *missed], column.name)} with the value in lower case.",
                 discreet=f"The filter on {tests[0].stored} misses other spellings of its value.",
+            )
+
+
+def missed_case(subject: Subject) -> Iterator[Doubt]:
+    """LIKE finds a word in some cells, and misses it in others for its letter case."""
+    tests = list(matches(subject))
+    for test in tests:
+        if test.operator != "LIKE" or sum(map(str.isalpha, test.text)) < _LEAST_LETTERS:
+            continue
+        taken = " OR ".join(other.sql for other in tests if other.source == test.source)
+        # As a word of its own: '%Art%' is not after "party".
+        word = literal(rf"(?i)\b{re.escape(test.text.strip('% '))}\b")
+        [(hit, missed)] = subject.fetch(
+            f"SELECT bool_or({test.sql}), min({test.value}) FILTER (NOT ({taken})"
+            f" AND regexp_matches({test.value}, {word}))"
+            f" FROM {test.source} WHERE {test.value} ILIKE {literal(test.text)}"
+        )
+        if hit and missed:
+            text = f"LIKE {quoted(test.text)} misses cells of {test.stored} for their letter case"
+            yield subject.doubt(
+                "spelling_variants",
+                f"{text}, such as {quoted(missed)}.",
+                "Use ILIKE.",
+                discreet=f"{text}.",
             )
 
 
@@ -139,6 +167,17 @@ def _match(
         return None  # a day or an amount that does not occur is no misspelling
     text = {"lower": text.lower(), "upper": text.upper()}.get(change, text)
     return Match(column, stored, subject.sql(tested), operator, text)
+
+
+def _is_only_absent(subject: Subject, test: Match, found: list[Match]) -> bool:
+    """Whether it is one of a list, and no cell can be what it meant: Sunday, beside Saturday."""
+    others = [t for t in found if (t.source, t.value) == (test.source, test.value)]
+    if not others:
+        return False
+    rest = " AND ".join(f"NOT ({other.sql})" for other in others)
+    if test.text.lower() in _CALENDAR:
+        rest += f" AND lower({test.value}) LIKE '%{test.text[:3].lower()}%'"
+    return not subject.fetch(f"SELECT 1 FROM {test.source} WHERE {rest} LIMIT 1")
 
 
 def _nearest(subject: Subject, test: Match) -> list[str]:

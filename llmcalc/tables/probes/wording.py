@@ -7,18 +7,12 @@ from decimal import Decimal
 from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.scales import SCALE_LETTERS, SCALES, SMALL_NUMBERS
-from llmcalc.tables.probes.expressions import AVERAGES, constant
+from llmcalc.tables.probes.expressions import AVERAGES, BOUNDS, MIRRORED, constant
 from llmcalc.tables.probes.subject import Subject, replaced
 from llmcalc.tables.sql.syntax import function_name, is_median
 
-_OPERATORS = {
-    ">": "COMPARE_GREATERTHAN",
-    ">=": "COMPARE_GREATERTHANOREQUALTO",
-    "<": "COMPARE_LESSTHAN",
-    "<=": "COMPARE_LESSTHANOREQUALTO",
-}
+_OPERATORS = {sign: kind for kind, sign in BOUNDS.items()}
 _NEAR_MISS = {">": ">=", ">=": ">", "<": "<=", "<=": "<"}
-_MIRRORED = str.maketrans("<>", "><")
 _MORE = "(?:more|greater|higher|larger|bigger|longer|older|later|heavier)"
 _LESS = "(?:less|fewer|lower|smaller|shorter|younger|earlier|cheaper|lighter)"
 _BEFORE = {
@@ -40,12 +34,11 @@ _NUMBER = re.compile(
 
 def other_bound(subject: Subject) -> Iterator[Doubt]:
     bounds = list(_bounds(subject.question))
-    signs = {kind: sign for sign, kind in _OPERATORS.items()}
     for node in (part for select in subject.selects for part in select.parts) if bounds else ():
-        if node.get("class") != "COMPARISON" or node["type"] not in signs:
+        if node.get("class") != "COMPARISON" or node["type"] not in BOUNDS:
             continue
-        sign = signs[node["type"]]
-        for side, used in (("right", sign), ("left", sign.translate(_MIRRORED))):
+        sign = BOUNDS[node["type"]]
+        for side, used in (("right", sign), ("left", sign.translate(MIRRORED))):
             typed = constant(node[side], "INTEGER", "NUMERIC")
             asked = {s: words for value, s, words in bounds if typed and value == Decimal(typed)}
             if used in asked or not (words := asked.get(_NEAR_MISS[used])):

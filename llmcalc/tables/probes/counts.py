@@ -1,0 +1,82 @@
+"""Counts of the wrong thing: rows in place of what they are about, or rows that are not there."""
+
+import re
+from collections.abc import Iterator
+
+from llmcalc.core.doubts import Doubt
+from llmcalc.tables.probes.expressions import COUNTS, calls, conjuncts, references
+from llmcalc.tables.probes.scope import Column, Select
+from llmcalc.tables.probes.subject import Subject
+from llmcalc.tables.sql.syntax import arguments
+
+_LINKS = "of|in|on|at|for|per|by|from|with|the|do|does|did|is|are|was|were|has|have|had|times"
+# Up to two words may come before the plural: "how many different paying customers".
+_COUNTED = re.compile(
+    rf"\b(?:how many|number of)((?: (?!(?:{_LINKS})\b)\w+){{0,2}}?) (?!(?:{_LINKS})\b)(\w+s)\b",
+    re.I,
+)
+_DIFFERENT = re.compile(r"\b(?:different|distinct|unique)\b", re.I)
+_ID_ENDINGS = ("id", "no", "num", "number", "ref")
+
+
+def counted_twice(subject: Subject) -> Iterator[Doubt]:
+    """The question counts things that the data names, and some of them have several rows."""
+    asked = _COUNTED.findall(subject.question)
+    select = subject.root
+    counts = calls(select.node.get("select_list"), COUNTS)
+    if len(asked) != 1 or len(counts) != 1 or counts[0]["distinct"] or counts[0]["filter"]:
+        return
+    if any(not select.column(a) and references(a) for a in arguments(counts[0])):
+        return
+    [(before, plural)] = asked
+    identity = _identity(select, plural.lower(), bool(_DIFFERENT.search(before)))
+    if not identity:
+        return
+    if len(select.sources) == 1 and subject.is_unique(identity.source.table, identity.name):
+        return
+    once = f"count(DISTINCT {identity.sql})"
+    repeats = subject.in_some_group(select, f"count({identity.sql}) > {once}")
+    if repeats and subject.matters(counts[0], once):
+        name = "their key" if identity.name == "rowid" else identity.name
+        yield subject.doubt(
+            "counted_twice",
+            f"The question counts {plural}, but the query counts rows, and some {plural} have"
+            " several.",
+            f"To count each once, use count(DISTINCT ...) on {name}.",
+        )
+
+
+def counted_absence(subject: Subject) -> Iterator[Doubt]:
+    """count(*) over a LEFT JOIN gives 1 for a row that has no match."""
+    for select in subject.selects:
+        counts = [call for call in select.aggregates(COUNTS) if not references(call)]
+        for join, left, right in select.joins if counts else ():
+            keys = select.columns(select.keys)
+            if join["join_type"] != "LEFT" or not keys or any(k.source not in left for k in keys):
+                continue
+            if any(column.source in right for column in select.columns(select.conditions)):
+                continue  # the unmatched rows are gone, or are just those that are wanted
+            linked = select.columns(conjuncts(join["condition"])[:1])
+            linked += [Column(right[0], name.lower()) for name in join["using_columns"]]
+            key = next((column for column in linked if column.source in right), None)
+            if not key or not key.source.table or subject.is_unique(key.source.table, key.name):
+                continue  # in a look-up, it is the rows on the left that are counted
+            if subject.matters(counts[0], f"count({key.sql})"):
+                yield subject.doubt(
+                    "counted_absence",
+                    "count(*) after a LEFT JOIN counts 1 for a row that has no match.",
+                    f"Use count({key.source.alias}.{key.name}), which counts 0 there.",
+                )
+
+
+def _identity(select: Select, plural: str, is_any_column: bool) -> Column | None:
+    """What tells one of these things from another: a row of their table, or their id."""
+    nouns = {plural, plural[:-1], plural.removesuffix("es"), re.sub("ies$", "y", plural)}
+    for source in select.sources:
+        if source.table and source.table.name in nouns:
+            is_joined = len(select.sources) > 1 and source.table.storage == "memory"
+            return Column(source, "rowid") if is_joined else None
+    endings = (*_ID_ENDINGS, "", "name", "code") if is_any_column else _ID_ENDINGS
+    wanted = {noun + ending for noun in nouns for ending in endings}
+    columns = (Column(source, name) for source in select.sources for name in source.outputs)
+    return next((column for column in columns if column.name.replace("_", "") in wanted), None)
