@@ -1,6 +1,8 @@
 """Facts of the calendar and of units, which nobody would dispute."""
 
 import re
+from contextlib import suppress
+from datetime import date, timedelta
 from decimal import Decimal
 
 from llmcalc.figures.arithmetic import parse
@@ -14,6 +16,9 @@ _METRIC = (
     r"|(?:\b|\d)(?:[kmg][gmlwb]h?|k)\b"
 )
 _IMPERIAL = r"inch|f[eo][eo]t|yard|mile|pound|ounce|gallon|\b(?:ft|lbs?|oz|mph)\b"
+_OWN_PERIODS = (
+    r"fiscal|financial|\bfy|(?:tax|school|academic) year|season|spring|summer|autumn|winter"
+)
 # Each number is a fact only where the user speaks of such things. Elsewhere 60 may be a price.
 _FACTS = {
     _YEARS: "12 52 365 365.25 366",
@@ -32,7 +37,9 @@ _FACTS = {
 def facts_for(text: str) -> set[Decimal]:
     """The numbers that are facts about what `text` speaks of."""
     text = text.lower()
-    found = (numbers for words, numbers in _FACTS.items() if re.search(words, text))
+    found = [numbers for words, numbers in _FACTS.items() if re.search(words, text)]
+    if not re.search(_OWN_PERIODS, text):
+        found += re.findall(r"\b(?:19|20)\d\d\b", text)  # a year stands for its months' ends
     return {Decimal(number) for numbers in found for number in numbers.split()}
 
 
@@ -42,7 +49,16 @@ def disputable(lineage: Lineage, facts: set[Decimal]) -> tuple[str, ...]:
     return tuple(
         text
         for text in lineage.assumptions
-        if (number := parse(text)) not in facts
+        if ((number := parse(text)) not in facts and not _bounds_a_month(text, facts))
         or text in lineage.slips
         or (is_rate and number is not None and number < 30)
     )
+
+
+def _bounds_a_month(text: str, facts: set[Decimal]) -> bool:
+    """Whether it is a date such as 2025-04-01, where a month of a year that the user named ends."""
+    with suppress(ValueError, OverflowError):
+        day = date.fromisoformat(text if "-" in text else "")
+        sides = [(day, day + timedelta(step)) for step in (-1, 1)]
+        return any(a.month != b.month and {a.year, b.year} & facts for a, b in sides)
+    return False

@@ -58,6 +58,21 @@ def test_only_what_a_user_might_dispute_is_named(talk, question, line, named):
 
 
 @pytest.mark.parametrize(
+    ("question", "end", "named"),
+    [
+        ("Units in Q1 2025?", "2025-04-01", ()),
+        ("Units until the end of 2024?", "2025-01-01", ()),
+        ("Units in Q1 2025?", "2025-03-20", ("2025-03-20",)),
+        ("Units in fiscal 2025?", "2025-04-01", ("2025-04-01",)),
+        ("Units early on?", "2025-04-01", ("2025-04-01",)),
+    ],
+)
+def test_where_a_named_period_ends_is_a_fact(data, question, end, named):
+    talk = data(f"SELECT sum(units) AS n FROM sales WHERE day < '{end}'", question=question)
+    assert talk.last(talk.result.values[0].text).disputable == named
+
+
+@pytest.mark.parametrize(
     ("lines", "answer", "has_tick"),
     [
         ([], "410 and 275 make 695, and 410 is 59.9% of it.", False),
