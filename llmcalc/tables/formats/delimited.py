@@ -8,8 +8,8 @@ from pathlib import Path
 
 from llmcalc.tables.columns.profile import is_figure
 from llmcalc.tables.formats.separators import find_separator, named_separator
-from llmcalc.tables.layout.finder import find_table, only_columns, read_head
-from llmcalc.tables.layout.grid import LONGEST_ROW, Grid, Row, read_csv, scratch_path
+from llmcalc.tables.layout.finder import find_table, read_head
+from llmcalc.tables.layout.grid import LONGEST_ROW, Grid, Layouts, Row, Scan, scratch_path
 from llmcalc.tables.layout.headings import HEAD_ROWS, find_headings
 from llmcalc.tables.layout.rows import filled, tidy
 from llmcalc.tables.model import Options, Remark, TableError
@@ -22,9 +22,11 @@ _FILE_MARKS = "\ufeff\x1a"  # where a file starts or ends; joining files leaves 
 csv.field_size_limit(LONGEST_ROW // 2)
 
 
-def read_delimited(path: Path, options: Options) -> Grid:
-    """The table in a UTF-8 file."""
+def read_delimited(path: Path, options: Options, layouts: Layouts | None = None) -> Grid:
+    """The table in a UTF-8 file. With `layouts`, it is one of many that are large together."""
     file = _File(_without_line_quotes(path), options)
+    if layouts is not None:
+        return file.like_others(layouts) or file.row_by_row()
     return (file.in_place() if path.stat().st_size >= IN_PLACE_BYTES else None) or file.row_by_row()
 
 
@@ -61,6 +63,7 @@ class _File:
             self._separator = named_separator(options.separator)
         else:
             self._separator = declared[1] if declared else find_separator(lines)
+        self._first_line = lines[0] if lines else ""
         self._line_end = lines[0][-1] if lines else "\n"
         self._lines_read = 0
         self._remarks: list[Remark] = []
@@ -82,6 +85,20 @@ class _File:
             return grid
         raise TableError("it is empty")
 
+    def like_others(self, layouts: Layouts) -> Grid | None:
+        """Under the same line of headings as an earlier file, its rows go on where those end."""
+        key = (self._first_line, self._has_quotes())
+        known = layouts.get(key)
+        if known is None or known.direct is None:
+            grid = self.in_place() if self._first_line else None
+            if grid and grid.direct and grid.direct[0].skip == 1 and not grid.remarks:
+                layouts[key] = grid
+            return grid
+        scan = known.direct[0]
+        if scan.separator != self._separator or not self._ends_with_data(scan.width):
+            return None
+        return self._scanned(known.headers, scan, [])
+
     def in_place(self) -> Grid | None:
         """None if the file's start or end shows that it is not a plain rectangle."""
         try:
@@ -98,7 +115,6 @@ class _File:
             return None
         headers = headings.headers or [""] * width
         places = [p for p in range(width) if headers[p] or any(row[p:][:1] != [""] for row in head)]
-        source = read_csv(self._path, width, self._separator, f"skip = {headings.start}")
         # A row that Python would treat specially is an error, which brings in the fallback.
         odd = [f"c{place} NOT NULL" for place in range(width) if place not in places]
         # That is a row with nothing after its first cell, which may name a section.
@@ -110,10 +126,15 @@ class _File:
             line_end, separator = literal(self._line_end), literal(self._separator)
             odd += [f"contains(c{p}, {line_end}) AND contains(c{p}, {separator})" for p in places]
         test = f"CASE WHEN {' OR '.join(odd)} THEN error('an irregular row') ELSE true END"
+        scan = Scan(width, self._separator, headings.start, tuple(places), test)
+        return self._scanned([headers[place] for place in places], scan, headings.remarks)
+
+    def _scanned(self, headers: list[str], scan: Scan, remarks: list[Remark]) -> Grid:
         return Grid(
-            [headers[place] for place in places],
-            only_columns(source, places, test),
-            headings.remarks,
+            headers,
+            scan.of([self._path]),
+            remarks,
+            direct=(scan, self._path),
             separator=self._separator,
             laid_out=True,
             fallback=self.row_by_row,

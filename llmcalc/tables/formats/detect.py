@@ -8,7 +8,7 @@ from pathlib import Path
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.formats.decoding import to_utf8
 from llmcalc.tables.formats.delimited import read_delimited
-from llmcalc.tables.layout.grid import Contents, scratch_path
+from llmcalc.tables.layout.grid import Contents, Layouts, scratch_path
 from llmcalc.tables.model import Options, TableError
 
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
@@ -20,7 +20,9 @@ _MARKUP_START = re.compile(
 )
 
 
-def read_file(db: Connection, path: Path, source: str, options: Options) -> Contents:
+def read_file(
+    db: Connection, path: Path, source: str, options: Options, layouts: Layouts | None = None
+) -> Contents:
     if _start(path).startswith(b"\x1f\x8b"):
         path = _gunzipped(path, options)
     start = _start(path)
@@ -39,10 +41,10 @@ def read_file(db: Connection, path: Path, source: str, options: Options) -> Cont
         from llmcalc.tables.formats.stores import read_sqlite
 
         return read_sqlite(path)
-    return _read_text(path, source, options)
+    return _read_text(path, source, options, layouts)
 
 
-def _read_text(path: Path, source: str, options: Options) -> Contents:
+def _read_text(path: Path, source: str, options: Options, layouts: Layouts | None) -> Contents:
     path, remarks = to_utf8(path, options.encoding)
     start = _start(path).decode("utf-8", "replace")
     if _MARKUP_START.match(start):
@@ -54,7 +56,7 @@ def _read_text(path: Path, source: str, options: Options) -> Contents:
 
         contents = read_json(path, options)
     else:
-        contents = Contents([read_delimited(path, options)])
+        contents = Contents([read_delimited(path, options, layouts)])
     for grid in contents.grids:
         grid.remarks[:0] = remarks
     return contents

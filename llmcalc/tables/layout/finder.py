@@ -36,7 +36,7 @@ def find_table(
     has_sections = bool(body.sections.names) and not body.sections.is_outline
     return Grid(
         [body.headers[place] for place in places] + ["section"] * has_sections,
-        only_columns(source, places + [body.width] * has_sections),
+        _only_columns(source, places + [body.width] * has_sections),
         [*headings.remarks, *body.remarks()],
         laid_out=True,
         hints={new: hints[place] for new, place in enumerate(places) if hints and place in hints},
@@ -53,9 +53,9 @@ def read_head(rows: Iterator[Row], header_row: int) -> list[Row]:
     return head + list(itertools.islice(rows, max(header_row, 0) + HEAD_ROWS))
 
 
-def only_columns(source: str, places: list[int], test: str = "true") -> str:
+def _only_columns(source: str, places: list[int]) -> str:
     cells = ", ".join(f"c{place} AS c{new}" for new, place in enumerate(places))
-    return f"(SELECT {cells} FROM (FROM {source} WHERE {test}))"
+    return f"(SELECT {cells} FROM {source})"
 
 
 class _Body:

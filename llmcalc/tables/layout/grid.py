@@ -8,7 +8,7 @@ from pathlib import Path
 
 from llmcalc.core.kinds import Kind
 from llmcalc.tables.model import Outline, Remark
-from llmcalc.tables.names import literal
+from llmcalc.tables.names import literal, literals
 
 Row = list[str]
 
@@ -30,6 +30,24 @@ class Hint:
     remarks: list[Remark] = field(default_factory=list)
 
 
+@dataclass(frozen=True)
+class Scan:
+    """How DuckDB reads a regular delimited file by itself."""
+
+    width: int
+    separator: str
+    skip: int
+    places: tuple[int, ...]  # the fields that are columns
+    test: str  # SQL that fails on an irregular row
+
+    def of(self, paths: Sequence[Path]) -> str:
+        """SQL for the rows of these files, each with the place of its file as `file_index`."""
+        cells = ", ".join(f"c{place} AS c{new}" for new, place in enumerate(self.places))
+        rows = read_csv(paths, self.width, self.separator, f"skip = {self.skip}")
+        rows = f"SELECT *, file_index FROM {rows} WHERE {self.test}"
+        return f"(SELECT {cells}, file_index FROM ({rows}))"
+
+
 @dataclass
 class Grid:
     headers: list[str]
@@ -43,6 +61,11 @@ class Grid:
     has_sections: bool = False  # the last column names them, and is not the file's own
     # A big file is first read directly, assuming a regular layout. This is the slower fallback.
     fallback: Callable[[], "Grid"] | None = None
+    direct: tuple[Scan, Path] | None = None  # what `source` does then
+
+
+# Files that are read together, by their first line and whether they hold any quotes.
+Layouts = dict[tuple[str, bool], Grid]
 
 
 @dataclass
@@ -58,15 +81,15 @@ def spool(rows: Iterable[Sequence[object]], width: int, folder: Path) -> str:
     path = scratch_path(folder)
     with path.open("w", encoding="utf-8", errors="replace", newline="") as out:
         csv.writer(out, quoting=csv.QUOTE_ALL).writerows(rows)
-    return read_csv(path, width, ",", options="new_line = '\\r\\n', parallel = false")
+    return read_csv([path], width, ",", options="new_line = '\\r\\n', parallel = false")
 
 
-def read_csv(path: Path, width: int, separator: str, options: str) -> str:
+def read_csv(paths: Sequence[Path], width: int, separator: str, options: str) -> str:
     columns = ", ".join(f"c{place}: 'VARCHAR'" for place in range(width))
-    return f"""read_csv({literal(path)}, columns = {{{columns}}}, delim = {literal(separator)},
-        quote = '"', escape = '"', header = false, auto_detect = false, compression = 'none',
-        hive_partitioning = false, max_line_size = {LONGEST_ROW}, buffer_size = {LONGEST_ROW},
-        {options})"""
+    return f"""read_csv([{literals(paths)}], columns = {{{columns}}}, header = false,
+        delim = {literal(separator)}, quote = '"', escape = '"', auto_detect = false,
+        compression = 'none', hive_partitioning = false, max_line_size = {LONGEST_ROW},
+        buffer_size = {LONGEST_ROW}, {options})"""
 
 
 def stored_number(number: float) -> str:

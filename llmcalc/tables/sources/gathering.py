@@ -9,12 +9,13 @@ from pathlib import PurePath
 import duckdb
 
 from llmcalc.tables.connection import Connection
+from llmcalc.tables.formats import delimited
 from llmcalc.tables.formats.detect import read_file
 from llmcalc.tables.formats.stores import View, parquet_table, parquet_types, read_duckdb
-from llmcalc.tables.layout.grid import Contents, Grid
+from llmcalc.tables.layout.grid import Contents, Grid, Layouts
 from llmcalc.tables.model import Options, Remark, TableError, counted
 from llmcalc.tables.names import plain_name
-from llmcalc.tables.sources.batch import Batch, Member, partitions_of, stem_of, store_of
+from llmcalc.tables.sources.batch import Batch, Member, partitions_of, stamp_of, stem_of, store_of
 from llmcalc.tables.sources.union import Union
 
 _NAMED_FAILURES = 5
@@ -32,7 +33,9 @@ class Group:
     grid: Grid | None = None
 
 
-def read_one(db: Connection, member: Member, options: Options) -> Contents:
+def read_one(
+    db: Connection, member: Member, options: Options, layouts: Layouts | None = None
+) -> Contents:
     if member.has_changed:
         raise TableError(_CHANGED)
     match store_of(member.path):
@@ -41,11 +44,12 @@ def read_one(db: Connection, member: Member, options: Options) -> Contents:
         case "parquet":
             member = replace(member, name="")  # the folders above a lone file are no partitions
             return Contents([parquet_table(db, {member: parquet_types(db, member)}, options)])
-    return read_file(db, member.path, member.name, options)
+    return read_file(db, member.path, member.name, options, layouts)
 
 
 class Gathering:
-    def __init__(self, db: Connection, options: Options) -> None:
+    def __init__(self, db: Connection, options: Options, *, hopeful: bool) -> None:
+        self._hopeful = hopeful  # see `Union`
         self._db = db
         self._options = options
         self._groups: dict[Hashable, Group] = {}
@@ -57,9 +61,11 @@ class Gathering:
         """The group with most files comes first."""
         unread = dict(batch.unread)
         self.remarks += batch.remarks
+        size = sum(stamp_of(member.path)[0] for member in batch.members)
+        layouts: Layouts | None = {} if size >= delimited.IN_PLACE_BYTES else None
         for member in batch.members:
             try:
-                self._add(member)
+                self._add(member, layouts)
             except (TableError, duckdb.Error) as error:
                 unread[member.name] = str(error).partition("\n")[0]
         for key, union in self._unions.items():
@@ -82,7 +88,7 @@ class Gathering:
         for union in self._unions.values():
             union.drop()
 
-    def _add(self, member: Member) -> None:
+    def _add(self, member: Member, layouts: Layouts | None) -> None:
         if not member.has_changed and store_of(member.path) == "parquet":
             types = parquet_types(self._db, member)
             keys = [folder.partition("=")[0] for folder in partitions_of(member.name)]
@@ -90,7 +96,7 @@ class Gathering:
             self._parquet.setdefault(key, {})[member] = types
             self._join(key, [*types, *keys], member, "")
             return
-        contents = read_one(self._db, member, self._options)
+        contents = read_one(self._db, member, self._options, layouts)
         if not contents.grids:
             raise TableError("it holds no list of records")
         self.remarks += [replace(r, text=f"{member.name}: {r.text}") for r in contents.remarks]
@@ -104,7 +110,8 @@ class Gathering:
             # Sheets such as Budget and Actual share their headings, but are not one table.
             key = (frozenset(labels), grid.part if alike[frozenset(labels)] > 1 else "")
             if key not in self._unions:
-                self._unions[key] = Union(self._db, f"_union{len(self._unions)}", grid.headers)
+                table = f"_union{len(self._unions)}"
+                self._unions[key] = Union(self._db, table, grid.headers, self._hopeful)
             union = self._unions[key]
             try:
                 union.add(member.name, grid, [*map(labels.index, _labels(union.headers))])

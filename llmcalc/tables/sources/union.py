@@ -1,18 +1,18 @@
-"""In the worker: the rows of many files as one table, and the checks that such a table needs."""
+"""In the worker: the rows of many files as one table."""
 
 import re
 from dataclasses import dataclass, field, replace
+from itertools import groupby
 
 import duckdb
 
-from llmcalc.tables.connection import Connection, column_types, is_exact_number, one_row
+from llmcalc.tables.connection import Connection
 from llmcalc.tables.formats.stores import SOURCE_FILE
 from llmcalc.tables.layout.grid import STORED_NUMBER, Grid, Hint
-from llmcalc.tables.layout.totals import Totals, find_totals
 from llmcalc.tables.model import Remark, TableError, counted
-from llmcalc.tables.names import identifier, literal, literals
+from llmcalc.tables.names import literal, literals
 
-_ONE_FILE = "_one_file"
+_AT_ONCE = 200  # queries in one UNION ALL
 _WITH_COMMA = r"-?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?"
 
 
@@ -23,10 +23,38 @@ class Joined(Grid):
     files: dict[str, str] = field(default_factory=dict)  # the names, by tag
 
 
-class Union:
-    """Collects cells as text, so that types are inferred over all the files."""
+@dataclass(frozen=True)
+class _Part:
+    grid: Grid
+    places: list[int]
+    tag: str
 
-    def __init__(self, db: Connection, table: str, headers: list[str]) -> None:
+    def layout(self) -> object:
+        """Equal for files that one scan can read."""
+        return (self.grid.direct[0], self.places) if self.grid.direct else self.tag
+
+
+def _rows_of(parts: list[_Part]) -> str:
+    first = parts[0]
+    source, tag = first.grid.source, literal(first.tag)
+    if first.grid.direct:
+        paths = [part.grid.direct[1] for part in parts if part.grid.direct]
+        source = first.grid.direct[0].of(paths)
+        tag = f"[{literals(part.tag for part in parts)}][file_index::INT + 1]"
+    cells = [*(f"c{place}" for place in first.places), tag]
+    return f"SELECT {', '.join(f'{cell} AS c{n}' for n, cell in enumerate(cells))} FROM {source}"
+
+
+class Union:
+    """Collects cells as text, so that types are inferred over all the files.
+
+    If it is `hopeful`, no row is read yet. That is several times quicker, but an irregular row
+    then raises DuckDB's error as the table is built.
+    """
+
+    def __init__(self, db: Connection, table: str, headers: list[str], hopeful: bool) -> None:
+        self._hopeful = hopeful
+        self._pending: list[_Part] = []
         self._db = db
         self._table = table
         self.headers = headers
@@ -37,17 +65,11 @@ class Union:
 
     def add(self, file: str, grid: Grid, places: list[int]) -> None:
         """`places` says where `grid` has each of our columns."""
-        cells = [*(f"c{place}" for place in places), literal(_tag(len(self._grids)))]
-        insert = f"INSERT INTO {self._table} SELECT {', '.join(cells)} FROM "
-        try:
-            self._db.execute(insert + grid.source)
-        except duckdb.InvalidInputException:
-            if grid.fallback is None:
-                raise
-            headers, grid = grid.headers, grid.fallback()
-            if grid.headers != headers:
-                raise TableError("a row far down has more columns than its headings") from None
-            self._db.execute(insert + grid.source)
+        part = _Part(grid, places, _tag(len(self._grids)))
+        if self._hopeful:
+            self._pending.append(part)
+        else:
+            grid = self._insert(part)
         self._grids[file] = grid
         for ours, place in enumerate(places):
             if hint := grid.hints.get(place):
@@ -55,13 +77,17 @@ class Union:
 
     def grid(self) -> Joined:
         separators = {grid.separator for grid in self._grids.values()}
+        queries = [_rows_of(list(parts)) for _, parts in groupby(self._pending, _Part.layout)]
+        while len(queries) > _AT_ONCE or (queries and len(separators) > 1):
+            self._db.execute(f"INSERT INTO {self._table} {' UNION ALL '.join(queries[:_AT_ONCE])}")
+            del queries[:_AT_ONCE]
         if len(separators) > 1:  # other programs wrote them, perhaps for other countries
             for place in range(len(self.headers)):
                 self._settle_decimal_commas(f"c{place}")
         joined = Joined(
             [*self.headers, SOURCE_FILE],
-            self._table,
-            _by_file({file: grid.remarks for file, grid in self._grids.items()}),
+            f"({' UNION ALL '.join([f'FROM {self._table}', *queries])})",
+            by_file({file: grid.remarks for file, grid in self._grids.items()}),
             separator=separators.pop() if len(separators) == 1 else "",
             laid_out=any(grid.laid_out for grid in self._grids.values()),
             hints=self._hints,
@@ -71,6 +97,18 @@ class Union:
 
     def drop(self) -> None:
         self._db.execute(f"DROP TABLE IF EXISTS {self._table}")
+
+    def _insert(self, part: _Part) -> Grid:
+        try:
+            self._db.execute(f"INSERT INTO {self._table} {_rows_of([part])}")
+        except duckdb.InvalidInputException:
+            if part.grid.fallback is None:
+                raise
+            grid = part.grid.fallback()
+            if grid.headers != part.grid.headers:
+                raise TableError("a row far down has more columns than its headings") from None
+            return self._insert(replace(part, grid=grid))
+        return part.grid
 
     def _settle_decimal_commas(self, cell: str) -> None:
         """A column is read with one decimal mark, but one file may have 1,5 and another 1.5."""
@@ -86,77 +124,6 @@ class Union:
             SET {cell} = '{STORED_NUMBER}' || replace(replace({cell}, '.', ''), ',', '.')
             WHERE {cell} <> '' AND {tag} IN (SELECT {tag} FROM files WHERE has_comma)
                 AND (SELECT bool_or(has_point) FROM files)""")
-
-
-def totals_by_file(grid: Joined, db: Connection, table: str, rows: int) -> Totals:
-    """A total row adds up the rows of its own file, so each file is searched by itself."""
-    types = {identifier(name): kind for name, kind in column_types(db, table).items()}
-    tag = list(types)[len(grid.headers) - 1]
-    del types[tag]
-    overall = find_totals(db, table, rows)
-    # To save time, a file is passed over if nothing at all marks it: no label in the whole table,
-    # no row with figures alone, and a last row that is as full as any and no sum.
-    numeric = [name for name, kind in types.items() if is_exact_number(kind)]
-    gaps = f"{len(types)} - list_count([{', '.join(f'if({n} NOT NULL, 1, NULL)' for n in types)}])"
-    bare = " AND ".join(f"{name} IS NULL" for name in types if name not in numeric) or "false"
-    signs = [
-        str(bool(overall.rows or overall.remarks)),
-        f"bool_or({bare})",
-        f"arg_max({gaps}, rowid) > min({gaps})",
-        *(
-            f"abs(2 * arg_max({n}::DOUBLE, rowid) / nullif(sum({n}::DOUBLE), 0) - 1) < 1e-3"
-            for n in numeric
-        ),
-    ]
-    found, remarks = Totals(), {}
-    for file, start, count in db.execute(
-        f"SELECT {tag}, min(rowid), count(*) FROM {table} GROUP BY 1"
-        f" HAVING {' OR '.join(signs)} ORDER BY 2"
-    ).fetchall():
-        db.execute(
-            f"CREATE OR REPLACE TABLE {_ONE_FILE} AS SELECT * EXCLUDE ({tag}) FROM {table}"
-            f" WHERE rowid BETWEEN {start} AND {start + count - 1}"
-        )
-        own = find_totals(db, _ONE_FILE, count)
-        found.rows += [start + row for row in own.rows]
-        remarks[grid.files[file]] = own.remarks
-    db.execute(f"DROP TABLE IF EXISTS {_ONE_FILE}")
-    found.remarks = _by_file(remarks)
-    return found if found.rows or found.remarks else overall
-
-
-def name_files(db: Connection, table: str, column: str, grid: Joined) -> None:
-    """Put the files' names in the place of their tags."""
-    name = identifier(column)
-    db.execute(
-        f"ALTER TABLE {table} ALTER {name} TYPE VARCHAR USING"
-        f" [{literals(grid.files.values())}][list_position([{literals(grid.files)}], {name})]"
-    )
-
-
-def repeats(db: Connection, table: str, column: str) -> list[Remark]:
-    """A warning of rows that stand in more than one file, as in exports whose dates overlap."""
-    file = identifier(column)
-    cells = ", ".join(identifier(name) for name in column_types(db, table) if name != column)
-    count, files = one_row(
-        db,
-        f"""WITH alike AS (SELECT hash({cells}) FROM {table} GROUP BY 1 HAVING count(*) > 1),
-        in_files AS (
-            SELECT row({cells}) AS cells, {file} AS file, count(*) AS times FROM {table}
-            WHERE hash({cells}) IN (FROM alike) GROUP BY ALL
-        ), shared AS (
-            SELECT sum(times) - max(times) AS extra, min(file) || ' and ' || max(file) AS pair
-            FROM in_files GROUP BY cells HAVING count(*) > 1
-        )
-        SELECT sum(extra), list_sort(list(DISTINCT pair))[:3] FROM shared""",
-    )
-    if not count:
-        return []
-    text = (
-        f"kept {counted(count, 'row')} that another file has too ({'; '.join(files)}); if the"
-        " files overlap, totals count those twice"
-    )
-    return [Remark(text, warning=True)]
 
 
 def _combined(first: Hint, second: Hint) -> Hint:
@@ -175,7 +142,7 @@ def _tag(number: int) -> str:
     return "file " + str(number).translate(str.maketrans("0123456789", "bcdfghjkmp"))
 
 
-def _by_file(remarks: dict[str, list[Remark]]) -> list[Remark]:
+def by_file(remarks: dict[str, list[Remark]]) -> list[Remark]:
     """Each file's remarks under its name. Those that differ only in their numbers are said once."""
     alike: dict[tuple[str, str, bool], dict[str, Remark]] = {}
     for file, own in remarks.items():

@@ -11,7 +11,8 @@ from llmcalc.tables.formats.stores import View
 from llmcalc.tables.layout.grid import Grid
 from llmcalc.tables.model import Options, Remark, TableInfo
 from llmcalc.tables.names import identifier
-from llmcalc.tables.sources.union import Joined, name_files, repeats, totals_by_file
+from llmcalc.tables.sources.joined import name_files, repeats, totals_by_file
+from llmcalc.tables.sources.union import Joined
 from llmcalc.tables.worker.build import Builder
 
 

@@ -7,6 +7,8 @@ from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
+import duckdb
+
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.connection import connect, fetch_cells, limit_memory, one_row
@@ -62,8 +64,14 @@ class TableEngine:
         return loaded
 
     def load_many(self, batch: Batch, loaded: Loaded) -> Loaded:
+        try:
+            return self._load_many(batch, loaded, hopeful=True)
+        except duckdb.Error:  # some file is not as regular as it began
+            return self._load_many(batch, loaded, hopeful=False)
+
+    def _load_many(self, batch: Batch, loaded: Loaded, *, hopeful: bool) -> Loaded:
         options = self._prepare(loaded)
-        with closing(Gathering(self._db, options)) as gathering:
+        with closing(Gathering(self._db, options, hopeful=hopeful)) as gathering:
             wanted = [
                 Wanted(self._table_name(group.title or loaded.name), group.grid, len(group.files))
                 for group in gathering.read(batch)

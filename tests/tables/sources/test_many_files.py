@@ -3,6 +3,7 @@
 import os
 import zipfile
 from contextlib import closing
+from dataclasses import fields
 from datetime import date
 from decimal import Decimal
 from pathlib import Path
@@ -11,7 +12,11 @@ import pytest
 
 from llmcalc.config.settings import Settings
 from llmcalc.tables import Database, TableError
+from llmcalc.tables.formats import delimited
+from llmcalc.tables.model import Loaded, Options
+from llmcalc.tables.sources.batch import Batch, Member
 from llmcalc.tables.sources.find import find_source, split_name
+from llmcalc.tables.worker.engine import TableEngine
 
 JANUARY = "Date,Payee,Amount\n01/02/2024,Rent,10.10\n03/02/2024,Food,0.20\n"
 FEBRUARY = "amount;DATE;payee\n5;27/02/2024;Bus\n"
@@ -121,6 +126,33 @@ def test_each_file_may_have_its_own_title_and_total_row(database, label):
         total_2024_csv="item,amount\nhat,100.00\n",
     )
     assert total(database, database.load("totals").tables[0]) == (Decimal("131.85"), "")
+
+
+@pytest.mark.parametrize(
+    ("odd", "amount", "warning"),
+    [
+        ("item,amount\nd,8\ne,16\n", 24, ""),
+        ("AMOUNT,Item\n8,d\n16,e\n", 24, ""),
+        ("May\n\nitem,amount\nd,8\ne,16\n", 24, ""),
+        ("item,amount\nd,8\ne,16\nTotal,24\n", 24, ""),
+        ("item,amount\nd,8\nitem,amount\ne,16\n", 24, ""),
+        ('item,amount\n"d,e",8\ne,"1,000.00"\n', 1008, ""),
+        ("item,amount\n", 0, ""),
+        ("item,amount\nd,8,9,10\ne,16\n", 0, "b.csv could not be read"),
+        ("", 0, "b.csv could not be read"),
+    ],
+)
+def test_files_that_are_read_in_one_scan_give_the_same_rows(odd, amount, warning, monkeypatch):
+    monkeypatch.setattr(delimited, "IN_PLACE_BYTES", 0)
+    files = {"a": "item,amount\na,1.5\nb,2\n", "b": odd, "c": "item,amount\nc,4\n"}
+    folder = Path(write("scan", **{f"{name}_csv": text for name, text in files.items()})).resolve()
+    options = Options(**{field.name: getattr(Settings(), field.name) for field in fields(Options)})
+    engine = TableEngine(folder, options)
+    batch = Batch([Member(name, folder / name) for name in ("a.csv", "b.csv", "c.csv")])
+    engine.load_many(batch, Loaded("scan", "", "scan", []))
+    result = engine.query("SELECT source_file, sum(amount) FROM scan GROUP BY 1", None, "")
+    assert dict(result.rows) == {"a.csv": 3.5, "c.csv": 4} | ({"b.csv": amount} if amount else {})
+    assert [remark.text[: len(warning)] for remark in result.warnings] == [warning] * bool(warning)
 
 
 def test_a_files_own_source_file_column_is_kept(database):
