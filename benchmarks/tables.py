@@ -32,7 +32,8 @@ BARE = (
 DUCKDB = [
     sys.executable,
     "-c",
-    "import duckdb, json, sys; print(json.dumps(duckdb.execute(sys.argv[1]).fetchall()))",
+    "import duckdb, json, sys;"
+    " print(json.dumps(duckdb.execute(sys.argv[1]).fetchall(), default=str))",
 ]
 LLMCALC = [sys.executable, "-m", "llmcalc", "sql", "-f", "sales.csv", "--json", QUERY]
 
