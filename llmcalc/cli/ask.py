@@ -2,13 +2,18 @@
 
 import os
 import sys
-from typing import Annotated, Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from llmcalc.cli.options import ChatOptions, open_dialogue, with_options
 from llmcalc.cli.parser import Parser, takes_stdin
-from llmcalc.core.errors import UsageError
+from llmcalc.core.errors import LlmcalcError, UsageError
+from llmcalc.core.text import printable
+
+if TYPE_CHECKING:
+    from llmcalc.chat.conversation import Conversation
 
 __all__ = ["Parser", "command"]
 
@@ -19,18 +24,44 @@ def command(
         list[str] | None,
         typer.Argument(metavar="QUESTION", help="Without it, standard input is the question."),
     ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Also write a report, a table or a chart."
+        ),
+    ] = None,
     **given: Any,
 ) -> None:
     """Answer one question."""
     options = ChatOptions(**given)
+    if output:
+        from llmcalc.reports.export import check_name
+
+        check_name(output, is_chat=True)
     question = " ".join(word.strip(" ") for word in words) if words else _read_question(options)
     is_unread = bool(words) and not takes_stdin(options.files)
     try:
         with open_dialogue(options) as dialogue:
-            raise typer.Exit(dialogue.ask(question))
+            code = dialogue.ask(question)
+            if output and code in (0, 3) and not _export(dialogue.chat, output.expanduser()):
+                code = 1
+            raise typer.Exit(code)
     finally:
         if is_unread and _has_waiting_input():  # last, as a slow program may only now have written
             print("note: standard input was not read; add -f - to load it", file=sys.stderr)
+
+
+def _export(chat: "Conversation", path: Path) -> bool:
+    """It reports on standard error, so that --json still prints one object."""
+    from llmcalc.reports.export import export_chat
+
+    try:
+        written = export_chat(path, chat.records, chat.workspace, chat.session_id)
+    except (LlmcalcError, OSError) as error:
+        print(printable(f"llmcalc: {error}"), file=sys.stderr)
+        return False
+    print(printable(written), file=sys.stderr)
+    return True
 
 
 def _has_waiting_input() -> bool:

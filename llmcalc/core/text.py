@@ -7,6 +7,7 @@ from llmcalc.core.redaction import redact
 # C0 and C1 controls but for tab and line feed, and the marks that reorder text on screen.
 _CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]+")
 _SURROGATES = re.compile("[\ud800-\udfff]")
+FORMULA = r"^(\s*[=+\-@]|[\t\r])"  # what a spreadsheet would run; an apostrophe keeps it text
 
 
 def printable(text: str) -> str:

@@ -44,11 +44,11 @@ class Sheet:
         return [replace(doubt, result=formula.name) for formula, doubt in found]
 
 
-def sheet_of_chat(records: Sequence[Record], calculator: Calculator) -> Sheet:
-    """What the chat's answers rest on, with each formula's current result."""
+def sheet_of_chat(records: Sequence[Record], calculator: Calculator, only: str = "") -> Sheet:
+    """What the chat's answers rest on, or `only` one result, with each formula's current result."""
     graph = Graph(records, finds_retyped=True)
     formulas = with_references(graph, calculator)
-    needed = in_order(_wanted(graph), formulas)
+    needed = in_order([only] if only else _wanted(graph), formulas)
     needed, left_out = _without_lost(needed)
     names = _names(needed, graph)
     warnings = _warnings(needed, names, graph)

@@ -142,9 +142,7 @@ class Database:
         separator = _EXPORT_SEPARATORS.get(target.suffix.lower())
         if separator is None:
             raise TableError(f"cannot write {path}: the name must end in .csv or .tsv")
-        read = (file for source in self._sources.values() for file in source.paths())
-        if target.exists() and any(os.path.exists(file) and target.samefile(file) for file in read):
-            raise TableError(f"cannot write {path}: it is a loaded file; choose another name")
+        self.check_target(target)
         draft = self._worker.new_path()
         try:
             rows: int = self._worker.call("export", sql, draft, separator, timed=True)
@@ -155,6 +153,12 @@ class Database:
         finally:
             draft.unlink(missing_ok=True)
         return rows
+
+    def check_target(self, path: Path) -> None:
+        """Refuse to write over a file that is loaded."""
+        read = (file for source in self._sources.values() for file in source.paths())
+        if path.exists() and any(os.path.exists(file) and path.samefile(file) for file in read):
+            raise TableError(f"cannot write {path}: it is a loaded file; choose another name")
 
     def close(self) -> None:
         self._worker.close()

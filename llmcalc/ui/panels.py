@@ -7,9 +7,9 @@ from rich.console import Group, RenderableType
 from rich.panel import Panel
 from rich.text import Text
 
+from llmcalc.core.amounts import readable_table
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import ToolCall, ToolResult
-from llmcalc.ui.amounts import readable_table
 from llmcalc.ui.tables import table_lines
 from llmcalc.ui.working import Line, call_lines, glimpse, table_caption
 from llmcalc.ui.wrap import hang, indent, longest_phrase, wrap

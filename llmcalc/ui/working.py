@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import chain
 
+from llmcalc.core.amounts import readable
 from llmcalc.core.answer import Answer
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import Computed, ResultValue, Table, ToolCall, ToolResult, Usage
-from llmcalc.ui.amounts import readable
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
 

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from pathlib import Path
 
+from llmcalc.core.text import FORMULA
 from llmcalc.tables.connection import Connection, column_types, is_exact_number, is_float, one_row
 from llmcalc.tables.names import identifier, literal
-
-_FORMULA = r"^(\s*[=+\-@]|[\t\r])"  # what a spreadsheet would run; an apostrophe keeps it text
 
 
 def write_result(
@@ -28,4 +27,4 @@ def _written(column: str, kind: str) -> str:
 
 
 def _as_text(text: str) -> str:
-    return f"regexp_replace({text}, {literal(_FORMULA)}, '''\\1')"
+    return f"regexp_replace({text}, {literal(FORMULA)}, '''\\1')"

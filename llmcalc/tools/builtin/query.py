@@ -44,12 +44,12 @@ def query_tool(workspace: Workspace) -> Tool:
         workspace.calculator.bind(Columns(cells, len(result.rows) == result.row_count, kinds))
         if not result.doubts:
             typed[turn] = (*used, *result.lineage.texts, *result.lineage.literals)
-        return with_inputs(_shown(name, result), bindings, read)
+        return with_inputs(shown_result(name, result), bindings, read)
 
     return Tool.from_function(query, workspace)
 
 
-def _shown(name: str, result: QueryResult) -> ToolResult:
+def shown_result(name: str, result: QueryResult) -> ToolResult:
     width, lines = _fitting(result)
     rows = [row[:width] for row in result.rows[: len(lines) - 1]]
     text = [_headline(name, result, len(rows), width), *(lines if rows else [])]

@@ -1,4 +1,4 @@
-"""Amounts as a panel shows them: digits in groups of three, and money with both cent digits.
+"""Amounts as they are shown: digits in groups of three, and money with both cent digits.
 
 No digit is dropped or changed. A number that may be a year or an id is left as it is.
 """
@@ -43,6 +43,13 @@ def readable_table(table: Table, values: Sequence[ResultValue]) -> Table:
         for place, name in enumerate(table.columns)
     ]
     return replace(table, rows=tuple(zip(*columns, strict=True)))
+
+
+def readable_figures(texts: Sequence[str]) -> list[str]:
+    """The figures of a chart's series, which are all amounts."""
+    numbers = [_NUMBER.fullmatch(text) for text in texts]
+    grouped = _are_amounts([number for number in numbers if number], Kind.UNKNOWN, computed=True)
+    return [_written(n, grouped, False) if n else t for n, t in zip(numbers, texts, strict=True)]
 
 
 def _column(cells: list[str | None], values: list[ResultValue]) -> list[str | None]:

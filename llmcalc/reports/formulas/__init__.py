@@ -1,0 +1,1 @@
+"""Turns a calculation into a spreadsheet formula that gives the same value, or refuses."""
