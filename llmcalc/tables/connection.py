@@ -1,6 +1,7 @@
 """A DuckDB connection that can reach nothing but one private folder, and the files named."""
 
 import os
+import re
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -78,6 +79,11 @@ def is_float(kind: str) -> bool:
     return kind in _FLOATS
 
 
+def holds_floats(kind: str) -> bool:
+    """Whether it is a float, or a list or a struct with one inside."""
+    return bool(re.search(r"\b(?:DOUBLE|FLOAT)\b", kind))
+
+
 def as_cell(expression: str, kind: str) -> str:
     """SQL that gives `expression` a type that Python receives as a `Cell`."""
     if is_exact_number(kind) or kind in ("DOUBLE", "DATE"):
@@ -85,7 +91,7 @@ def as_cell(expression: str, kind: str) -> str:
     text = f"{expression}::VARCHAR"
     if is_float(kind):
         return f"{text}::DOUBLE"
-    return f"'≈ ' || {text}" if kind.removesuffix("[]") in _FLOATS else text
+    return f"'≈ ' || {text}" if holds_floats(kind) else text
 
 
 def fetch_cells(db: Connection, table: str, limit: int | None) -> list[tuple[Cell, ...]]:

@@ -9,10 +9,8 @@ from llmcalc.tables.sql.origins import Relation, origins
 from llmcalc.tables.sql.syntax import (
     Node,
     arguments,
-    cast_type,
     column_name,
     function_name,
-    is_median,
     walk,
 )
 
@@ -21,12 +19,7 @@ _SHAPING = {
     *("round", "round_even", "trunc", "strftime", "strptime", "try_strptime", "lag", "lead"),
     *("substr", "substring", "left", "right", "split_part", "regexp_extract"),
 }
-_FLOATING = {
-    *("/", "**", "^", "avg", "mean", "pow", "power", "sqrt", "exp", "ln", "log", "product"),
-    *("stddev", "stddev_samp", "stddev_pop", "variance", "var_samp", "var_pop", "corr"),
-    *("quantile_cont", "percentile_cont", "mad", "decimal_division"),
-    *("DOUBLE", "FLOAT", "REAL"),  # casts
-}
+_ROUNDING = {"decimal_division", "decimal_average"}
 _ESTIMATING = {"approx_count_distinct", "approx_quantile", "reservoir_quantile"}
 _TESTS = ("where_clause", "having", "qualify", "condition", "when_expr", "filter")
 _FIGURE = re.compile(r"(\d{4}-\d\d-\d\d)(?:[ T][\d:.]+)?|(?:\d[\d,_]*\.?\d*|\.\d+)(?:e[-+]?\d+)?")
@@ -70,19 +63,20 @@ def _relation(table: TableInfo) -> Relation:
     return [(column.name, origin(column)) for column in table.columns]
 
 
-def inexact(tree: Node, outputs: Sequence[str], types: Sequence[str]) -> set[int]:
-    """Columns whose type says that they are exact, though floats or estimates went into them."""
+def inexact(
+    tree: Node, outputs: Sequence[str], types: Sequence[str], floats: Sequence[Node]
+) -> set[int]:
+    """Columns whose type says that they are exact, though estimates or `floats` went into them."""
 
-    def affected(functions: set[str]) -> set[int]:
+    def affected(functions: set[str], sources: Sequence[Node] = ()) -> set[int]:
         names: set[str] = set()
+        ids = set(map(id, sources))
 
         def is_affected(expression: Node) -> bool:
             tests = {id(n) for test in _parts(expression, _TESTS) for n in walk(test)}
             flowing = (node for node in walk(expression) if id(node) not in tests)
             return any(
-                (function_name(node) in functions and not is_median(node))
-                or cast_type(node) in functions
-                or column_name(node) in names
+                function_name(node) in functions or id(node) in ids or column_name(node) in names
                 for node in flowing
             )
 
@@ -92,7 +86,7 @@ def inexact(tree: Node, outputs: Sequence[str], types: Sequence[str]) -> set[int
         items = _select_items(tree, outputs)
         return {place for place, item in enumerate(items) if is_affected(item)}
 
-    decimals = {place for place in affected(_FLOATING) if types[place].startswith("DECIMAL")}
+    decimals = {p for p in affected(_ROUNDING, floats) if types[p].startswith("DECIMAL")}
     return decimals | affected(_ESTIMATING)
 
 

@@ -10,18 +10,19 @@ from dataclasses import replace
 import duckdb
 
 from llmcalc.tables.bindings import Bindings
-from llmcalc.tables.connection import Connection, column_types, is_exact_number, is_float, one_row
+from llmcalc.tables.connection import Connection, column_types, is_float, one_row
 from llmcalc.tables.model import QueryLineage, QueryResult, Remark, TableError, TableInfo, shorten
 from llmcalc.tables.names import identifier, unused
 from llmcalc.tables.probes.comparisons import comparison_warnings
 from llmcalc.tables.sql.durations import allow_duration_sums
-from llmcalc.tables.sql.exact import corrected
-from llmcalc.tables.sql.lineage import inexact, trace
+from llmcalc.tables.sql.lineage import trace
+from llmcalc.tables.sql.macros import TOO_LONG_TO_FORMAT
 from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.parameters import with_bindings
+from llmcalc.tables.sql.results import RESULT as RESULT
+from llmcalc.tables.sql.results import store
 from llmcalc.tables.sql.syntax import Node, parse_query, unparse, unwrapped
 
-RESULT = "temp._result"
 _LISTED_NAMES = 40
 
 
@@ -39,17 +40,15 @@ def run(
         written = parse_query(db, sql)
         tree = with_bindings(db, written, bindings or Bindings(), tables, results)
         allow_duration_sums(db, tree)
-        try:
-            columns = _store(db, tree, widen=False)
-        except (duckdb.OutOfRangeException, duckdb.ConversionException):
-            columns = _store(db, tree, widen=True)
-        _refuse_non_numbers(db)
+        columns = _column_names(db, tree)
         lineage = trace(tree, columns, tables, results)
+        too_close = store(db, tree, columns, lineage)
+        _refuse_non_numbers(db)
         if bindings and bindings.values:  # a bound value is an input, and was not typed
             typed = trace(written, columns, tables, results)
             lineage = replace(lineage, literals=typed.literals, texts=typed.texts)
         read = [tables[name] for name in sorted(lineage.tables)]
-        warnings = (*_warnings(lineage, read), *comparison_warnings(tree, read))
+        warnings = (*too_close, *_warnings(lineage, read), *comparison_warnings(tree, read))
         yield QueryResult(
             sql, columns, [], 0, lineage, tuple(dict.fromkeys(warnings)), tree=json.dumps(tree)
         )
@@ -59,26 +58,11 @@ def run(
         db.execute(f"DROP TABLE IF EXISTS {RESULT}")
 
 
-def _store(db: Connection, tree: Node, *, widen: bool) -> tuple[str, ...]:
-    db.execute("BEGIN TRANSACTION READ ONLY")  # which still allows a temporary table
-    try:
-        bound = db.sql(unparse(db, tree))
-        names: list[str] = []
-        for name in bound.columns:
-            lower = unused(name.lower(), [taken.lower() for taken in names])
-            names.append(name + lower[len(name.lower()) :])
-        types = [str(kind) for kind in bound.types]
-        floats = {p for p in inexact(tree, bound.columns, types) if is_exact_number(types[p])}
-        items = ", ".join(
-            f"#{place + 1}{'::DOUBLE' if place in floats else ''} AS {identifier(name)}"
-            for place, name in enumerate(names)
-        )
-        exact = corrected(db, tree, widen=widen)
-        db.execute(f"CREATE TEMP TABLE {RESULT} AS SELECT {items} FROM ({exact})")
-    except BaseException:
-        db.execute("ROLLBACK")
-        raise
-    db.execute("COMMIT")
+def _column_names(db: Connection, tree: Node) -> tuple[str, ...]:
+    names: list[str] = []
+    for name in db.sql(unparse(db, tree)).columns:
+        lower = unused(name.lower(), [taken.lower() for taken in names])
+        names.append(name + lower[len(name.lower()) :])
     return tuple(names)
 
 
@@ -108,6 +92,8 @@ def _explained(
     used = [table for table in tables.values() if table.name in words] or list(tables.values())
     if "Division by zero" in message:
         return "division by zero. To get NULL for such rows, divide by nullif(divisor, 0)"
+    if TOO_LONG_TO_FORMAT in message:
+        return TOO_LONG_TO_FORMAT
     if missing := re.search(r'Table with name "?(.+?)"? does not exist', message):
         known = ", ".join(_nearest(missing[1], list(tables))) or "none, as no file is loaded"
         return f"there is no table {missing[1]}. Tables: {known}"

@@ -11,10 +11,19 @@ from llmcalc.tables.names import literal
 
 Node = dict[str, Any]
 
+FLOAT_TYPES = ("DOUBLE", "FLOAT8", "REAL", "FLOAT", "FLOAT4")
+# A small change in what these are given can make a large one in what they give.
+STEPS = {
+    *("floor", "ceil", "ceiling", "trunc", "round", "round_even", "roundbankers", "even", "sign"),
+    *("%", "//", "nullif", "mode", "arg_min", "arg_max", "min_by", "max_by", "argmin", "argmax"),
+}
+
 _FENCE = re.compile(r"```(?:(?:sql|duckdb|sqlite|postgres(?:ql)?|mysql)\b)?(.*?)```", re.S | re.I)
 _READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 # Others read files, run SQL held in a string, or change settings.
 _TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
+_DIGITS = 38
+_NESTING = (dict, list)
 _ONLY_SELECT = "only one SELECT statement can be run: the tables are read-only"
 
 
@@ -47,9 +56,19 @@ def parse_query(db: Connection, sql: str) -> Node:
             raise TableError(f"{name}() is not available: a query can read only the loaded tables")
         if kind == "BASE_TABLE" and re.search(r"[/\\]", "".join(node["qualified_name"]["path"])):
             raise TableError("a query cannot open a file: it can read only the loaded tables")
+        if kind == "VALUE_CONSTANT" and _is_too_long(node.get("literal", {})):
+            raise TableError(
+                f"a number in a query can have at most {_DIGITS} digits; the calculator takes more"
+            )
         if node.get("show_type") == "SUMMARY":
             raise TableError("SUMMARIZE only estimates; use min, max, median and count instead")
     return tree
+
+
+def _is_too_long(constant: Node) -> bool:
+    digits = re.sub(r"^[-+0]*|[._]", "", str(constant.get("text")))
+    is_number = constant.get("kind") in ("INTEGER", "NUMERIC") and digits.isdigit()
+    return is_number and len(digits) > _DIGITS
 
 
 def parse(db: Connection, sql: str) -> Node:
@@ -68,7 +87,7 @@ def walk(tree: Any) -> Iterator[Node]:
         item = pending.pop()
         if isinstance(item, dict):
             yield item
-            pending += reversed(item.values())
+            pending += [part for part in reversed(item.values()) if isinstance(part, _NESTING)]
         elif isinstance(item, list):
             pending += reversed(item)
 
@@ -85,6 +104,19 @@ def cast_type(node: Node) -> str:
     """The name of the type that `node` casts to, or "" if it is not a cast."""
     is_cast = node.get("class") == "CAST"
     return str(node["type_expr"].get("type_name", "")).upper() if is_cast else ""
+
+
+def cast_places(node: Node) -> int | None:
+    """The decimal places that a cast to an integer or a sized DECIMAL rounds to."""
+    kind = cast_type(node)
+    if kind == "DECIMAL" and (sizes := node["type_expr"]["children"]):
+        return integer(sizes[1]) if sizes[1:] else 0
+    return 0 if re.fullmatch(r"\w*INT(?:EGER|\d*)|LONG|SHORT|SIGNED", kind) else None
+
+
+def integer(node: Node) -> int | None:
+    constant = node.get("literal", {})
+    return int(constant["text"]) if constant.get("kind") == "INTEGER" else None
 
 
 def is_median(node: Node) -> bool:

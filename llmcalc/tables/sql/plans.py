@@ -1,0 +1,102 @@
+"""What DuckDB's plan of a query says about the types in it. Nothing is run."""
+
+import json
+from functools import partial
+
+from llmcalc.tables.connection import Connection, is_float, one_row
+from llmcalc.tables.names import literal
+from llmcalc.tables.sql.editing import copied, expression, rewrite_all, wrap
+from llmcalc.tables.sql.syntax import STEPS, Node, arguments, cast_type, unparse, walk
+
+_TAG = "llmcalc's expression "
+
+
+def plan(db: Connection, tree: Node) -> Node:
+    """DuckDB would work out `floor(1 / 3)` as it plans, so such constants are hidden from it."""
+    hiding = copied(tree)
+    for node in reversed(list(walk(hiding))):
+        for constant in _folded(node):
+            wrap(db, constant, "CASE WHEN $1::BOOLEAN THEN x ELSE x END")
+    planned = _serialized(db, hiding)
+    return _serialized(db, tree) if planned["error"] else planned  # some must be constants
+
+
+def _folded(node: Node) -> list[Node]:
+    if cast_type(node):
+        return [node["child"]] * (
+            node["child"]["class"] == "CONSTANT" and cast_type(node) != "HUGEINT"
+        )
+    parts = arguments(node)
+    if all(part["class"] == "CONSTANT" for part in parts):
+        return [part for part in parts[:1] if part["literal"]["kind"] in ("INTEGER", "NUMERIC")]
+    return []
+
+
+def _serialized(db: Connection, tree: Node) -> Node:
+    options = "optimize := false, skip_null := true, skip_empty := true"
+    [text] = one_row(db, f"SELECT json_serialize_plan({literal(unparse(db, tree))}, {options})")
+    planned: Node = json.loads(text)
+    return planned
+
+
+def planned_type(bound: Node) -> Node:
+    kind: Node = bound.get("return_type") or bound.get("value", {}).get("type") or {}
+    return kind
+
+
+def planned_name(bound: Node) -> str:
+    return str(bound.get("qname", {}).get("path", [""])[-1])
+
+
+def floating(db: Connection, tree: Node, groups: list[list[Node]]) -> list[list[Node]] | None:
+    """Those groups of equal expressions that are floats. None if that cannot be told."""
+    if not groups:
+        return []
+
+    def tagged(db: Connection, node: Node, place: int) -> Node:
+        tag = literal(f"{_TAG}{place}")
+        return expression(db, f"CASE WHEN {tag} = $2::VARCHAR THEN x END", x=node)
+
+    undos = [rewrite_all(db, nodes, partial(tagged, place=p)) for p, nodes in enumerate(groups)]
+    planned = plan(db, tree)
+    for undo in reversed(undos):
+        undo()
+    if planned["error"]:
+        return None
+    tags = {_tag(node) for node in walk(planned) if "case_checks" in node and _is_float(node)}
+    return [nodes for place, nodes in enumerate(groups) if f"{_TAG}{place}" in tags]
+
+
+def _tag(case: Node) -> str:
+    *text, last = case["case_checks"][0]["when_expr"].get("children") or [{}]
+    if last.get("expression_class") != "BOUND_PARAMETER":
+        return ""
+    return next((str(n.get("value")) for n in walk(text) if "is_null" in n), "")
+
+
+def has_floats(planned: Node) -> bool:
+    return planned["error"] or any(
+        _is_float(node) for node in walk(planned) if "expression_class" in node
+    )
+
+
+def floats_decide(planned: Node) -> bool:
+    """Whether a float does more than pass through smooth arithmetic into the result."""
+    return planned["error"] or any(_uses_floats(node) for node in walk(planned))
+
+
+def _uses_floats(node: Node) -> bool:
+    if not isinstance(node.get("type"), str):
+        return False
+    keys = [node.get(key) for key in ("groups", "orders", "partitions", "conditions")]
+    if node["type"] in ("LOGICAL_DISTINCT", "LOGICAL_EXCEPT", "LOGICAL_INTERSECT"):
+        keys.append(node)
+    is_smooth = _is_float(node) and planned_name(node) not in STEPS
+    is_keyed = node.get("aggregate_type") == "DISTINCT" or node.get("distinct") is True
+    if "expression_class" in node and (is_keyed or not is_smooth):
+        keys += filter(_is_float, node.get("children") or ())
+    return any(map(_is_float, (part for part in walk(keys) if "expression_class" in part)))
+
+
+def _is_float(bound: Node) -> bool:
+    return is_float(planned_type(bound).get("id", ""))
