@@ -53,6 +53,6 @@ def _rounding(spec: str) -> str:
     if fixed := _FIXED.search(spec):
         places = int(fixed[1] or 6)
         return f"_printable(round(x, {places}) * 1.0, {places})"
-    if _SIGNIFICANT.search(spec):
-        return "nextafter((_printable(x, NULL) * 1)::DOUBLE, 2 * x::DOUBLE)"  # so that a tie rounds away from zero
+    if _SIGNIFICANT.search(spec):  # the next float up, so that a tie rounds away from zero
+        return "nextafter((_printable(x, NULL) * 1)::DOUBLE, 2 * x::DOUBLE)"
     return "_printable(x, NULL)"

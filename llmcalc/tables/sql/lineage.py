@@ -35,6 +35,7 @@ def trace(
     read = {node["table_name"].lower() for node in nodes if node.get("type") == "BASE_TABLE"}
     stored = {column.name for name in read & tables.keys() for column in tables[name].columns}
     named = {column_name(node) for node in nodes} | {name.lower() for name in outputs}
+    named |= {name.lower() for node in nodes for name in node.get("using_columns", ())}
     if any(node.get("class") == "STAR" and node["columns"] for node in nodes):
         named |= stored
     limits = [

@@ -94,7 +94,7 @@ def _uses_floats(node: Node) -> bool:
     is_smooth = _is_float(node) and planned_name(node) not in STEPS
     is_keyed = node.get("aggregate_type") == "DISTINCT" or node.get("distinct") is True
     if "expression_class" in node and (is_keyed or not is_smooth):
-        keys += filter(_is_float, node.get("children") or ())
+        keys += [child for child in node.get("children", ()) if _is_float(child)]
     return any(map(_is_float, (part for part in walk(keys) if "expression_class" in part)))
 
 

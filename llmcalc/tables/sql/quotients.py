@@ -26,7 +26,8 @@ from llmcalc.tables.sql.syntax import (
 
 _ROUNDINGS = {
     **{name: f"_{name}" for name in ("floor", "ceil", "trunc", "round", "round_even")},
-    **{"ceiling": "_ceil", "roundbankers": "_round_even"},
+    "ceiling": "_ceil",
+    "roundbankers": "_round_even",
 }
 _ARITHMETIC = ("+", "-", "*", "/", "%")
 _INEQUALITIES = ("LESSTHAN", "GREATERTHAN", "LESSTHANOREQUALTO", "GREATERTHANOREQUALTO")

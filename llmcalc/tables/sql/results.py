@@ -49,7 +49,7 @@ def store(
 
 
 class _Digest(NamedTuple):
-    count: int
+    size: int
     rows: int | None  # a hash of the exact cells, row by row
     columns: list[Any]  # a hash of each exact column, and the total of each float one
 
@@ -105,12 +105,12 @@ class _Query:
             one, other = self._digest(RESULT), self._digest(_SETTLED)
             pairs = enumerate(zip(one.columns, other.columns, strict=True))
             changed = {place for place, pair in pairs if not _agree(*pair)}
-            same_rows = (one.count, one.rows) == (other.count, other.rows)
+            same_rows = (one.size, one.rows) == (other.size, other.rows)
             if changed or not same_rows:  # what is that close to a tie is most likely one
                 self._db.execute(f"CREATE OR REPLACE TEMP TABLE {RESULT} AS FROM {_SETTLED}")
         finally:
             self._db.execute(f"DROP TABLE IF EXISTS {_SETTLED}")
-        if one.count != other.count:  # then every column differs, labels too
+        if one.size != other.size:  # then every column differs, labels too
             changed = {place for place in changed if is_exact_number(self._types()[place])}
         return None if same_rows else changed
 

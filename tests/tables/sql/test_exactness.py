@@ -59,7 +59,7 @@ def test_generated_queries_are_never_silently_wrong(tmp_path):
         ("SELECT lead(q, 9, 1 / 4) OVER () FROM t LIMIT 1", "≈ 0.25"),
         ("SELECT coalesce(nullif(q, 3), '0.5') FROM t LIMIT 1", "≈ 0.5"),
         (
-            "SELECT a FROM (PIVOT (SELECT k, p * 0.5 AS p FROM t) ON k IN ('b' AS a) USING median(p))",
+            "SELECT a FROM (PIVOT (SELECT k, p * 0.5 p FROM t) ON k IN ('b' AS a) USING median(p))",
             "0.5750",
         ),
         ("SELECT list_median([0.01, 0.02])", "0.015"),
