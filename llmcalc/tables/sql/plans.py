@@ -3,22 +3,46 @@
 import json
 from functools import partial
 
-from llmcalc.tables.connection import Connection, is_float, one_row
-from llmcalc.tables.names import literal
-from llmcalc.tables.sql.editing import copied, expression, rewrite_all, wrap
-from llmcalc.tables.sql.syntax import STEPS, Node, arguments, cast_type, unparse, walk
+from llmcalc.tables.connection import Connection, column_types, is_float, one_row
+from llmcalc.tables.names import identifier, literal
+from llmcalc.tables.sql.editing import copied, expression, rewrite_all, selecting, wrap
+from llmcalc.tables.sql.syntax import STEPS, Node, arguments, cast_type, parse, unparse, walk
 
 _TAG = "llmcalc's expression "
 
 
 def plan(db: Connection, tree: Node) -> Node:
-    """DuckDB would work out `floor(1 / 3)` as it plans, so such constants are hidden from it."""
+    planned = _with_hidden_constants(db, tree)
+    if "serialization" in planned.get("error_message", ""):
+        return _with_hidden_constants(db, _without_views(db, tree))
+    return planned
+
+
+def _with_hidden_constants(db: Connection, tree: Node) -> Node:
+    """DuckDB would work out `floor(1 / 3)` as it plans, and leave no trace of the float."""
     hiding = copied(tree)
     for node in reversed(list(walk(hiding))):
         for constant in _folded(node):
             wrap(db, constant, "CASE WHEN $1::BOOLEAN THEN x ELSE x END")
     planned = _serialized(db, hiding)
     return _serialized(db, tree) if planned["error"] else planned  # some must be constants
+
+
+def _without_views(db: Connection, tree: Node) -> Node:
+    """A scan of files has no plan as JSON, so a row of the same types stands in for it."""
+    read = {node["table_name"].lower() for node in walk(tree) if node.get("type") == "BASE_TABLE"}
+    views = db.execute("SELECT view_name FROM duckdb_views() WHERE NOT internal").fetchall()
+
+    def stand_in(view: str) -> str:
+        columns = column_types(db, view).items()
+        row = ", ".join(f"NULL::{kind} AS {identifier(column)}" for column, kind in columns)
+        return f"{view} AS (SELECT {row})"
+
+    ctes = [stand_in(identifier(name)) for (name,) in views if name in read]
+    if not ctes:
+        return tree
+    found = parse(db, f"WITH {', '.join(ctes)} SELECT 1")["statements"][0]["node"]["cte_map"]
+    return selecting(db, "*", tree["statements"][0]["node"], found["map"])
 
 
 def _folded(node: Node) -> list[Node]:

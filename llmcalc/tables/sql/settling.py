@@ -25,6 +25,7 @@ _FAITHFUL = {
     *("greatest", "least", "first_value", "last_value", "if", "percent_rank", "cume_dist"),
 }
 _WORDING = {"_printable", "concat", "concat_ws", "||", "string_agg"}
+_COMPENSATED = {"sum": "fsum", "avg": "favg"}  # the noise of these grows with the rows
 _OPERATORS = ("+", "-", "*", "/")
 
 
@@ -47,6 +48,9 @@ def settled(db: Connection, tree: Node, *, noisy: bool) -> Node | None:
         is_root = any(id(node) not in inner for node in nodes)
         if function_name(nodes[0]) in ("+", "-") and len(arguments(nodes[0])) == 2:
             rewrite_all(db, nodes, _settled_sum)
+        elif careful := _COMPENSATED.get(function_name(nodes[0])):
+            for node in nodes:
+                node.update(function_name=careful, qualified_name={"path": [careful]})
         if is_root:
             rewrite_all(db, nodes, lambda db, x: expression(db, "_settled(x, 13, 0)", x=x))
     for nodes in _floating(db, tree, _operands(tree, of_tests=True)):

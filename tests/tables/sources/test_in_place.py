@@ -54,6 +54,12 @@ def test_a_large_partitioned_folder_is_not_copied_and_only_its_floats_are_marked
     ]
 
 
+def test_a_file_in_place_is_as_exact_as_a_copy(database, large):
+    sql = """SELECT round(avg(amount), 3), sum(if(half = 1, amount * 0.001, amount)),
+        sum(price)::DECIMAL(30, 20), sum(price) = 10000 FROM large WHERE half = 1"""
+    assert texts(database, sql) == [["1.050", "105.00000", "≈ 10000", "≈ true"]]
+
+
 def test_earlier_tables_and_results_can_be_joined_with_a_file_in_place(database, large):
     result = database.query(
         "SELECT DISTINCT town FROM large JOIN shops USING (shop) NATURAL JOIN r1"

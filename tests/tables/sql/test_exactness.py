@@ -84,6 +84,7 @@ def test_ordinary_queries_are_right_and_need_no_warning(orders, sql, cells):
         (f"{MEANS} SELECT k FROM m WHERE mean * 100 = 115", "b"),
         (f"{MEANS} SELECT floor(mean * 100)::INT FROM m WHERE k = 'b'", "≈ 115"),
         ("SELECT 1 + floor(sqrt(1.3225) * 100)::INT", "≈ 116"),
+        ("SELECT sum(sqrt(0.01)) = 200000 FROM range(2000000)", "≈ true"),
         ("SELECT sqrt(2) * sqrt(2) = 2", "≈ true"),
         ("SELECT 'a third is ' || 1 / 3", "≈ a third is 0.333333333333"),
         ("SELECT count(*) FROM (SELECT 100000000000000001 / 1e17 AS r) WHERE r > 1", "≈ 0"),
