@@ -1,6 +1,5 @@
 """`llmcalc ask`: one question."""
 
-import os
 import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -9,6 +8,7 @@ import typer
 
 from llmcalc.cli.options import ChatOptions, open_dialogue, with_options
 from llmcalc.cli.parser import Parser, takes_stdin
+from llmcalc.cli.streams import has_waiting_input
 from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.core.text import printable
 
@@ -47,7 +47,7 @@ def command(
                 code = 1
             raise typer.Exit(code)
     finally:
-        if is_unread and _has_waiting_input():  # last, as a slow program may only now have written
+        if is_unread and has_waiting_input():  # last, as a slow program may only now have written
             print("note: standard input was not read; add -f - to load it", file=sys.stderr)
 
 
@@ -62,17 +62,6 @@ def _export(chat: "Conversation", path: Path) -> bool:
         return False
     print(printable(written), file=sys.stderr)
     return True
-
-
-def _has_waiting_input() -> bool:
-    """Whether a pipe or file on standard input holds data. None of it is taken."""
-    try:
-        import fcntl
-        import termios
-
-        return not os.isatty(0) and any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
-    except (ImportError, OSError):  # Windows; or it is closed, or /dev/null
-        return False
 
 
 def _read_question(options: ChatOptions) -> str:

@@ -53,6 +53,17 @@ def prepare() -> None:
             setattr(sys, name, GuardedOutput(stream) if descriptor else stream)
 
 
+def has_waiting_input() -> bool:
+    """Whether a pipe or file on standard input holds data. None of it is taken."""
+    try:
+        import fcntl
+        import termios
+
+        return not os.isatty(0) and any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
+    except (ImportError, OSError):  # Windows; or it is closed, or /dev/null
+        return False
+
+
 def discard(descriptor: int) -> None:
     """Drop what is still buffered for a failed stream, or Python would fail again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), descriptor)
