@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 from llmcalc.calc import Calculator
 from llmcalc.chat.agent import Agent
-from llmcalc.chat.direct import answer_directly, call_as_user, is_direct
+from llmcalc.chat.direct import answer_directly, call_as_user, is_direct, users_call
 from llmcalc.chat.history import History
 from llmcalc.chat.system_text import system_text
 from llmcalc.config.loading import provider_of
@@ -32,10 +32,12 @@ from llmcalc.events import Confirm, Emit, Notice
 from llmcalc.providers import open_provider, uses_worksheet
 from llmcalc.providers.base import Provider
 from llmcalc.sessions import store
+from llmcalc.sheet.tool import set_inputs_tool
 from llmcalc.tools.builtin.toolbox import toolbox
 from llmcalc.tools.workspace import Workspace
 
 if TYPE_CHECKING:
+    from llmcalc.sheet.graph import Graph
     from llmcalc.tables import TableInfo
 
 # Or the model would find the question still open, and answer it along with the next.
@@ -73,6 +75,8 @@ class Conversation:
         self.workspace = Workspace(settings, confirm, on_event or (lambda event: None))
         self.system = system_text(settings.instructions) if system is None else system
         self._tools = toolbox(self.workspace, tools, builtin_tools)
+        if builtin_tools:
+            self._tools.setdefault("set_inputs", set_inputs_tool(self.workspace))
         self._tracing = tracing
         self._history = History()
         self._turns: list[_Turn] = []
@@ -126,6 +130,24 @@ class Conversation:
         """Call a tool as the user, in a turn of its own."""
         self._start_turn(f"Run {name}: {'; '.join(map(str, arguments.values()))}")
         return call_as_user(self._agent(), name, arguments)
+
+    def run_command(
+        self, text: str, name: str, arguments: dict[str, Any], work: Callable[[], ToolResult]
+    ) -> ToolResult:
+        """Record work that the user asked for as a call, in a turn. If it fails, there is none."""
+        before, self.workspace.calculator = (
+            self.workspace.calculator,
+            self.workspace.calculator.copy(),
+        )
+        try:
+            result = replace(work(), by_user=True)
+        except BaseException:
+            self.workspace.go_back_to(before)
+            raise
+        self._start_turn(well_formed(text))
+        self._turns[-1].calculator_before = before
+        self._history.append(Step(users_call(name, arguments), (result,)))
+        return result
 
     def switch_model(self, model: str | Provider) -> None:
         self._choose(model)
@@ -209,6 +231,10 @@ class Conversation:
     @property
     def records(self) -> list[Record]:
         return self._history.records
+
+    @property
+    def graph(self) -> "Graph":
+        return self._history.graph()
 
     @property
     def answers(self) -> list[Answer]:

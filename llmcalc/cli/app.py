@@ -13,7 +13,7 @@ from llmcalc.cli.parser import FilesParser
 from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.core.text import printable
 
-COMMANDS = ("chat", "ask", "calc", "sql", "sessions", "replay", "eval", "mcp", "config")
+COMMANDS = ("chat", "ask", "calc", "sql", "run", "sessions", "replay", "eval", "mcp", "config")
 
 
 def run(argv: list[str]) -> int:

@@ -1,23 +1,21 @@
 """The slash commands. None of them asks the model anything, except /retry."""
 
-import os
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from difflib import get_close_matches
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from llmcalc.calc import CalcError, function_help
 from llmcalc.chat.conversation import Conversation
 from llmcalc.config import memory
 from llmcalc.core.answer import Answer
-from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.files import write_text
 from llmcalc.core.transcript import Step, Usage
-from llmcalc.ui import debug
+from llmcalc.ui import debug, sheet_commands
 from llmcalc.ui.display import Display
+from llmcalc.ui.output import Output, check_replaceable, typed_path
 from llmcalc.ui.working import count, dollars, marked, table_caption
 
 if TYPE_CHECKING:
@@ -40,18 +38,6 @@ _KEYS = (
 
 class Leave(Exception):
     """The user has ended the chat."""
-
-
-@dataclass(frozen=True)
-class Output:
-    """What a command shows: a table, text, a note on standard error, or several of these."""
-
-    text: str = ""
-    columns: Sequence[str] = ()
-    rows: Sequence[Sequence[str | None]] = ()
-    note: str = ""
-    fields: dict[str, Any] = field(default_factory=dict)  # more for --json
-    doubts: Sequence[Doubt] = ()
 
 
 @dataclass(frozen=True)
@@ -145,13 +131,6 @@ def _sql(chat: Conversation, display: Display, sql: str) -> Output:
     return Output("", table.columns, table.rows, table_caption(table) + rest, fields, result.doubts)
 
 
-def _vars(chat: Conversation, display: Display, _: str) -> Output:
-    variables = chat.workspace.calculator.variables()
-    if not variables:
-        return Output("No variables yet. Try: rate = 85", fields={"variables": {}})
-    return Output("", ("name", "value"), list(variables.items()), fields={"variables": variables})
-
-
 def _why(chat: Conversation, display: Display, figure: str) -> Output:
     return Output(chat.why(figure))
 
@@ -176,14 +155,12 @@ def _copy(chat: Conversation, display: Display, _: str) -> Output:
 
 
 def _export(chat: Conversation, display: Display, file: str) -> Output:
-    path = _path(file)
+    path = typed_path(file)
     is_markdown = path.suffix.lower() in (".md", ".markdown")
     if not is_markdown and path.suffix.lower() not in (".csv", ".tsv"):
         raise LlmcalcError("End the name in .md for the chat, or .csv or .tsv for the last query.")
     sql = "" if is_markdown else _last_query(chat)
-    confirm = chat.workspace.confirm
-    if path.exists() and not (confirm and confirm(f"{path} exists. Replace it?")):
-        raise LlmcalcError(f"{path} exists, and was left as it is. Choose another name.")
+    check_replaceable(path, chat.workspace.confirm)
     if is_markdown:
         from llmcalc.sessions.markdown import as_markdown
 
@@ -239,13 +216,6 @@ def _exit(chat: Conversation, display: Display, _: str) -> Output:
     raise Leave
 
 
-def _path(text: str) -> Path:
-    """A path as it is typed, or as a terminal pastes a dragged file: quoted, or with `\\ `."""
-    if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
-        text = text[1:-1]
-    return Path(os.path.expanduser(text.replace("\\ ", " ")))
-
-
 def _last_query(chat: Conversation) -> str:
     steps = (entry for entry in reversed(chat.entries) if isinstance(entry, Step))
     for step in steps:
@@ -261,11 +231,14 @@ COMMANDS = {
     "load": Command(_load, "FILE", "Load files, a folder or a URL as tables"),
     "tables": Command(_tables, "[NAME]", "Show the tables and how they were read"),
     "sql": Command(_sql, "QUERY", "Query the tables yourself"),
-    "vars": Command(_vars, "", "List the variables"),
+    "vars": Command(sheet_commands.list_variables, "", "List the variables"),
+    "set": Command(sheet_commands.set_inputs, "NAME = VALUE", "Change an input, and recompute"),
+    "save": Command(sheet_commands.save, "FILE.calc", "Write the working as a sheet"),
+    "open": Command(sheet_commands.open_sheet, "FILE.calc", "Bring a sheet into the chat"),
     "why": Command(_why, "[FIGURE]", "Trace a figure back to your numbers"),
     "verify": Command(_verify, "[off|auto]", "Solve each question twice, and compare"),
     "retry": Command(_retry, "", "Ask the last question again"),
-    "undo": Command(_undo, "", "Take back the last question"),
+    "undo": Command(_undo, "", "Take back the last question or /set"),
     "copy": Command(_copy, "", "Copy the last answer"),
     "export": Command(_export, "FILE", "Write the chat (.md) or the last query (.csv)"),
     "memory": Command(_memory, "[add|forget]", "List, add or forget remembered facts"),

@@ -9,8 +9,9 @@ from llmcalc.core.answer import Answer
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.transcript import Entry
 from llmcalc.ui import debug
-from llmcalc.ui.commands import COMMAND, Leave, Output, run_command
+from llmcalc.ui.commands import COMMAND, Leave, run_command
 from llmcalc.ui.display import Display
+from llmcalc.ui.output import Output
 
 _INTERRUPTED = 130
 EXIT_CODES = {"ok": 0, "untraced": 3, "incomplete": 3, "error": 1}

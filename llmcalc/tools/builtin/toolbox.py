@@ -23,7 +23,7 @@ _BUILTIN = {
     "remember": remember_tool,
     "fetch": fetch_tool,
 }
-REPEATABLE = ("calculate", "query", "plot")  # these change nothing outside the calculator
+REPEATABLE = ("calculate", "query", "plot", "set_inputs")  # these change only the calculator
 
 
 def builtin_tools(workspace: Workspace) -> list[Tool]:

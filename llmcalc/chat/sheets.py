@@ -1,0 +1,39 @@
+"""What `/set` and `/open` do to a conversation. Each is a turn, which `/undo` takes back."""
+
+from pathlib import Path
+
+from llmcalc.chat.conversation import Conversation
+from llmcalc.core.transcript import ToolResult
+from llmcalc.sheet.graph import SET_INPUTS
+from llmcalc.sheet.sheet import Sheet
+from llmcalc.sheet.tool import apply_assignments
+from llmcalc.tools.tool import with_advice
+
+
+def set_inputs(chat: Conversation, assignments: str) -> ToolResult:
+    def work() -> ToolResult:
+        return with_advice(apply_assignments([assignments], chat.graph, chat.workspace))
+
+    return chat.run_command(f"Set {assignments}", SET_INPUTS, {"assignments": [assignments]}, work)
+
+
+def open_sheet(chat: Conversation, path: Path) -> tuple[Sheet, ToolResult]:
+    """Load the sheet's sources and compute its steps, whose names become the chat's variables."""
+    from llmcalc.sheet.file import running, sources
+    from llmcalc.tools.builtin.table_notes import table_note
+
+    workspace, sheet = chat.workspace, Sheet()
+
+    def work() -> ToolResult:
+        nonlocal sheet
+        sheet = running.read_file(path)
+        for source in sources.permitted(sheet.sources, path.parent, workspace):
+            others = [file for file in chat.graph.files.values() if file.source != source.location]
+            taken = {name for file in others for name in (file.name, *file.tables)}
+            chat.note(table_note(workspace, sources.load(source, workspace, taken)))
+        sheet = running.computed(sheet, workspace)
+        return with_advice(running.as_result(sheet))
+
+    with running.naming(path):
+        result = chat.run_command(f"Open {path.name}", "open_sheet", {"file": path.name}, work)
+    return sheet, result

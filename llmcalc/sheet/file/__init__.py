@@ -1,0 +1,1 @@
+"""Sheet files: plain text that `/save` writes, and `/open` and `llmcalc run` read."""

@@ -1,0 +1,93 @@
+"""All that `llmcalc run` does with a sheet, short of printing it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from llmcalc.core.doubts import Doubt
+from llmcalc.core.transcript import ToolCall, ToolResult
+from llmcalc.sheet.assignments import read_assignments, split_lists
+from llmcalc.sheet.file import running, sources
+from llmcalc.sheet.formula import Formula
+from llmcalc.sheet.replacing import replacements
+from llmcalc.sheet.sheet import Sheet, SheetSource
+from llmcalc.tables import cell_text
+from llmcalc.tools.workspace import Workspace
+
+
+@dataclass(frozen=True)
+class Run:
+    sheet: Sheet
+    what_if: ToolResult | None = None  # if an input was given a list of values
+
+    @property
+    def doubts(self) -> list[Doubt]:
+        tried = (replace(d, result=None) for d in self.what_if.doubts) if self.what_if else ()
+        unique: dict[str, Doubt] = {}
+        for doubt in (*self.sheet.doubts, *tried):  # a result inherits the doubts of its inputs
+            unique.setdefault(doubt.text, doubt)
+        return list(unique.values())
+
+
+def run_sheet(
+    path: Path,
+    workspace: Workspace,
+    settings: Sequence[str],
+    files: Sequence[str],
+    *,
+    trusted: bool,
+) -> Run:
+    """`settings` are the texts after `--set`, and `files` those after `-f`."""
+    sheet = running.read_file(path)
+    named = {formula.name: formula for formula in sheet.formulas}
+    given = read_assignments(settings) if settings else []
+    choices, fixed = split_lists(given, named, workspace.calculator)
+    sheet, doubts = running.with_assignments(sheet, fixed)
+    sheet = replace(sheet, sources=_loaded(sheet, path.parent, files, workspace, trusted))
+    sheet = running.computed(sheet, workspace, doubts)
+    if not choices:
+        return Run(sheet)
+    from llmcalc.sheet.changes import Working
+    from llmcalc.sheet.graph import Graph
+    from llmcalc.sheet.what_if import what_if
+
+    graph = Graph()
+    graph.take_call(ToolCall("", "", ""), replace(running.as_result(sheet), by_user=True))
+    return Run(sheet, what_if(Working(graph, workspace), choices, (), workspace))
+
+
+def with_all_rows(sheet: Sheet, workspace: Workspace) -> Sheet:
+    """A result holds the first rows of a long table, and a run prints them all."""
+
+    def whole(step: Formula) -> Formula:
+        table = step.result and step.result.table
+        if not (step.result and table) or len(table.rows) == table.row_count:
+            return step
+        if made := workspace.calculator.result(table.name).table:
+            table = replace(table, rows=tuple(made.rows()))
+        else:
+            rows = workspace.database.query(f"FROM {table.name}").rows
+            table = replace(table, rows=tuple(tuple(map(cell_text, row)) for row in rows))
+        return replace(step, result=replace(step.result, table=table))
+
+    return replace(sheet, steps=tuple(map(whole, sheet.steps)))
+
+
+def _loaded(
+    sheet: Sheet, folder: Path, files: Sequence[str], workspace: Workspace, trusted: bool
+) -> tuple[SheetSource, ...]:
+    """What the user names needs no leave. A sheet with no sources takes any files as its tables."""
+    if not sheet.sources:
+        for file in files:
+            sources.load(SheetSource("", file), workspace)
+        return ()
+    new = replacements([source.name for source in sheet.sources], files, "sheet")
+    own = [source for place, source in enumerate(sheet.sources) if place not in new]
+    allowed = iter(sources.permitted(own, folder, workspace, trusted=trusted))
+    used = tuple(
+        replace(source, location=new[place], line_number=0) if place in new else next(allowed)
+        for place, source in enumerate(sheet.sources)
+    )
+    for source in used:
+        sources.load(source, workspace)
+    return used

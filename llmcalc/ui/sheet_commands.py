@@ -1,0 +1,86 @@
+"""The commands for variables and sheets. None of them asks the model anything."""
+
+from pathlib import Path
+
+from llmcalc.chat.conversation import Conversation
+from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.transcript import ToolResult
+from llmcalc.ui.display import Display
+from llmcalc.ui.output import Output, check_replaceable, typed_path
+from llmcalc.ui.working import count
+
+_SUFFIX = ".calc"
+
+
+def list_variables(chat: Conversation, display: Display, _: str) -> Output:
+    variables = chat.workspace.calculator.variables()
+    if not variables:
+        return Output("No variables yet. Try: rate = 85", fields={"variables": {}})
+    graph = chat.graph
+    old = graph.stale()
+    stale = [name for name in variables if graph.scope.get(name) in old]
+    note = f"Stale, as an input or a file has changed since: {', '.join(stale)}" if stale else ""
+    rows = list(variables.items())
+    return Output("", ("name", "value"), rows, note, {"variables": variables, "stale": stale})
+
+
+def set_inputs(chat: Conversation, display: Display, assignments: str) -> Output:
+    from llmcalc.chat import sheets
+    from llmcalc.ui import sheet_report
+
+    with display.busy("computing"):
+        result = sheets.set_inputs(chat, assignments)
+    if table := result.table:
+        if not display.as_json:
+            sheet_report.print_what_if(result)
+        note = f"{table.name} · {count(table.row_count, 'case')} · no input was changed"
+        return _output(result, note, name=table.name, **sheet_report.table_fields(table))
+    following = sum(step.is_rerun for step in result.computed)
+    note = f"{count(following, 'step')} computed again · /undo takes this back"
+    if display.as_json:
+        changes = [sheet_report.change_fields(step) for step in result.computed if step.name]
+        return _output(result, note, changes=changes)
+    sheet_report.print_changes(result)
+    return _output(result, note)
+
+
+def save(chat: Conversation, display: Display, file: str) -> Output:
+    from llmcalc.sheet.file.saving import save_sheet
+
+    path = _sheet_path(file)
+    if path.suffix.lower() != _SUFFIX:
+        raise LlmcalcError(f"A sheet's name ends in {_SUFFIX}. /export writes other kinds of file.")
+    check_replaceable(path, chat.workspace.confirm)
+    sheet = save_sheet(path, chat.records, chat.workspace.calculator)
+    if not display.as_json:
+        for warning in sheet.warnings:
+            display.screen.note(f"⚠ {warning}", "warning")
+    size = f"{count(len(sheet.inputs), 'input')} and {count(len(sheet.steps), 'step')}"
+    fields = {"path": str(path), "warnings": sheet.warnings}
+    return Output(note=f"Wrote {size} to {path}. llmcalc run runs it.", fields=fields)
+
+
+def open_sheet(chat: Conversation, display: Display, file: str) -> Output:
+    from llmcalc.chat import sheets
+    from llmcalc.ui import sheet_report
+
+    path = typed_path(file) if typed_path(file).is_file() else _sheet_path(file)
+    with display.busy("opening"):
+        sheet, result = sheets.open_sheet(chat, path)
+    note = f"Opened {path}. /set changes an input."
+    if display.as_json:
+        return _output(result, note, **sheet_report.sheet_fields(sheet))
+    sheet_report.print_sheet(sheet)
+    return _output(result, note)
+
+
+def _sheet_path(file: str) -> Path:
+    path = typed_path(file)
+    return path.with_name(path.name + _SUFFIX) if path.name and not path.suffix else path
+
+
+def _output(result: ToolResult, note: str, **fields: object) -> Output:
+    doubts = list({doubt.text: doubt for doubt in reversed(result.doubts)}.values())[::-1]
+    return Output(
+        note=note, fields=fields | {"doubts": [d.to_dict() for d in doubts]}, doubts=doubts
+    )
