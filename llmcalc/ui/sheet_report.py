@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from llmcalc.core.amounts import readable, readable_table
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import Chart, Computed, ResultValue, Table, ToolResult
 from llmcalc.sheet.formula import Formula, in_brief
 from llmcalc.sheet.names import split_assignment
 from llmcalc.sheet.sheet import Sheet
-from llmcalc.ui.amounts import readable, readable_table
 from llmcalc.ui.replay_report import is_one_cell, print_side_by_side
 from llmcalc.ui.tables import print_table
 from llmcalc.ui.working import count
