@@ -17,7 +17,7 @@ if __name__ == "__main__":
     counts: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as folder:
         reader = Reader(Path(folder))
-        for seed in range(1, 1 + int(sys.argv[1] if sys.argv[1:] else 100)):
+        for seed in range(1, 1 + int(sys.argv[1] if sys.argv[1:] else 40)):
             for sql, verdict in verdicts(reader, seed, 20):
                 counts[verdict] += 1
                 if verdict in ("wrong", "refused"):

@@ -29,6 +29,7 @@ _ROUNDINGS = {
     "ceiling": "_ceil",
     "roundbankers": "_round_even",
 }
+_TOTALS = ("sum", "avg", "mean")
 _ARITHMETIC = ("+", "-", "*", "/", "%")
 _INEQUALITIES = ("LESSTHAN", "GREATERTHAN", "LESSTHANOREQUALTO", "GREATERTHANOREQUALTO")
 _DIGITS = 38
@@ -62,7 +63,10 @@ def _rewrite_steps(db: Connection, tree: Node) -> bool:
 
 def _untried_values(db: Connection, tree: Node, tried: set[str]) -> Iterator[list[Node]]:
     """Equal expressions that divide, the outermost first."""
+    summed = {id(x) for n in walk(tree) if function_name(n) in _TOTALS for x in arguments(n)}
     for nodes in reversed(alike(n for n in walk(tree) if function_name(n) and _divides(db, n))):
+        if summed >= set(map(id, nodes)) and not any(_divides(db, x) for x in arguments(nodes[0])):
+            continue  # sum(a / b) is a float in any case, and this would slow every row
         if (key := json.dumps(essence(nodes[0]))) not in tried:
             tried.add(key)
             yield nodes
@@ -131,7 +135,7 @@ def _fraction(db: Connection, node: Node) -> _Fraction:
     if plain := _without_floats(db, node):
         above, below = _fraction(db, plain)
         return _Fraction(above, below or expression(db, "1"))
-    if name in ("sum", "avg", "mean") and len(parts) == 1:
+    if name in _TOTALS and len(parts) == 1:
         return _aggregate(db, node)
     if name in _ARITHMETIC and len(parts) == 2:
         x, y = (_fraction(db, part) for part in parts)

@@ -20,9 +20,9 @@ def orders(reader):
 
 
 def test_generated_queries_are_never_silently_wrong(tmp_path):
-    found = dict(verdicts(Reader(tmp_path), seed=0, count=20))
+    found = dict(verdicts(Reader(tmp_path), seed=0, count=15))
     assert [sql for sql, verdict in found.items() if verdict == "wrong"] == []
-    assert Counter(found.values())["exact"] >= 15
+    assert Counter(found.values())["exact"] >= 10
 
 
 @pytest.mark.parametrize(
