@@ -68,7 +68,7 @@ CODES_BY_NAME = {
 }  # fmt: skip
 
 
-def likeliest_code(symbol: str) -> str:
-    """The code that a sign, an abbreviation or a code most likely stands for."""
+def codes_of(symbol: str) -> tuple[str, ...]:
+    """The codes that a sign, an abbreviation or a code can stand for, the most likely first."""
     plain = symbol.rstrip(".")
-    return (CODES_BY_SIGN.get(plain) or CODES_BY_ABBREVIATION.get(plain) or (plain.upper(),))[0]
+    return CODES_BY_SIGN.get(plain) or CODES_BY_ABBREVIATION.get(plain) or (plain.upper(),)

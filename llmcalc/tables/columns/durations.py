@@ -3,12 +3,14 @@
 import re
 
 from llmcalc.tables.columns.duration_patterns import CLOCK_TIME, DURATION, UNITS, is_duration
-from llmcalc.tables.columns.heading_words import CLOCK, HOURS, MINUTES, says
+from llmcalc.tables.columns.heading_words import CLOCK, HOURS, MINUTES, NO_TIME, says
 from llmcalc.tables.columns.heading_words import DURATION as DURATION_WORDS
 from llmcalc.tables.columns.plan import ColumnPlan, as_text, examples
 from llmcalc.tables.columns.profile import Profile, cells_in
 from llmcalc.tables.connection import Connection, one_row
 from llmcalc.tables.names import literal, literals
+
+_READINGS = ("hours and minutes", "minutes and seconds")  # of 3:15
 
 
 def read_durations(db: Connection, table: str, profile: Profile, header: str) -> ColumnPlan | None:
@@ -23,7 +25,15 @@ def read_durations(db: Connection, table: str, profile: Profile, header: str) ->
     ):
         return None
     cell, cells = profile.column, examples(shapes)
-    in_minutes = says(header, MINUTES) and not says(header, HOURS)
+    short = [text for text in cells if re.fullmatch(r"-?\d+:\d\d", text)]
+    if short == cells and says(header, NO_TIME):
+        return None
+    says_minutes = says(header, MINUTES) and not says(header, HOURS)
+    # A song has a length, and players write 59:10 beside 1:02:03.
+    has_seconds = any(text.count(":") == 2 for text in cells)
+    in_minutes = says_minutes or (
+        not says(header, f"{HOURS}|{CLOCK}") and (has_seconds or says(header, "length"))
+    )
     reading = ColumnPlan(_interval(cell, cells, in_minutes))
     marks = literals(["", *examples(profile.missing + profile.errors)])
     read, within_a_day, strays = one_row(
@@ -41,18 +51,15 @@ def read_durations(db: Connection, table: str, profile: Profile, header: str) ->
         reading = as_text(profile)
         reading.pattern = r"([01]\d|2[0-3]):[0-9:.]+"
         return reading
-    if short := next((text for text in cells if re.fullmatch(r"-?\d+:\d\d", text)), None):
-        if in_minutes:
-            reading.note("read as minutes and seconds", short)
-        elif is_clock or says(header, HOURS) or (padded and within_a_day and not header):
-            reading.note("read as hours and minutes", short)
-        else:
-            reading.note(
-                "ambiguous: read as hours and minutes, but may be minutes and seconds;"
-                " 'hours' or 'minutes' in the heading settles it",
-                short,
-                warning=True,
-            )
+    if short:
+        chosen, other = _READINGS[::-1] if in_minutes else _READINGS
+        text = f"read as {chosen}"
+        is_sure = says_minutes or is_clock or says(header, HOURS)
+        is_sure = is_sure or (padded and within_a_day and not header and not in_minutes)
+        if not is_sure:
+            fix = "'hours' or 'minutes' in the heading settles it"
+            text = f"ambiguous: {text}, but may be {other}; {fix}"
+        reading.note(text, short[0], warning=not is_sure)
     reading.note("read as durations; epoch({name}) gives the seconds")
     reading.account_for_rest(profile, read, strays or [], "a duration")
     return reading

@@ -15,15 +15,19 @@ MONEY = (
     r"amount|amt|price|costs?|total|sum|value|fees?|salary|pay|paid|revenue|sales|income|budget"
     r"|\w*betrag|umsatz|preis|montant|prix|importe?|importo|monto|valor|bedrag|belopp|kwota|castka"
 )
+# Whole things, whose numbers have no decimals.
+COUNT = r"attendance|crowd|population|votes|visitors|passengers|employees|count|seats|views|salary"
 BALANCE = r"balance|bal|saldo|solde|kontostand"
 HOURS = r"\w*hours?|hrs?|h|hh|\w*stunden|heures|horas|ore|uren|worked|overtime|arbeitszeit|shift"
 MINUTES = r"min|mins|minutes?|minuten|mm ss|m ss|pace|lap|split"
 DURATION = r"duration|length|elapsed|spent|total|runtime|dauer|duree|duracion"
+NO_TIME = r"score|result|ratio|odds|scale|verse|chapter|dilution"  # though written like 3:15
 CLOCK = r"\w*time|\w*zeit|start|end|begin|in|out|from|to|at|opens?|closes?|arriv\w+|depart\w+|hora"
 # What stands over a column of row labels, and is hardly a label itself.
 LABELS = (
     r"name|country|region|state|county|city|area|item|product|category|type|group|label|series"
     r"|indicator|description|account|department|team|sector|industry|company|metric|measure"
+    r"|store|shop|branch|site|customer|client|employee|student|player|brand|model|channel|segment"
     rf"|variable|entity|location|age|size|id|code|land|pays|pais|date|{PERIOD}"
 )
 

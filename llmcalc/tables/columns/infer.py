@@ -37,7 +37,7 @@ def infer(db: Connection, table: str, grid: Grid, options: Options) -> list[Colu
         if durations := read_durations(db, table, profile, header):
             return durations
         if place not in numeric:
-            return _read_words(profile)
+            return _read_words(profile, header)
         reading = read_numbers(profile, header, options.decimal_mark, marks, grid.separator)
         _point_out_dates(reading, profile, header)
         if not reading.remarks and (pair := _one_number_twice(db, table, profile)):
@@ -53,14 +53,14 @@ def infer(db: Connection, table: str, grid: Grid, options: Options) -> list[Colu
     return readings
 
 
-def _read_words(profile: Profile) -> ColumnPlan:
+def _read_words(profile: Profile, header: str) -> ColumnPlan:
     truths = [shape for shape in profile.others if shape.example.lower() in ("true", "false")]
     if truths and cells_in(truths) == profile.filled:
         reading = ColumnPlan(f"TRY_CAST({profile.column} AS BOOLEAN)")
         reading.account_for_rest(profile, profile.filled, [], "true or false")
         reading.pattern = None if profile.missing or profile.errors else "(?i)true|false"
         return reading
-    return as_mixed_text(profile)
+    return as_mixed_text(profile, header)
 
 
 def _point_out_dates(reading: ColumnPlan, profile: Profile, header: str) -> None:

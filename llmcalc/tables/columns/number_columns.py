@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from dataclasses import replace
 
-from llmcalc.core.currencies import WITHOUT_CENTS, likeliest_code
+from llmcalc.core.currencies import WITHOUT_CENTS, codes_of
 from llmcalc.core.kinds import Kind
-from llmcalc.tables.columns.heading_words import BALANCE, MONEY, VERSION, says
+from llmcalc.tables.columns.heading_words import BALANCE, COUNT, MONEY, VERSION, says
 from llmcalc.tables.columns.number_patterns import CREDITS, DEBITS, MINUS, Number
 from llmcalc.tables.columns.plan import ColumnPlan, as_mixed_text, as_text, examples, unmarked
 from llmcalc.tables.columns.profile import Profile, Shape, cells_in, shape_key
@@ -49,9 +49,13 @@ def read_numbers(
         reading.pattern = None if profile.errors else ""
         return reading
     if 4 * cells_in(numbers) < 3 * profile.filled:
-        return as_mixed_text(profile)
+        return as_mixed_text(profile, header)
 
     mark, sure = (chosen, True) if chosen != "auto" else _mark(numbers, elsewhere, separator)
+    if mark and not sure and says(header, f"(?:{COUNT})$") and separator == ",":
+        sure = all(
+            mark in number.marks and not number.parts(mark)[1] for number in numbers.values()
+        )
     doubtful = _example(numbers, lambda number: number.ambiguous) if not sure else ""
     fix = "--decimal-mark . or --decimal-mark , settles it"
     if not mark:
@@ -137,7 +141,7 @@ def _mark(numbers: Numbers, elsewhere: set[str], separator: str) -> tuple[str, b
     if not doubtful:
         return ".", True
     seen = "." if "." in doubtful[0] else ","
-    if all(likeliest_code(number.symbol) in WITHOUT_CENTS for number in numbers.values()):
+    if all(codes_of(number.symbol)[0] in WITHOUT_CENTS for number in numbers.values()):
         return _OTHER_MARK[seen], True
     # 733 beside 2.590: decimals would be 733.000, or 2.59. Amounts of money have no third place.
     bare = [n for n in numbers.values() if n.digits.isdigit() and not n.stored]
@@ -238,7 +242,7 @@ def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str
     if example := _example(numbers, lambda number: number.sign in DEBITS + CREDITS):
         sides = " or ".join(_negative_sides(numbers))
         text = f"amounts marked {sides} read as negative" if sides else "CR read as positive"
-        in_rupees = any(likeliest_code(n.symbol) == "INR" for n in numbers.values())
+        in_rupees = any(codes_of(n.symbol)[0] == "INR" for n in numbers.values())
         may_be_crore = in_rupees and sides in ("", "CR")
         doubt = "; if Cr stands for crore, these amounts are wrong" if may_be_crore else ""
         reading.note(text + doubt, example, warning=may_be_crore)
@@ -249,7 +253,7 @@ def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str
 
     affixes = sorted({number.symbol or number.unit for number in numbers.values()})
     named = [affix for affix in affixes if affix]
-    if len({affix.upper().rstrip(".") for affix in named}) == 1:  # kr and Kr.
+    if len({codes_of(affix) for affix in named}) == 1:  # kr and Kr., or € and EUR
         del named[1:]
     if "%" in named:
         reading.note("percentages read as fractions, that is, divided by a hundred")

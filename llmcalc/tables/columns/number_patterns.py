@@ -31,7 +31,7 @@ _NUMBER = re.compile(
     (?P<closed>[)]?)[ ]?(?P<suffix>%|{_CURRENCY})?
     (?:[ ]?(?P<side>{_SIDE}\.?|[(]{_SIDE}[)]|(?:(?<=[.,]\d\d)|(?<=[.,]\d\d[ ]))[DCSH]))?
     (?(suffix)|(?(side)|(?P<unit>{_UNIT.replace("= ", "=[ ]")})??))
-    (?P<after>[-)]?)""",
+    (?P<after>[-)]?|(?<=[.,]\d\d)[+])""",
     re.VERBOSE,
 )
 _WHOLE = r"[0-9]*|[1-9][0-9]{{0,2}}(?:[{0}'’ ][0-9]{{3}})+|[1-9][0-9]?(?:,[0-9]{{2}})+,[0-9]{{3}}"
@@ -88,7 +88,7 @@ def read_number(text: str) -> Number | None:
         symbol = match["suffix"]  # $5.00 CAD
     signs = (match["before"] + match["between"]).replace(" ", "")
     signs = re.sub(f"[{re.escape(MINUS)}]", "-", signs) + "|" + match["closed"] + match["after"]
-    sign = {"|": "", "+|": "+", "-|": "-", "(|)": "(", "|-": ">"}.get(signs)
+    sign = {"|": "", "+|": "+", "-|": "-", "(|)": "(", "|-": ">", "|+": ""}.get(signs)
     digits = match["digits"]
     if side := match["side"] or match["first_side"]:
         if match["first_side"] and digits.isdigit() and not symbol:  # CR1001 is a reference

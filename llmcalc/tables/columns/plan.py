@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from llmcalc.core.kinds import Kind
 from llmcalc.core.months import SHORT_MONTHS
+from llmcalc.tables.columns.heading_words import BALANCE, MONEY, says
 from llmcalc.tables.columns.profile import UNCALCULATED, Profile, Shape, cells_in
 from llmcalc.tables.layout.grid import STORED_NUMBER
 from llmcalc.tables.model import Remark, counted
@@ -15,8 +16,9 @@ _UNREAD_FIGURE = re.compile(
     r"[^\w\s]{0,2}[\d.,]+ ?(?:[kKMB]|bn|mn)|\D{1,3}\d[\d., ]*[.,]\d\d|\d[\d., ]*[.,]\d\d\D{1,3}"
     r"|\d\d?\.?[- ](?:de )?[^\W\d]{3,10}\.?[- ](?:de )?\d{4}|\d\d?/\d\d?/\d{4} .*|\d\d?/\d{4}"
     rf"|(?i:{'|'.join(SHORT_MONTHS)})[a-z]*[- ](?:\d\d|\d{{4}})"
-    r"|\d\d?:\d\d(?::\d\d)? ?(?i:[ap]m)|\d+h\d\d"
+    r"|\d\d?:\d\d(?::\d\d)? ?(?i:[ap]m)|\d+h\d\d|\d+\.\d\d:\d\d:\d\d"
 )
+_UNREAD_AMOUNT = re.compile(r"\D{0,5}\d[\d., ]*\D{0,5}")  # in an unknown currency
 
 
 @dataclass
@@ -81,10 +83,12 @@ def as_text(profile: Profile) -> ColumnPlan:
     return reading
 
 
-def as_mixed_text(profile: Profile) -> ColumnPlan:
+def as_mixed_text(profile: Profile, header: str) -> ColumnPlan:
     """Text, with a word of caution if much of it looks like numbers."""
     reading = as_text(profile)
     unread = [shape for shape in profile.others if _UNREAD_FIGURE.fullmatch(shape.example)]
+    if not unread and says(header, f"^(?:{MONEY}|{BALANCE})$"):
+        unread = [shape for shape in profile.others if _UNREAD_AMOUNT.fullmatch(shape.example)]
     if 4 * cells_in(profile.numbers) >= profile.filled > 0:
         with_units = [shape for shape, number in profile.numbers.items() if number.unit]
         reading.note(

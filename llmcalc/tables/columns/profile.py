@@ -19,7 +19,7 @@ _MOST_SHAPES = 3000
 _CELLS_AT_ONCE = 200_000  # small columns share a query
 _MISSING = re.compile(
     r"n/?a|n\.a\.?|n/d|n\.d\.|nan|null|none|nil|missing|\(blank\)|\(null\)|<na>|\\n|k\.a\."
-    rf"|#n/a|[{CURRENCY_SIGNS}]? ?[-–—]+ ?€?|[.*?…:]+",
+    rf"|#n/a|[{CURRENCY_SIGNS}]? ?[-−–—]+ ?€?|[.*?…:]+",
     re.I,
 )
 UNCALCULATED = "#UNCALCULATED"  # stands for a formula whose result the workbook does not hold

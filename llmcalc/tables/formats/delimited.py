@@ -11,7 +11,7 @@ from llmcalc.tables.formats.separators import find_separator, named_separator
 from llmcalc.tables.layout.finder import find_table, read_head
 from llmcalc.tables.layout.grid import LONGEST_ROW, Grid, Layouts, Row, Scan, scratch_path
 from llmcalc.tables.layout.headings import HEAD_ROWS, find_headings
-from llmcalc.tables.layout.rows import filled, tidy
+from llmcalc.tables.layout.rows import filled, is_blank_or_comment, tidy
 from llmcalc.tables.model import Options, Remark, TableError
 from llmcalc.tables.names import literal
 
@@ -51,12 +51,23 @@ def _unquoted(line: str) -> str:
     return quoted[1].replace('""', '"') + "\n" if quoted else line
 
 
+def _first_lines(stream: Iterator[str]) -> list[str]:
+    """Of the comments at the start only the last is kept, which may hold the headings."""
+    comment: list[str] = []
+    for line in stream:
+        if not is_blank_or_comment(line):
+            return [*comment, line, *itertools.islice(stream, HEAD_ROWS)]
+        if line.strip():
+            comment = [line]
+    return comment
+
+
 class _File:
     def __init__(self, path: Path, options: Options) -> None:
         self._path = path
         self._header_row = options.header_row
         with path.open(encoding="utf-8", newline="") as stream:
-            lines = list(itertools.islice(stream, HEAD_ROWS))
+            lines = _first_lines(stream)
         declared = re.fullmatch(r'"?sep=(.)"?\W*', lines[0]) if lines else None  # as Excel has it
         self._declares = bool(declared)
         if options.separator:
@@ -120,6 +131,8 @@ class _File:
         # That is a row with nothing after its first cell, which may name a section.
         others = places[1:] if len(places) > 2 or places[0] in headings.figures else places
         odd.append(f"coalesce({', '.join(f'c{place}' for place in others or places)}) IS NULL")
+        if places[0] in headings.figures:  # or one with nothing but words
+            odd.append(f"coalesce({', '.join(f'c{p}' for p in headings.figures)}) IS NULL")
         if headings.row:
             odd.append(f"c{places[-1]} = {literal(headings.row[places[-1]])}")
         if self._has_quotes():  # a stray one makes a cell of several rows

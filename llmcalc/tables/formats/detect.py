@@ -16,7 +16,9 @@ _OTHERS = {b"%PDF-": "a PDF", b"\x89PNG": "an image", b"\xff\xd8\xff": "an image
 _JSON_NAME = re.compile(r"\.(json|jsonl|ndjson|geojson)(\.gz)?$", re.I)
 _JSON_START = re.compile(r'\s*(```\w*\s*)?(\{\s*["}]|\[\s*([\[\]{"]|-?[\d.]+\s*(,|\]\s*$)))')
 _MARKUP_START = re.compile(
-    r"\s*<(!doctype|!--|\?xml|(html|head|meta|style|body|div|table|workbook|h\d|p)[\s>])", re.I
+    r"\s*<(!doctype|!--|\?xml|html|(head|meta|style|body|div|table|workbook)[\s>])"
+    r"|[^,;\t]*<table[\s>]",  # after a title
+    re.I,
 )
 
 

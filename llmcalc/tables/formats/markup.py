@@ -1,9 +1,11 @@
 """Reads the tables of HTML, and of Excel 2003's XML. Many a download called .xls is one of them."""
 
+import re
 from dataclasses import dataclass, field
 from html.parser import HTMLParser
 from pathlib import Path
 
+from llmcalc.tables.columns.number_patterns import read_number
 from llmcalc.tables.formats.sheet_details import Place, SheetDetails, check_area
 from llmcalc.tables.formats.sheets import read_sheet
 from llmcalc.tables.layout.grid import Contents, Row, stored_number
@@ -11,7 +13,8 @@ from llmcalc.tables.model import Options, TableError
 
 _ROWS, _CELLS = ("tr", "row"), ("td", "th", "cell")
 _UNSEEN = ("script", "style", "comment")
-_BREAKS = {"br": " ", "p": " ", "div": " ", "li": " ", "sup": "^"}  # 10<sup>3</sup> is not 103
+_BREAKS = dict.fromkeys(("br", "p", "div", "li"), "\0") | {"sup": "^"}  # 10<sup>3</sup> is not 103
+_VALUE = re.compile(r"-?\d*\.?\d+(?:E[-+]?\d\d?)?", re.A)
 
 
 @dataclass
@@ -21,6 +24,7 @@ class _Table:
     details: SheetDetails = field(default_factory=SheetDetails)
     covered: dict[int, int] = field(default_factory=dict)  # by column, the last row of a merge
     numbers: set[Place] = field(default_factory=set)
+    values: dict[Place, float] = field(default_factory=dict)
     row: int = -1
     column: int = 0
     width: int = 0
@@ -30,9 +34,13 @@ class _Table:
     def rows(self) -> list[Row]:
         rows = [[""] * self.width for _ in range(max(row for row, _ in self.cells) + 1)]
         for (row, column), pieces in self.cells.items():
-            text = " ".join("".join(pieces).split())
+            text = re.sub(r"(?<=\d)\s*\0[\s\0]*(?=\d{3})", "; ", "".join(pieces))  # two numbers
+            text = " ".join(text.replace("\0", " ").split())
             if (row, column) in self.numbers and text:
                 text = stored_number(float(text))
+            elif (row, column) in self.values and (shown := read_number(text)):
+                mark = shown.unit or shown.symbol.strip("%")
+                text = f"{stored_number(self.values[row, column])} {mark}".strip()
             rows[row][column] = text.removesuffix("T00:00:00.000")
         return rows
 
@@ -65,13 +73,17 @@ class _Parser(HTMLParser):
         self.open: list[_Table] = []
         self._options = options
         self._sheet_name = ""
-        self._is_unseen = False
+        self._unseen: list[str] = []  # the tag that hides text, once for each time that it is open
 
     def handle_starttag(self, tag: str, attrs: list[tuple[str, str | None]]) -> None:
         tag = tag.removeprefix("ss:")
         given = {name.removeprefix("ss:"): value or "" for name, value in attrs}
-        if tag in _UNSEEN:
-            self._is_unseen = True
+        style = given.get("style", "").replace(" ", "")
+        is_hidden = tag in ("span", "div") and "display:none" in style
+        if self._unseen[:1] == [tag] or (not self._unseen and tag in _UNSEEN):
+            self._unseen.append(tag)
+        elif is_hidden and not self._unseen and self.open and self.open[-1].open_cell:
+            self._unseen.append(tag)  # such as a key to sort by
         elif tag == "worksheet":
             self._sheet_name = given.get("name", "")
         elif tag == "table":
@@ -82,18 +94,19 @@ class _Parser(HTMLParser):
 
     def handle_endtag(self, tag: str) -> None:
         tag = tag.removeprefix("ss:")
-        if tag in _UNSEEN:
-            self._is_unseen = False
+        if tag in self._unseen:
+            self._unseen.pop()
         elif tag in ("body", "html"):
             self.open.clear()
         elif self.open and tag == "table":
             self.open.pop()
         elif self.open and tag in _CELLS + _ROWS:
+            self._unseen.clear()
             self.open[-1].open_cell = None
             self.open[-1].is_row_open &= tag in _CELLS
 
     def handle_data(self, data: str) -> None:
-        if self.open and not self._is_unseen and (place := self.open[-1].open_cell):
+        if self.open and not self._unseen and (place := self.open[-1].open_cell):
             self.open[-1].cells[place].append(data)
 
     def unknown_decl(self, data: str) -> None:
@@ -124,6 +137,9 @@ class _Parser(HTMLParser):
             table.covered |= dict.fromkeys(range(left, right + 1), bottom)
         table.open_cell, table.column = (top, left), right + 1
         table.cells[top, left] = []
+        # Excel writes a number's whole value beside what it shows, which may be rounded.
+        if _VALUE.fullmatch(value := given.get("x:num", "")):
+            table.values[top, left] = float(value)
 
 
 def _count(attributes: dict[str, str], name: str) -> int:

@@ -1,6 +1,7 @@
 """Looks inside an ods file for what calamine does not tell."""
 
 import itertools
+import re
 import zipfile
 from xml.parsers import expat
 
@@ -78,6 +79,8 @@ class _Scan:
             )
         elif kind == "percentage":
             details.styles |= dict.fromkeys(places, Style(Kind.RATIO))
+        elif kind == "float" and re.fullmatch("0[0-9]+", shown):
+            details.styles |= dict.fromkeys(places, Style(padding="0" * len(shown)))
         down, across = (int(cell.get(f"table:number-{k}-spanned", 1)) for k in ("rows", "columns"))
         if down * across > 1:
             details.merged.append(((top, left), (top + down - 1, left + across - 1)))

@@ -4,8 +4,9 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 
+from llmcalc.core.kinds import Kind
 from llmcalc.tables.connection import Connection, is_exact_number
-from llmcalc.tables.model import Remark, TableInfo
+from llmcalc.tables.model import ColumnInfo, Remark, TableInfo
 from llmcalc.tables.names import identifier
 
 _ROWS = 1000  # enough for the first blocks, which are what shows it
@@ -20,10 +21,15 @@ def breakdown_remark(blocks: int, column: str = "", settled_by: str = "") -> Rem
     return Remark(text, column=column, warning=True, settled_by=settled_by)
 
 
+def _is_amount(column: ColumnInfo) -> bool:
+    """Shares add up to the same in every block as a matter of course."""
+    return is_exact_number(column.type) and column.kind not in (Kind.PERCENTAGE, Kind.RATIO)
+
+
 def breakdown_remarks(db: Connection, draft: str, table: TableInfo) -> list[Remark]:
     """For blocks that a column names, and that have no total rows."""
     texts = [column.name for column in table.columns if column.type == "VARCHAR"]
-    amounts = [column.name for column in table.columns if is_exact_number(column.type)][:8]
+    amounts = [column.name for column in table.columns if _is_amount(column)]
     if len(texts) < 2 or not amounts:
         return []
     layouts = [(texts[0], texts[1])] + [("section", texts[0])] * (texts[-1] == "section")

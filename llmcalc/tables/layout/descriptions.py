@@ -4,21 +4,28 @@ import itertools
 import re
 
 from llmcalc.tables.columns.date_patterns import date_format
+from llmcalc.tables.columns.heading_words import says
 from llmcalc.tables.columns.profile import is_figure
 from llmcalc.tables.layout.grid import Row
-from llmcalc.tables.layout.rows import column_of, filled, is_placeholder, is_word, line_of
+from llmcalc.tables.layout.rows import (
+    column_of,
+    filled,
+    is_period,
+    is_placeholder,
+    is_word,
+    line_of,
+)
 from llmcalc.tables.layout.total_labels import LABEL
 from llmcalc.tables.model import Remark, counted
-
-# 2020, 2020 Q1, 2020-03, Q1 2020, Mar-2020, Mar-20.
-_PERIOD = re.compile(r"(?:1[89]|20)\d\d(?:\D.{0,7})?|\w{1,9}[-/. ](?:19|20)\d\d|[A-Za-z]{3}-\d\d")
 
 
 def find_descriptions(rows: list[Row], figures: set[int]) -> tuple[int, list[Remark]]:
     """How many of `rows` to skip, and what to say of them."""
     used = [row for row in rows if filled(row)]
     leading = _before_periods(used) or _words_only(used, figures)
-    leading = [row for row in leading if filled(row) > 1 and not re.search(LABEL, row[0])]
+    # A lone word names a section, unless it is the heading that pandas gives an index.
+    leading = [r for r in leading if filled(r) > 1 or (r is not used[0] and says(r[0], "^date$"))]
+    leading = [row for row in leading if not re.search(LABEL, row[0])]
     if not leading:
         return 0, []
     data = used[used.index(leading[-1]) + 1 :]
@@ -37,11 +44,11 @@ def find_descriptions(rows: list[Row], figures: set[int]) -> tuple[int, list[Rem
 
 def _before_periods(rows: list[Row]) -> list[Row]:
     """In a series over time, the rows above the first date."""
-    leading = list(itertools.takewhile(lambda row: not _is_period(row[0]), rows))
+    leading = list(itertools.takewhile(lambda row: not is_period(row[0]), rows))
     if not any(row[0] for row in leading):
         return []
     labels = column_of([row for row in rows[len(leading) :] if filled(row) > 1], 0)
-    periods = sum(map(_is_period, labels))
+    periods = sum(map(is_period, labels))
     is_series = periods > 1 and periods >= 0.8 * len(labels)
     return leading if is_series and not any(is_figure(row[0]) for row in leading) else []
 
@@ -65,7 +72,3 @@ def _describes(row: Row, data: list[Row]) -> bool:
             if numbers > sum(map(is_word, column)) and cell not in column:
                 return True
     return False
-
-
-def _is_period(cell: str) -> bool:
-    return bool(_PERIOD.fullmatch(cell) or date_format(cell))

@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 
-from llmcalc.tables.columns.profile import is_figure
+from llmcalc.tables.columns.profile import is_error, is_figure
 from llmcalc.tables.layout.grid import Grid, Hint, Row, spool
 from llmcalc.tables.layout.headings import HEAD_ROWS, Headings, find_headings
-from llmcalc.tables.layout.rows import filled, heads_figures, line_of, tidy
+from llmcalc.tables.layout.rows import filled, heads_figures, is_blank_or_comment, line_of, tidy
 from llmcalc.tables.layout.sections import Sections
 from llmcalc.tables.model import Remark, TableError, counted, shorten
 
@@ -45,10 +45,11 @@ def find_table(
 
 
 def read_head(rows: Iterator[Row], header_row: int) -> list[Row]:
+    """The first rows, however many blank ones and comments come before them."""
     head = []
-    for row in rows:  # however many blank rows come first
+    for row in rows:
         head.append(row)
-        if "".join(row).strip():
+        if not is_blank_or_comment("".join(row)):
             break
     return head + list(itertools.islice(rows, max(header_row, 0) + HEAD_ROWS))
 
@@ -111,7 +112,10 @@ class _Body:
     def _records(self, rows: list[tuple[int, Row]], last: int = 0) -> Iterator[Row]:
         sections, first = self.sections, self._first_column
         for number, row in rows:
-            if not "".join(row[first + 1 :]).strip() and sections.starts(
+            if "".join(row[first + 1 :]).strip():
+                if not "".join(row[: first + 1]):
+                    sections.check_indented(row)
+            elif sections.starts(
                 row,
                 is_apart=len(row) < self.width or number in self._after_gap,
                 before_headings=number in self._before_headings,
@@ -189,6 +193,6 @@ class _Body:
 
     def _is_thin(self, row: Row) -> bool:
         figures = self._headings.figures
-        if any(is_figure(cell) for place, cell in enumerate(row) if place in figures):
+        if any(is_figure(cell) or is_error(cell) for p, cell in enumerate(row) if p in figures):
             return False
         return filled(row) <= max(1, self.width // 3) or (filled(row) == len(row) < self.width)

@@ -59,6 +59,7 @@ def _judge_text(row: Row, below: list[Row], is_likely: bool) -> Verdict:
             same = sum(pattern(other) == pattern(cell) for other in column)
             if same > 1 or (same and len(row) > 1 and len(set(column)) < len(column)):
                 return Verdict(True, False)
+            is_likely = is_likely and cell not in column
     return Verdict(False, is_likely)
 
 

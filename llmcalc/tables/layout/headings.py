@@ -10,6 +10,7 @@ from llmcalc.tables.layout.grid import STORED_NUMBER, Row
 from llmcalc.tables.layout.rows import (
     column_of,
     filled,
+    is_blank_or_comment,
     is_placeholder,
     is_word,
     is_year,
@@ -113,7 +114,7 @@ def _figure_columns(rows: list[Row]) -> set[int]:
 
 def _usual_width(rows: list[Row]) -> int:
     """How many cells the table's rows have filled. Wide rows weigh more than notes do."""
-    widths = Counter(map(filled, rows))
+    widths = Counter(filled(row) for row in rows if not is_blank_or_comment("".join(row)))
     return max(widths, key=lambda width: (widths[width] * width, width), default=0)
 
 

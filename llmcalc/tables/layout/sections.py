@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from llmcalc.tables.layout.grid import Row
-from llmcalc.tables.layout.rows import filled, is_word, tidy
+from llmcalc.tables.layout.rows import filled, is_period, is_word, tidy
 from llmcalc.tables.model import Remark, counted
 
 _OTHER_FIELDS = re.compile(r"[;|\t]|,\S")  # a row with another separator is no title
@@ -46,6 +46,13 @@ class Sections:
         self._is_suspect |= not is_last and (is_apart or is_pattern or label.endswith(":"))
         return False
 
+    def check_indented(self, row: Row) -> None:
+        """Notice a row that has no date or number to start it, and nothing but a few words."""
+        words = [cell for cell in row if cell]
+        if self._is_table and self._over_figures and len(words) == 1 and is_word(words[0].strip()):
+            self._doubtful.append(words[0])
+            self._is_suspect = True
+
     def remarks(self) -> Iterator[Remark]:
         if self.names:
             where = "the first column" if self.is_outline else "the last column, section"
@@ -60,7 +67,9 @@ class Sections:
 
     def _label(self, row: Row) -> str:
         cell = "".join(row[self._column : self._column + 1])
-        is_name = filled(row) == 1 and is_word(cell)
+        is_name = filled(row) == 1 and (
+            is_word(cell) or (is_period(cell) and not self._over_figures)
+        )
         return cell if is_name and not _OTHER_FIELDS.search(cell) else ""
 
 
@@ -72,6 +81,7 @@ def _differ(lone: list[Row], records: list[Row], column: int, figures: set[int])
     return (
         all(len(row) < width for row in lone)
         or all(name.endswith(":") for name in names)
+        or (all(map(is_period, names)) and not any(is_period(row[column]) for row in records))
         or (all(map(str.isupper, names)) and not any(row[column].isupper() for row in records))
         or (len(lone) > 1 and any(all(row[place] for row in records) for place in texts))
     )

@@ -11,6 +11,7 @@ _PAIRS = (
     " debet/kredit débit/crédit débito/crédito debito/credito debe/haber cargo/abono dare/avere"
     " soll/haben af/bij out/in outgoing/incoming outflow/inflow expense/income expenses/income"
     " withdrawal/deposit sent/received ausgabe/einnahme belastung/gutschrift 支出/收入 出金/入金"
+    " purchase/refund sale/refund charge/refund purchase/payment charge/payment"
 )
 _SIDES = [set(pair.split("/")) for pair in _PAIRS.split()]
 _MARKS = sorted(set().union(*_SIDES))
@@ -22,7 +23,7 @@ def side_remarks(db: Connection, draft: str, table: TableInfo) -> list[Remark]:
     texts = [c for c in table.columns if c.type == "VARCHAR" and not says(c.header, _KIND_OF_CARD)]
     if not amounts or not texts:
         return []
-    side = _side_column(db, draft, texts)
+    side = _side_column(db, draft, texts, table.rows)
     if side is None:
         return []
     name, marks = side
@@ -47,14 +48,14 @@ def _is_amount(column: ColumnInfo) -> bool:
 
 
 def _side_column(
-    db: Connection, draft: str, texts: list[ColumnInfo]
+    db: Connection, draft: str, texts: list[ColumnInfo], rows: int
 ) -> tuple[str, tuple[str, ...]] | None:
-    """A column in which most cells are one of a pair of marks, and both occur."""
+    """A column in which most cells are one of a pair of marks. One of the two may be a blank."""
     cells = [f"lower(rtrim({identifier(column.name)}, '.'))" for column in texts]
-    # Such a column shows a mark early on, so only those that do are read to the end.
+    # Such a column shows a mark or a blank early on, so only those that do are read to the end.
     early = db.execute(f"SELECT {', '.join(cells)} FROM {draft} LIMIT 100").fetchall()
     for place, (column, cell) in enumerate(zip(texts, cells, strict=True)):
-        if {row[place] for row in early}.isdisjoint(_MARKS):
+        if {row[place] for row in early}.isdisjoint([*_MARKS, None]):
             continue
         counts = dict(
             db.execute(
@@ -62,7 +63,9 @@ def _side_column(
                 f" WHERE {cell} NOT NULL GROUP BY 1"
             ).fetchall()
         )
-        for pair in _SIDES:
+        if len(counts) == 1 and counts.keys() < {"cr", "dr"} and sum(counts.values()) < rows:
+            return column.name, tuple(counts)
+        for pair in _SIDES if counts else ():
             share = sum(counts.get(mark, 0) for mark in pair) / sum(counts.values())
             if pair <= counts.keys() and share >= (1 if len(min(pair)) == 1 else 0.6):
                 return column.name, tuple(sorted(pair))

@@ -13,10 +13,15 @@ _BALANCE = (
     "|saldo (inicial|final|anterior|iniziale|finale)|(ancien|nouveau) solde|solde (initial|final)"
 )
 _PROFIT = "(net|gross) (income|profit|loss)"
+_EVERYONE = (
+    "both sexes|all (persons|people|ages|sexes|genders|races|households|regions|areas|countries"
+    "|states|categories|groups|industries|sectors|types|causes|products|departments)"
+)
+AVERAGE = r"(?i)\W*(average|mean)\W*"
 
 # Matches a whole cell that is certainly the label of a summary row.
 PLAIN_LABEL = (
     rf"(?i)\W*(({_TOTAL})( ({_OF_WHAT}))?|all|overall|average|mean|{_BALANCE}|{_PROFIT})\W*"
 )
-# Also "Total North" and "North total", which could also be ordinary names.
-LABEL = rf"(?i)^({PLAIN_LABEL[4:]})$|^\W*({_TOTAL})[ :(]| ({_TOTAL}|ergebnis)[\W\d]*$"
+# Also "Total North", "North total" and "All ages", which could also be ordinary names.
+LABEL = rf"(?i)^({PLAIN_LABEL[4:]}|{_EVERYONE})$|^\W*({_TOTAL})[ :(]| ({_TOTAL}|ergebnis)[\W\d]*$"

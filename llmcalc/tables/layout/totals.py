@@ -1,6 +1,7 @@
 """Finds total and subtotal rows, which would make a sum count values twice."""
 
 import itertools
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 from decimal import Decimal, localcontext
@@ -10,6 +11,7 @@ import duckdb
 from llmcalc.tables.connection import Connection, column_types
 from llmcalc.tables.layout.breakdowns import breakdown_remark
 from llmcalc.tables.layout.summary_rows import Run, SummaryRows, Suspect
+from llmcalc.tables.layout.total_labels import AVERAGE
 from llmcalc.tables.model import Remark, counted
 
 _MOST_MARKED = 250_000  # more than this get a warning in place of a check
@@ -67,10 +69,11 @@ def _judge(search: SummaryRows, labelled: list[Suspect], rows: int) -> Totals:
                 text = f"kept rows that have no label, though most look like subtotals; {_TWICE}"
                 doubts.append(Remark(text, warning=True))
             break
-    if labelled:
-        found = _judge_marked(labelled, search.runs(labelled))
-    else:
+    found = _judge_marked(labelled, search.runs(labelled)) if labelled else Totals()
+    if not found.remarks:
         found = _judge_last_row(search, rows - 1)
+    if not found.remarks:
+        found = _judge_first_row(search)
     return Totals(found.rows, found.remarks + doubts)
 
 
@@ -92,9 +95,32 @@ def _sort_out(suspects: list[Suspect], runs: list[Run]) -> tuple[list[Suspect], 
             totals.append(suspect)
             outer = above[place]
         else:
-            others.append(suspect)
+            others.append(place)
     among_totals = len(totals) > max(1, len(others))
-    return totals, [s for s in others if s.plainly_labelled or s.has_gap or among_totals]
+    return totals, [
+        suspects[place]
+        for place in others
+        if among_totals or _is_doubtful(suspects[place], runs[place], above[-1])
+    ]
+
+
+def _is_doubtful(suspect: Suspect, above: Run, everything: Run) -> bool:
+    """Whether a labelled row that equals no sum may yet be a summary."""
+    if suspect.has_gap:
+        return True
+    pairs = [(a, total) for a, total in zip(suspect.amounts, everything.sums, strict=True) if a]
+    if re.fullmatch(AVERAGE, suspect.label):  # which may also be a rating
+        return suspect.words == 1 or any(_is_mean(suspect, run) for run in (above, everything))
+    # Several breakdowns of a total add up to a multiple of it.
+    is_split = all(total // amount in range(2, 9) and not total % amount for amount, total in pairs)
+    return suspect.plainly_labelled or (is_split and _is_large(suspect))
+
+
+def _is_mean(suspect: Suspect, run: Run) -> bool:
+    """Roughly, as it may be rounded or weighted."""
+    pairs = zip(suspect.amounts, run.sums, strict=True)
+    shares = [Decimal(amount) * run.rows / total for amount, total in pairs if amount and total]
+    return run.rows > 1 and bool(shares) and all(0.95 < share < 1.05 for share in shares)
 
 
 def _judge_marked(suspects: list[Suspect], runs: list[Run]) -> Totals:
@@ -181,6 +207,15 @@ def _judge_last_row(search: SummaryRows, row: int) -> Totals:
     else:
         return Totals()
     return Totals([], [Remark(f"kept the last row, though {text}", warning=True)])
+
+
+def _judge_first_row(search: SummaryRows) -> Totals:
+    [first] = search.where("rowid = 0", 1)
+    [_, below] = search.runs([first])
+    if below.rows < 3 or not (_is_sum(first, below) and _is_large(first)):
+        return Totals()
+    text = "kept the first row, though it equals the sum of the rows below and may be their total"
+    return Totals([], [Remark(text, warning=True)])
 
 
 def _agreement(suspect: Suspect, run: Run) -> tuple[int, int]:

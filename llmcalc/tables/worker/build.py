@@ -46,7 +46,9 @@ class Builder:
         checks = [] if grid.typed else [side_remarks]
         checks += [ditto_remarks, breakdown_remarks] if grid.laid_out else []
         remarks = [remark for check in checks for remark in check(self._db, self._draft, table)]
-        return replace(table, remarks=(*table.remarks, *remarks))
+        # What is now said of a column need not also be said of the whole table.
+        said = {remark.text for remark in remarks}
+        return replace(table, remarks=(*(r for r in table.remarks if r.text not in said), *remarks))
 
     def _build(self, grid: Grid, name: str) -> TableInfo:
         if grid.typed:

@@ -1,35 +1,14 @@
 """Workbooks, Parquet and SQLite."""
 
-import io
 import sqlite3
-import zipfile
 from datetime import date, datetime
 
 import duckdb
-import openpyxl
 import pytest
 
 from llmcalc.tables import TableError
 from llmcalc.tables.layout.grid import STORED_NUMBER, stored_number
-
-
-def xlsx(change=lambda book: None, **sheets):
-    book = openpyxl.Workbook()
-    book.remove(book.active)
-    for title, rows in sheets.items():
-        sheet = book.create_sheet(title)
-        for row in rows:
-            sheet.append(row)
-    change(book)
-    book.save(data := io.BytesIO())
-    return data.getvalue()
-
-
-def zipped(**parts):
-    with zipfile.ZipFile(data := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
-        for name, text in parts.items():
-            archive.writestr(name, text)
-    return data.getvalue()
+from tests.tables.formats.books import ods, xlsx, zipped
 
 
 def test_cells_are_read_as_the_spreadsheet_shows_them(reader):
@@ -100,18 +79,7 @@ def test_a_merged_label_is_repeated_and_a_merged_amount_is_not(reader):
 
 
 def test_reads_ods(reader):
-    urn = "urn:oasis:names:tc:opendocument:xmlns"
-    content = (
-        f'<office:document-content xmlns:office="{urn}:office:1.0" xmlns:table="{urn}:table:1.0"'
-        f' xmlns:text="{urn}:text:1.0"><office:body><office:spreadsheet>'
-        '<table:table table:name="S"><table:table-row>'
-        '<table:table-cell office:value-type="string"><text:p>x</text:p></table:table-cell>'
-        '</table:table-row><table:table-row><table:table-cell office:value-type="float"'
-        ' office:value="1.125"/></table:table-row></table:table>'
-        "</office:spreadsheet></office:body></office:document-content>"
-    )
-    parts = {"content.xml": content, "META-INF/manifest.xml": "<manifest/>"}
-    reader.load(zipped(mimetype="application/vnd.oasis.opendocument.spreadsheet", **parts))
+    reader.load(ods(['office:value-type="float" office:value="1.125">']))
     assert reader.cells() == ["1.125"]
 
 
