@@ -30,7 +30,7 @@ def counted_twice(subject: Subject) -> Iterator[Doubt]:
         return
     [(before, plural)] = asked
     identity = _identity(select, plural.lower(), bool(_DIFFERENT.search(before)))
-    if not identity:
+    if not identity or any(_is_grouped_by(identity, key) for key in select.columns(select.keys)):
         return
     if len(select.sources) == 1 and subject.is_unique(identity.source.table, identity.name):
         return
@@ -80,3 +80,10 @@ def _identity(select: Select, plural: str, is_any_column: bool) -> Column | None
     wanted = {noun + ending for noun in nouns for ending in endings}
     columns = (Column(source, name) for source in select.sources for name in source.outputs)
     return next((column for column in columns if column.name.replace("_", "") in wanted), None)
+
+
+def _is_grouped_by(identity: Column, key: Column) -> bool:
+    """Then there is one such thing in each group, so something else is being counted."""
+    if identity.name == "rowid" and key.source.table:
+        return key == Column(identity.source, key.source.table.columns[0].name)
+    return key == identity

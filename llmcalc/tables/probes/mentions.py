@@ -1,18 +1,24 @@
-"""A cell's value or a year that the question names, and that the working never uses."""
+"""A cell's value, a period or a bound that the question names, and that the working never uses."""
 
 import re
 from collections.abc import Iterator
 
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.months import MONTHS
 from llmcalc.tables.connection import is_exact_number
 from llmcalc.tables.names import identifier
 from llmcalc.tables.probes.cells import Mention, phrases, whole_cells
-from llmcalc.tables.probes.expressions import constant
+from llmcalc.tables.probes.expressions import BOUNDS, constant
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.probes.values import matches
+from llmcalc.tables.probes.wording import bounds_in
 
 _MANY_NAMES = 100
 _YEAR = re.compile(r"(?<![\w$€£#.,])(?:19|20)\d\d(?![\w%]|[.,]\d)")
+_PART_OF_YEAR = re.compile(rf"\b(?:in|for|during) ({'|'.join(MONTHS)}|q[1-4])\b", re.I)
+_YES_OR_NO = re.compile(
+    r"(?:^|[.?:,] )(?:is|are|was|were|did|do|does|has|have|will)\b|\bif\b", re.I
+)
 _NEXT_PART = re.compile(
     r"[?;\n]|\.\s|\b(?:and|also|then|plus),? (?=(?:what|how|which|who|show|list|give|the)\b)", re.I
 )
@@ -89,6 +95,56 @@ def unused_years(subject: Subject) -> Iterator[Doubt]:
                     f"If the answer is only about that time, add a filter on {column.name}.",
                 )
                 return
+
+
+def unused_month(subject: Subject) -> Iterator[Doubt]:
+    """A month or a quarter is named, and the query reads no date at all."""
+    if not (named := _PART_OF_YEAR.search(subject.question)):
+        return
+    typed, read = _typed(subject), subject.result.lineage.columns
+    dates = [
+        (t, c)
+        for t in subject.tables
+        for c in t.columns
+        if c.type.startswith(("DATE", "TIMESTAMP"))
+    ]
+    seen = " ".join([*typed, *_schema(subject), *_shown(subject)])
+    if named[1][:3].lower() in seen or re.search(r"month|quarter|period", " ".join(read)):
+        return
+    if any(c.name in read for _, c in dates) or subject.inquiry.question.used:
+        return
+    for table, column in dates if _is_for_this_query(subject, named[1], typed) else ():
+        part, value = "quarter" if len(named[1]) == 2 else "month", identifier(column.name)
+        ends = (f"date_trunc('{part}', {end}({value}))" for end in ("min", "max"))
+        if subject.fetch(f"SELECT {' < '.join(ends)} FROM {identifier(table.name)}")[0][0]:
+            yield subject.doubt(
+                "unused_value",
+                f"The question names {named[1]}, but the query takes every {part} of"
+                f" {table.name}.{column.name}.",
+                f"If the answer is only about that time, add a filter on {column.name}.",
+            )
+            return
+
+
+def unused_bound(subject: Subject) -> Iterator[Doubt]:
+    """The question wants what is over or under a number, and the query compares nothing."""
+    question, typed = subject.question, _typed(subject)
+    parts = (part for select in subject.selects for part in select.parts)
+    if any(part.get("class") == "BETWEEN" or str(part.get("type")) in BOUNDS for part in parts):
+        return
+    if not subject.root.aggregates() or _YES_OR_NO.search(question) or not subject.tables:
+        return  # from rows or a plain total, the comparison can be made in the answer
+    names = " ".join([*typed, *_schema(subject), *_shown(subject)])
+    for value, _, words in bounds_in(question):
+        is_span = re.search(rf"{re.escape(words)} (?:year|quarter|month|week|day)s\b", question)
+        if value <= 1 or is_span or _YEAR.search(words) or f"{value:f}" in names:
+            continue
+        if not subject.root.keys and _is_for_this_query(subject, words, typed):
+            yield subject.doubt(
+                "unused_value",
+                f'The question says "{words}", but the query has no such test.',
+                "If the answer is only about those rows, add the test.",
+            )
 
 
 def _selects_rows(subject: Subject, cell: Mention) -> bool:

@@ -51,6 +51,8 @@ PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "a summed balance": totals.summed_balance,
     "unused values": mentions.unused_values,
     "unused years": mentions.unused_years,
+    "an unused month": mentions.unused_month,
+    "an unused bound": mentions.unused_bound,
     "ties": ties.cut_ties,
     "repeated rows": totals.double_entries,
     "a partial period": periods.partial_period,

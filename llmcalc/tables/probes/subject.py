@@ -20,6 +20,8 @@ from llmcalc.tables.sql.syntax import Node, parse, unparse
 
 Row = tuple[Any, ...]
 
+_MOST_BITS = 100_000_000
+
 
 class Subject:
     def __init__(
@@ -88,8 +90,14 @@ class Subject:
         source, name = identifier(table.name), identifier(column)
         filled = f"FROM {source} WHERE {name} IS NOT NULL"
         falls = f"SELECT 1 {filled} QUALIFY {name} <= lag({name}) OVER () LIMIT 1"
-        test = f"SELECT count(*) = count(DISTINCT {name}) {filled}"
-        return not self.fetch(falls) or bool(self.fetch(test)[0][0])
+        if not self.fetch(falls):
+            return True
+        values = f"count(DISTINCT {name})"
+        if any((c.name, c.type) == (column, "BIGINT") for c in table.columns):
+            [(low, high)] = self.fetch(f"SELECT min({name}), max({name}) {filled}")
+            if high - low < min(_MOST_BITS, 64 * table.rows):  # a bit for each is far quicker
+                values = f"bit_count(bitstring_agg({name}, ({low})::BIGINT, ({high})::BIGINT))"
+        return bool(self.fetch(f"SELECT count(*) = {values} {filled}")[0][0])
 
     def matters(self, node: Node, other: str) -> bool:
         """Whether the result changes if the expression `other` takes the place of `node`."""

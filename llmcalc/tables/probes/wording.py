@@ -33,7 +33,7 @@ _NUMBER = re.compile(
 
 
 def other_bound(subject: Subject) -> Iterator[Doubt]:
-    bounds = list(_bounds(subject.question))
+    bounds = list(bounds_in(subject.question))
     for node in (part for select in subject.selects for part in select.parts) if bounds else ():
         if node.get("class") != "COMPARISON" or node["type"] not in BOUNDS:
             continue
@@ -77,7 +77,7 @@ def other_average(subject: Subject) -> Iterator[Doubt]:
             )
 
 
-def _bounds(question: str) -> Iterator[tuple[Decimal, str, str]]:
+def bounds_in(question: str) -> Iterator[tuple[Decimal, str, str]]:
     """Each number that the question makes a bound, with its operator and its words."""
     for number in _NUMBER.finditer(question):
         digits, scale = number[1].lower(), number[2] or ""

@@ -81,6 +81,10 @@ CASES = [
     ("unused_value", "What did York's settled sales come to?",
      f"{TOTAL} WHERE branch = 'York' {{}}", "", "AND state = 'settled'"),
     ("unused_value", "What did we sell in 2025?", f"{TOTAL} {{}}", "", "WHERE year(day) = 2025"),
+    ("unused_value", "How many came in February?", "SELECT sum(people) FROM visits {}",
+     "", "WHERE month(day) = 2"),
+    ("unused_value", "How many of York's sales were over £50?",
+     "SELECT count(*) FROM sales WHERE branch = 'York' {}", "", "AND total > 50"),
     ("load_warning", "", "SELECT max({}) FROM weights", "mass", "sack"),
 ]  # fmt: skip
 
