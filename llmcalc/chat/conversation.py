@@ -270,13 +270,11 @@ class Conversation:
         is_asked_for = settings.verify == "always" or bool(self._verifier)
         if settings.verify == "never" or not (is_asked_for or is_embedded):
             return answer
-        if answer.status != "ok" or not self._tracing:
+        if not self._tracing:
             return answer
-        from llmcalc.chat.second_working import SecondWorking
-        from llmcalc.checks.agreement import final_values, is_plain_arithmetic
+        from llmcalc.chat.second_working import SecondWorking, has_a_use
 
-        working = agent.working(answer)
-        if not final_values(working) or (not is_asked_for and is_plain_arithmetic(working)):
+        if not has_a_use(agent, answer, is_asked_for=is_asked_for):
             return answer
         verifier = self._verifier or self.provider
         is_small = uses_worksheet(verifier.name, settings)

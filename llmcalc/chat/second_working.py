@@ -10,7 +10,7 @@ from llmcalc.calc import Calculator
 from llmcalc.chat.agent import Agent
 from llmcalc.chat.history import History
 from llmcalc.checks import Working
-from llmcalc.checks.agreement import agree, final_values
+from llmcalc.checks.agreement import agree, final_values, is_plain_arithmetic
 from llmcalc.core.answer import Answer, OtherWorking
 from llmcalc.core.transcript import Entry, Note, Step, ToolCall, ToolResult, Usage
 from llmcalc.tools.builtin.toolbox import REPEATABLE
@@ -46,6 +46,16 @@ class _Attempt:
         return self.has_result and other.has_result and agree(self.working, other.working)
 
 
+def has_a_use(agent: Agent, answer: Answer, *, is_asked_for: bool) -> bool:
+    """Whether there is a result to check, or a small model's failure that another route may mend."""
+    working = agent.working(answer)
+    if answer.status == "ok":
+        return bool(final_values(working)) and (is_asked_for or not is_plain_arithmetic(working))
+    last = agent.history.turn[-1]
+    has_given_up = isinstance(last, Step) and last.reply.stop == "refusal"
+    return agent.is_small and bool(working.results) and (has_given_up or bool(answer.text))
+
+
 class SecondWorking:
     """`checker` has the model that works again; `before` is the calculator before the question.
 
@@ -64,7 +74,8 @@ class SecondWorking:
         first = _Attempt(
             agent.working(answer), turn[1:], agent.workspace.calculator, agent.provider.name
         )
-        agent.workspace.emit(events.Checking(answer))
+        if first.has_result:
+            agent.workspace.emit(events.Checking(answer))
         second = self._attempt(first, 2)
         if second.agrees_with(first):
             # Two workings that leave out the same thing are evidence that it does not matter.
@@ -125,13 +136,14 @@ class SecondWorking:
 
 
 def _likeliest(first: _Attempt, second: _Attempt, third: _Attempt) -> _Attempt:
-    if third.interrupted or third.agrees_with(first) or not second.has_result:
+    if third.agrees_with(first) or (third.interrupted and first.has_result):
         return first
     if third.agrees_with(second):
         return second
-    # With no majority, fewer doubts decide. Then reasoning in prose beats a list of formulas.
-    order = (first, second) if first.working.reads_tables else (second, first)
-    return min(order, key=lambda attempt: len(attempt.working.answer.doubts))
+    # With no majority, fewer doubts decide. Then careful prose beats a list of formulas.
+    order = (first, second, third) if first.working.reads_tables else (third, second, first)
+    finished = [attempt for attempt in order if attempt.has_result]
+    return min(finished, key=lambda attempt: len(attempt.working.answer.doubts), default=first)
 
 
 def _up_to_question(history: History) -> History:

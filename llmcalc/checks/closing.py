@@ -26,5 +26,5 @@ def warnings(answer: Answer) -> list[str]:
             sentences.append(f"Another working got {' and a third '.join(results)}: read both.")
         else:
             why = next((other.error for other in differing if other.error), "it has no result")
-            sentences.append(f"The second working failed: {why.rstrip('.')}.")
+            sentences.append(f"Another working failed: {why.rstrip('.')}.")
     return sentences

@@ -93,7 +93,7 @@ def test_a_tool_that_may_have_side_effects_runs_once():
 def test_a_failure_is_no_agreement():
     answer = chat_with(*FIRST, ProviderError("The server is down.")).ask(QUESTION)
     assert (answer.status, answer.verified, answer.has_tick) == ("ok", False, False)
-    assert "The second working failed: The server is down." in closing_line(answer)
+    assert "Another working failed: The server is down." in closing_line(answer)
 
 
 def test_it_counts_toward_the_caps():

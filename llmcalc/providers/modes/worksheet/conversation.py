@@ -99,8 +99,7 @@ def _working(turn: Turn) -> str:
         return "\n".join(lines)
     results = [result for step in turn.steps for result in step.results]
     lines = [result.table.sql for result in results if result.table and result.table.sql]
-    lines += [v.expression if not v.variable else f"{v.variable} = {v.expression}"
-              for result in results for v in result.values if v.is_result]  # fmt: skip
+    lines += [value.expression for result in results for value in result.values if value.is_result]
     return "\n".join(lines) or _short(turn.steps[-1].reply.text if turn.steps else "") or "Stopped."
 
 

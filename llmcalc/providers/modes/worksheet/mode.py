@@ -53,9 +53,10 @@ class Worksheet:
         def write(prompt: Prompt) -> Reply:
             return self._writer.write(prompt, on_text)
 
-        if route is routes.PROSE:
+        if route.is_prose:
             story = conversation.as_story(turns, self._instructions)
-            return _prose_reply(Prompt(route.system, route.examples, story), turns[-1].steps, write)
+            prompt = Prompt(route.system, route.examples, story, route.opening)
+            return _prose_reply(prompt, turns[-1].steps, write)
         hints = [hint for name, hint in _HINTS.items() if name in by_name and not route.opening]
         system = "\n".join([route.system, *hints, *_offer(functions, "calculate" in by_name)])
         dialogue = conversation.as_dialogue(turns, self._instructions)
@@ -155,7 +156,7 @@ def _conclusion(sheets: Sequence[_Sheet], usage: Usage) -> Reply:
 
 def _prose_reply(prompt: Prompt, steps: Sequence[Step], write: Callable[[Prompt], Reply]) -> Reply:
     """The model writes until it needs a result. It is given that, and goes on from there."""
-    begun, results = "", []
+    begun, results = prompt.begun, []
     for step in steps:
         begun += step.reply.written
         values = [value for result in step.results for value in result.values if value.is_result]
@@ -169,6 +170,9 @@ def _prose_reply(prompt: Prompt, steps: Sequence[Step], write: Callable[[Prompt]
         usage += reply.usage
         if reply.stop not in ("end", "pause"):
             return replace(reply, usage=usage)
+        if steps and not written and prose.runs_on(reply.text):
+            written = ".\n"
+            continue
         written += reply.text
         if request := prose.request_in(written, at_equals=reply.stop == "pause"):
             expression = prose.with_names(prose.arithmetic(request) or "", results)

@@ -14,13 +14,16 @@ from llmcalc.core.transcript import ResultValue
 STOPS = (" =", " ≈")
 
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
-_LABEL = r"(?: (?!(?:of|x|times|to)\b)[A-Za-z]{2,}| [gmhLW]\b){0,3}(?:/[A-Za-z]+)?"  # "$12/hour"
+# The words after an operand, as in "3 big boxes" or "$12/hour"
+_LABEL = r"(?: (?!(?:of|x|times|to)\b)[A-Za-z]{2,}| [gmhLW]\b){0,3}(?:(?:/| / )[A-Za-z]+\b(?!\())?"
 _OPERAND = rf"(?:(?:ceil|floor|round|sqrt|max|min)?\()*-?[$€£]?{_NUMBER}%?{_LABEL}\)*"
 _OPERATOR = r"(?: ?(?:\*\*|[-+*/×÷^]) ?| x | times |(?<=[%\d)]) of |(?<=[\d)])(?=\())"
 _ARITHMETIC = re.compile(rf"(?<![\w.,])(?>{_OPERAND})(?:{_OPERATOR}(?>{_OPERAND}))*$")
 _CONVERSION = re.compile(rf"(?:-?{_NUMBER} ?[A-Za-z°/]+ )+to [A-Za-z°/]+$")
 _LEFT_HANGING = re.compile(r"(?m)[=:] ([^=:\n]+?)\.?$(?=\n)")
 _ANSWER = re.compile(r"(?i)answer\W*?:[\s*]*(.*)")
+_BRACKETS = str.maketrans("[]", "()")
+_UNIT_STEPS = (100, 1000, 60)
 _LONGEST_LINE = 400
 
 
@@ -32,9 +35,14 @@ def request_in(text: str, *, at_equals: bool) -> str | None:
     return text if at_equals and arithmetic(text) else None
 
 
+def runs_on(text: str) -> bool:
+    """Whether the model added digits or terms to a result: "40 / 8 + 1 = 6", and then " + 1"."""
+    return bool(re.match(r"[.,]?\d| ?[-+*/×÷] ?[$(\d]", text))
+
+
 def arithmetic(text: str) -> str | None:
     """The calculation that `text` ends in, without the labels among its operands."""
-    line = text.rpartition("\n")[2][-_LONGEST_LINE:].rstrip()
+    line = text.rpartition("\n")[2][-_LONGEST_LINE:].rstrip().translate(_BRACKETS)
     if (conversion := _CONVERSION.search(line)) and Calculator().is_calculation(conversion[0]):
         return conversion[0]
     found = _ARITHMETIC.search(line)
@@ -42,7 +50,7 @@ def arithmetic(text: str) -> str | None:
         return None  # only the tail of some algebra
     sum_ = re.sub(r" (?:x|times|of) (?=[-($€£\d])", " * ", found[0])
     kept = {*SCALES, "percent", "squared", "cubed", *_mixed_units(sum_)}
-    sum_ = re.sub(r"[ /]([A-Za-z]+)\b(?!\()|[$€£]", lambda word: word[0] * (word[1] in kept), sum_)
+    sum_ = re.sub(r"(?: / |[ /])([A-Za-z]+)\b(?!\()|[$€£]", lambda word: word[0] * (word[1] in kept), sum_)
     sum_ = re.sub(r"\* ?100%$", "* 100", sum_)  # the usual way to say "as a percentage"
     while sum_.startswith("(") and sum_.count("(") > sum_.count(")"):
         sum_ = sum_[1:]
@@ -89,6 +97,9 @@ def source_of(answer: str, results: Sequence[ResultValue]) -> ResultValue | str 
     for value, number in known[:1]:
         if abs(100 * number - given) < Fraction(1, 10 ** (places or 9)):
             return f"{value.name} * 100"
+        for step in _UNIT_STEPS:  # "3750 g = 3.75 kg"
+            if given in (number * step, number / step):
+                return f"{value.name} {'*' if given == number * step else '/'} {step}"
         if given in (ceil(number), floor(number)):
             return f"{'ceil' if given > number else 'floor'}({value.name})"
     return None

@@ -11,6 +11,7 @@ class Route:
     system: str
     examples: tuple[str, ...]  # a question, then its working
     opening: str = ""  # how every working is made to begin
+    is_prose: bool = False
 
 
 FORMULAS = Route(
@@ -23,6 +24,9 @@ FORMULAS = Route(
         "crates = 2 * 38 + 38 / 2\ntrips = ceil(crates / 9)",
         "A fare is $46 with a 15% surcharge included. How much is the surcharge?",
         "base_fare = 46 / (1 + 0.15)\nsurcharge = 46 - base_fare",
+        "A kayak is $900 before 8% tax. What is the monthly payment at 6% over 3 years?",
+        "price = 900\ntax = 0.08\napr = 0.06\nyears = 3\n"
+        "payment = pmt(apr / 12, years * 12, -price * (1 + tax))",
         "What is 3 gallons in liters?",
         "volume = 3 gallons to liters",
         "How long from 20 Feb 2031 to 9 May 2031?",
@@ -43,6 +47,25 @@ PROSE = Route(
         "How many feet is 8 meters?",
         "That is a plain conversion: 8 meters to feet = 26.2467 ft.\nAnswer: 26.2467",
     ),
+    is_prose=True,
+)
+
+CAREFUL_PROSE = Route(
+    "Solve the problem carefully, in plain sentences without LaTeX. Say what is asked, and what "
+    "each number means. A number may be irrelevant. Then work step by step, and write each "
+    'calculation as an equation. End with "Answer:" and the result.',
+    (
+        "My orchard has 14 trees. I sold 60% of the apples, gave 30 away and have 90 left. "
+        "How many did I sell?",
+        "We need the number of apples that were sold. The 90 apples are what remains after selling "
+        "and giving. The number of trees does not matter.\n"
+        "Before giving 30 away, there were 90 + 30 = 120 apples.\n"
+        "Those are the 40% that were not sold, so the crop was 120 / 0.4 = 300 apples.\n"
+        "The 60% that were sold are 300 * 0.6 = 180 apples.\n"
+        "Answer: 180",
+    ),
+    "We need",
+    is_prose=True,
 )
 
 EXPLAINED_FORMULAS = Route(
@@ -109,6 +132,8 @@ def route_for(attempt: int, *, has_tables: bool, has_functions: bool) -> Route:
     """The route of the first, second or deciding working. Prose can only calculate."""
     if has_tables:
         routes = (QUERY, EXPLAINED_QUERY, DECIDING_QUERY)
+    elif has_functions:
+        routes = (FORMULAS, EXPLAINED_FORMULAS, EXPLAINED_FORMULAS)
     else:
-        routes = (FORMULAS, EXPLAINED_FORMULAS if has_functions else PROSE, EXPLAINED_FORMULAS)
+        routes = (FORMULAS, PROSE, CAREFUL_PROSE)
     return routes[min(attempt, len(routes)) - 1]

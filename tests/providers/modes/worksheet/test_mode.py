@@ -181,3 +181,24 @@ def test_a_follow_up_builds_on_the_working_that_won(chat_with, server):
     assert (answer.text, answer.has_tick) == ("Answer: 360", False)
     chat.ask("Thanks")
     assert server.requests[-1].messages[-2]["content"] == "45 * 8"
+
+
+def test_other_routes_take_over_from_lines_that_fail(chat_with):
+    failing, prose = ("n = 32 * x",) * 2, ("It is 96 / 32 =", ".\nAnswer: 3")
+    chat = chat_with(*failing, *prose, *prose, settings={"verify": "always"})
+    answer = chat.ask("How many at 32 make 96?")
+    assert (answer.text, answer.status, answer.has_tick) == ("Answer: 3", "ok", False)
+
+
+def test_with_three_results_the_careful_working_comes_first(chat_with):
+    replies = "n = 45 + 8", "It is 45 - 8 =", ".\nAnswer: 37", " 45 * 8 =", ".\nAnswer: 360"
+    answer = chat_with(*replies, settings={"verify": "always"}).ask("45 things at 8?")
+    assert (answer.text, answer.has_tick) == ("Answer: 360", False)
+    assert [other.final for other in answer.others] == ["53", "37"]
+
+
+def test_a_line_that_the_user_typed_is_shown_to_the_model_as_typed(chat_with, server):
+    chat = chat_with("double = price * 2")
+    chat.ask("price = 40")
+    chat.ask("Double that, please")
+    assert server.requests[0].messages[-2]["content"] == "price = 40"

@@ -46,6 +46,9 @@ def work(server, connect):
         ("so they need ceil(2.25)", "ceil(2.25)"),
         ("Plainly, 8 meters to feet", "8 meters to feet"),
         ("In 2 days, it carries 48 * 2", "48 * 2"),
+        ("So 20 litres * 1.5 euros / litre", "20 * 1.5"),
+        ("M = 900[(1 + 0.1)^2 - 1]", "900((1 + 0.1)^2 - 1)"),
+        ("It is 9 / sqrt(4)", "9 / sqrt(4)"),
         ("The total cost", None),
         ("1 mile", None),
         ("x + 5 + 3", None),
@@ -90,3 +93,15 @@ def test_a_last_step_that_the_model_took_unaided_is_computed(work, said, text, l
 
 def test_an_answer_that_no_result_gives_is_not_replaced_by_one(work):
     assert work("45 by 8?", "45 / 8 =", ".\nAnswer: 77")[0] == "Answer: 77"
+
+
+@pytest.mark.parametrize("added", [" + 1 = 8 posts.", ".5 + 1 posts.", "4 posts."])
+def test_the_model_cannot_add_to_a_result_that_it_was_given(work, server, added):
+    replies = "They need 42 / 7 + 1 =", added, "Answer: 7"
+    assert work("Posts for 42 m, 7 m apart?", *replies) == ("Answer: 7", ["42 / 7 + 1"])
+    assert server.requests[-1].messages[-2]["content"].strip() == "They need 42 / 7 + 1 = 7."
+
+
+def test_a_change_of_unit_at_the_end_is_calculated(work):
+    replies = "It takes 75 * 50 =", " g, or 3.75 kg.\nAnswer: 3.75"
+    assert work("kg for 50 at 75 g?", *replies) == ("Answer: 3.75", ["75 * 50", "r1 / 1000"])
