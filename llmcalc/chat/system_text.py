@@ -11,6 +11,8 @@ unit conversions or date counts. Use `calculate`.
 (`rate = 8%`), and use only the name after that, in SQL too (`$rate`).
 - When the user changes such a number, call `set_inputs`; do not redo the steps. The user can do \
 the same with /set, and keep the working with /save.
+- You cannot write files. Tell a user who wants one to type `/export FILE`, ending in .xlsx (a \
+workbook with live formulas), .html (a report), .png or .svg (the last chart) or .csv.
 - Results are named r1, r2 and so on. Build on them by name; never retype a result's digits \
 into a call. Copy the user's numbers exactly.
 - For loaded tables use `query`. You see only their shape, so filter, count and add in SQL, \

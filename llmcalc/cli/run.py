@@ -34,6 +34,12 @@ def command(
             "--file", "-f", metavar="NAME=SOURCE", help="Use this for one of its sources."
         ),
     ] = None,
+    output: Annotated[
+        Path | None,
+        typer.Option(
+            "--output", "-o", metavar="FILE", help="Write a report, a table or a chart instead."
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 on a doubt.")] = False,
     trust: Annotated[
@@ -48,6 +54,11 @@ def command(
     date_order: DateOrder = None,
 ) -> None:
     """Run a sheet, with no model."""
+    if output:
+        from llmcalc.reports.export import check_name, export_sheet
+        from llmcalc.reports.report import with_what_ifs
+
+        check_name(output := output.expanduser())
     options = as_settings(encoding, separator, header_row, decimal_mark, date_order)
     display = Display(as_json=as_json)
     confirm = display.confirm if sys.stdin.isatty() and sys.stderr.isatty() else None
@@ -55,11 +66,21 @@ def command(
     with closing(workspace), naming(path):
         with display.busy("running"):
             run = run_sheet(path, workspace, assignments or (), files or (), trusted=trust)
-        sheet = with_all_rows(run.sheet, workspace)
+        sheet = run.sheet if output and not as_json else with_all_rows(run.sheet, workspace)
+        if output:
+            with display.busy("writing"):
+                reported = with_what_ifs(run.sheet, [run.what_if] if run.what_if else [])
+                written = export_sheet(output, reported, workspace, path.stem)
     if as_json:
-        display.json(_fields(sheet, run.what_if, run.doubts))
+        fields = _fields(sheet, run.what_if, run.doubts)
+        display.json(fields | ({"path": str(output)} if output else {}))
     else:
-        sheet_report.print_what_if(run.what_if) if run.what_if else sheet_report.print_sheet(sheet)
+        if output:
+            display.screen.note(written)
+        elif run.what_if:
+            sheet_report.print_what_if(run.what_if)
+        else:
+            sheet_report.print_sheet(sheet)
         sys.stdout.flush()
         for doubt in run.doubts:
             display.screen.note(f"⚠ {doubt.text}", "warning")

@@ -1,6 +1,7 @@
 """A value as a workbook's cell: its type, and a number format that shows it."""
 
 import math
+import re
 from dataclasses import dataclass
 from datetime import date, datetime, time
 from decimal import Decimal
@@ -89,8 +90,10 @@ def column_format(cells: list[Cell], like: ResultValue | None) -> str:
     filled = [cell for cell in cells if cell is not None]
     if moments := [cell for cell in filled if isinstance(cell, date)]:
         return _MOMENT if any(isinstance(cell, datetime) for cell in moments) else "yyyy-mm-dd"
-    if like and like.kind is Kind.RATIO and like.stored:
+    if like and like.kind is Kind.RATIO and (like.stored or like.text.endswith("%")):
         return _PERCENT
+    if like and like.kind is Kind.QUANTITY and re.fullmatch(r"[\w°/·^]{1,20}", like.unit or ""):
+        return f'General" {like.unit}"'
     sign = _sign(like.unit or "") if like and like.kind is Kind.MONEY else ""
     exponents = {cell.as_tuple().exponent for cell in filled if isinstance(cell, Decimal)}
     places = max((-e for e in exponents if isinstance(e, int)), default=0)

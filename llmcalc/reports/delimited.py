@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from fractions import Fraction
 from pathlib import Path
 
 from llmcalc.calc import Columns
@@ -21,13 +22,15 @@ def write_delimited(path: Path, binding: Binding, heading: str, digits: int) -> 
     value, formatter = binding.value, Formatter(digits, exact=binding.exact)
 
     def shown(item: Value) -> str:
-        return _inert(item) if isinstance(item, str) else formatter.show(item).text
+        return (
+            _inert(item) if isinstance(item, str) else formatter.show(item).text.removeprefix("≈ ")
+        )
 
     if isinstance(value, Columns):
         if not value.complete:
             raise LlmcalcError(f"Only the first rows of {heading} are kept.")
         headings, cells = list(value.columns), zip(*value.columns.values(), strict=True)
-        rows = [[_inert(cell) if isinstance(cell, str) else cell for cell in row] for row in cells]
+        rows = [[shown(c) if isinstance(c, str | Fraction) else c for c in row] for row in cells]
     elif isinstance(value, Definition):
         raise LlmcalcError(f"{heading} is a function, so it has no rows.")
     else:

@@ -24,6 +24,7 @@ from llmcalc.reports.report import (
     caption,
     columns_of,
     report_of,
+    with_what_ifs,
 )
 from llmcalc.sheet.formula import Formula
 from llmcalc.sheet.graph import Graph
@@ -68,6 +69,13 @@ def export_chat(
         current = [f for f in graph.formulas.values() if f.name not in graph.replaced]
         return _export_one(path, current, workspace, graph.formulas.get(name))
     sheet = sheet_of_chat(records, workspace.calculator, name)
+    tried = [
+        f.result
+        for f in graph.formulas.values()
+        if f.result and f.result.table and f.result.table.varied
+        if (f.name == name if only else graph.replaced.keys().isdisjoint(f.reads.values()))
+    ]
+    sheet = with_what_ifs(sheet, tried)
     report = report_of(sheet, workspace, _title(path.stem), _ROWS[suffix], records)
     return _write_report(path, replace(report, exchanges=()) if only else report)
 

@@ -105,11 +105,7 @@ class Layout:
 
     def _table(self, item: Item, row: Row) -> None:
         assert item.columns
-        why = (
-            "it comes from a query"
-            if item.formula.action == "query"
-            else "its rows depend on its inputs"
-        )
+        why = "it comes from a query" if item.formula.action == "query" else "it is a table"
         if item.is_table:
             self._tables[item.name] = item
             sheet = self.sheets[item.name] = self._sheet_name(item.name)

@@ -72,13 +72,15 @@ def _grid(item: Item) -> dict[str, Any]:
     assert item.columns and item.formula.result and item.formula.result.table
     columns = [cells[:PAGE_ROWS] for cells in item.columns.columns.values()]
     rows = tuple(tuple(map(_text, row)) for row in zip(*columns, strict=True))
-    table = readable_table(replace(item.formula.result.table, rows=rows), item.formula.values)
+    table = item.formula.result.table
+    is_whole = len(table.rows) == table.row_count <= PAGE_ROWS
+    table = readable_table(table if is_whole else replace(table, rows=rows), item.formula.values)
     are_text = [any(isinstance(cell, str) for cell in cells) for cells in columns]
     return {"columns": table.columns, "rows": table.rows, "are_text": are_text}
 
 
 def _text(cell: Cell) -> str | None:
-    return str(cell) if isinstance(cell, Fraction) else cell_text(cell)
+    return Formatter(DIGITS).show(cell).text if isinstance(cell, Fraction) else cell_text(cell)
 
 
 def _address(chart: Chart) -> str:

@@ -11,10 +11,11 @@ from llmcalc.calc.values import Cell
 from llmcalc.checks.closing import closing_line, warnings
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.records import Answered, Record, not_undone
-from llmcalc.core.transcript import Chart, User
+from llmcalc.core.transcript import Chart, ToolResult, User
 from llmcalc.sheet.formula import Formula
 from llmcalc.sheet.graph import Graph
 from llmcalc.sheet.sheet import Sheet
+from llmcalc.tables.names import unused
 from llmcalc.tools.workspace import Workspace
 from llmcalc.tracing import mark
 
@@ -107,6 +108,19 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:].rstrip(".") + "."
 
 
+def with_what_ifs(sheet: Sheet, results: Iterable[ToolResult]) -> Sheet:
+    """A sheet keeps no what-if table, and a report shows them after its steps."""
+    reads = {formula.name: formula.name for formula in sheet.inputs}
+    taken = {formula.name for formula in sheet.formulas}
+    for result in results:
+        assert result.table
+        taken.add(name := unused("what_if", taken))
+        text = f"each case of {' and '.join(result.table.columns[: result.table.varied])}"
+        step = Formula(name, "kept", text, reads=reads, result=result)
+        sheet = replace(sheet, steps=(*sheet.steps, step))
+    return sheet
+
+
 def report_of(
     sheet: Sheet, workspace: Workspace, title: str, max_rows: int, records: Sequence[Record] = ()
 ) -> Report:
@@ -123,8 +137,8 @@ def report_of(
 
 def _doubts(sheet: Sheet, records: Sequence[Record]) -> Iterator[str]:
     """Those about the sheet's steps, then those about a whole answer."""
-    yield from (f"{doubt.result}: {doubt.text}" for doubt in sheet.doubts)
-    known = {doubt.text for doubt in sheet.doubts}
+    known = {doubt.text: doubt.result for doubt in reversed(sheet.doubts)}  # later steps inherit
+    yield from (f"{step}: {text}" for text, step in reversed(known.items()))
     results = {None, *(formula.result_name for formula in sheet.formulas)}
     for record in not_undone(records):
         if isinstance(record, Answered):

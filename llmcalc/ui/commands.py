@@ -7,12 +7,12 @@ from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
 from llmcalc.calc import CalcError, function_help
+from llmcalc.calc.constants import is_result_name
 from llmcalc.chat.conversation import Conversation
 from llmcalc.config import memory
 from llmcalc.core.answer import Answer
 from llmcalc.core.errors import LlmcalcError
-from llmcalc.core.files import write_text
-from llmcalc.core.transcript import Step, Usage
+from llmcalc.core.transcript import Usage
 from llmcalc.ui import debug, sheet_commands
 from llmcalc.ui.display import Display
 from llmcalc.ui.output import Output, check_replaceable, typed_path
@@ -57,7 +57,7 @@ def run_command(name: str, argument: str, chat: Conversation, display: Display) 
     command = COMMANDS[name]
     if argument and not command.argument:
         raise LlmcalcError(f"/{name} takes nothing after it.")
-    if not argument and command.argument[:1].isupper():
+    if not argument and command.argument[-1:] not in ("", "]"):
         raise LlmcalcError(f"Usage: /{name} {command.argument}")
     return command.run(chat, display, argument)
 
@@ -154,21 +154,19 @@ def _copy(chat: Conversation, display: Display, _: str) -> Output:
     return Output(note=copy(marked(answers[-1])))
 
 
-def _export(chat: Conversation, display: Display, file: str) -> Output:
-    path = typed_path(file)
-    is_markdown = path.suffix.lower() in (".md", ".markdown")
-    if not is_markdown and path.suffix.lower() not in (".csv", ".tsv"):
-        raise LlmcalcError("End the name in .md for the chat, or .csv or .tsv for the last query.")
-    sql = "" if is_markdown else _last_query(chat)
-    check_replaceable(path, chat.workspace.confirm)
-    if is_markdown:
-        from llmcalc.sessions.markdown import as_markdown
+def _export(chat: Conversation, display: Display, argument: str) -> Output:
+    from llmcalc.reports.export import check_name, export_chat
 
-        write_text(path, as_markdown(chat.records, chat.session_id))
-        return Output(note=f"Wrote the conversation to {path}.")
+    first, *rest = argument.split(maxsplit=1)
+    only = first.lower() if is_result_name(first.lower()) else first
+    if not (rest and (is_result_name(only) or only in chat.workspace.calculator.variables())):
+        only, rest = "", [argument]  # a file's name may have spaces
+    path = typed_path(rest[0])
+    check_name(path, is_chat=True)
+    check_replaceable(path, chat.workspace.confirm)
     with display.busy("writing"):
-        rows = chat.workspace.database.export(sql, path)
-    return Output(note=f"Wrote {count(rows, 'row')} to {path}.")
+        written = export_chat(path, chat.records, chat.workspace, chat.session_id, only)
+    return Output(note=written, fields={"path": str(path)})
 
 
 def _memory(chat: Conversation, display: Display, argument: str) -> Output:
@@ -216,15 +214,6 @@ def _exit(chat: Conversation, display: Display, _: str) -> Output:
     raise Leave
 
 
-def _last_query(chat: Conversation) -> str:
-    steps = (entry for entry in reversed(chat.entries) if isinstance(entry, Step))
-    for step in steps:
-        for result in reversed(step.results):
-            if result.table and result.table.sql:
-                return result.table.sql
-    raise LlmcalcError("No query has run yet. To write the conversation, use /export FILE.md.")
-
-
 COMMANDS = {
     "help": Command(_help, "[FUNCTION]", "List the commands, or explain a function"),
     "model": Command(_model, "[MODEL]", "Show the model, or change it"),
@@ -240,7 +229,7 @@ COMMANDS = {
     "retry": Command(_retry, "", "Ask the last question again"),
     "undo": Command(_undo, "", "Take back the last question or /set"),
     "copy": Command(_copy, "", "Copy the last answer"),
-    "export": Command(_export, "FILE", "Write the chat (.md) or the last query (.csv)"),
+    "export": Command(_export, "[RESULT] FILE", "Write .xlsx, .html, .png, .svg, .csv or .md"),
     "memory": Command(_memory, "[add|forget]", "List, add or forget remembered facts"),
     "cost": Command(_cost, "", "Show tokens and dollars"),
     "debug": Command(_debug, "", "Dump the whole transcript"),

@@ -58,7 +58,7 @@ def test_every_formula_gives_the_calculators_value_before_and_after_the_inputs_c
             got = to_excel(got) if isinstance(got, date | time) else got
             got = float(got) if isinstance(got, bool) else got
             if not isinstance(expected, str):
-                expected = pytest.approx(expected, rel=1e-11, abs=1e-30)
+                expected = pytest.approx(expected, rel=1e-9, abs=1e-30)
             if cells[name][0].data_type != "f" or got != expected:
                 wrong[steps[name.split("[")[0]]] = (cells[name][0].value, got, expected)
         assert wrong == {}

@@ -31,6 +31,7 @@ from llmcalc.reports.formulas.terms import (
 
 WAVERS = "a spreadsheet cannot tell whether its condition chose a percentage or a plain number"
 _SETTLED_PLACES = 9
+_REMAINDER_PLACES = 12
 _LARGEST_QUOTIENT = 1e12  # Excel's MOD gives an error past this
 _SIGNS = {"==": "=", "!=": "<>"}
 _DAY = named("day")
@@ -166,6 +167,7 @@ def divide(result: Value, a: Term, b: Term) -> Term:
 
 
 def power(result: Value, a: Term, b: Term) -> Term:
+    a = as_duration(a)
     if a.unit and not b.is_typed:
         raise NoFormulaError("its unit would change with its exponent")
     one = operators.power(Quantity(ONE, a.unit), b.value) if a.unit else ONE
@@ -176,11 +178,11 @@ def percent_off(result: Value, share: Term, price: Term) -> Term:
     return times(price, plus(whole_number(1), share, "-"))
 
 
-def settled(a: Term) -> Term:
+def settled(a: Term, places: int = _SETTLED_PLACES) -> Term:
     """Less the error of binary arithmetic, which would make INT((1.2-1.1)*10) zero."""
     if a.is_given:
         return a
-    return call("ROUND", a, whole_number(_SETTLED_PLACES), near=round(a.near, _SETTLED_PLACES))
+    return call("ROUND", a, whole_number(places), near=round(a.near, places))
 
 
 def floor(a: Term) -> Term:
@@ -193,10 +195,11 @@ def floor_divide(result: Value, a: Term, b: Term) -> Term:
 
 def modulo(result: Value, a: Term, b: Term) -> Term:
     """MOD(1,0.1) is 0.1 in Excel, so it is used only with a whole divisor that cannot change."""
+    a, b = as_duration(a), as_duration(b)
     a, b = (in_unit(part, unit_of(result)) if part.unit else part for part in (a, b))
     if b.is_typed and b.near.is_integer() and abs(a.near / b.near) < _LARGEST_QUOTIENT:
         return call("MOD", a := settled(a), b, near=a.near % b.near)
-    return settled(plus(a, times(b, floor(times(a, b, "/"))), "-"))
+    return settled(plus(a, times(b, floor(times(a, b, "/"))), "-"), _REMAINDER_PLACES)
 
 
 def compare(signs: list[str], result: Value, *parts: Term) -> Term:

@@ -82,7 +82,10 @@ _LEAST_RATE = 1e-6  # below it, (1+rate)^n - 1 loses too many digits
 
 def formula_for(name: str) -> Callable[..., Term] | None:
     """It takes the calculator's result, then the arguments."""
-    return partial(_from_template, name) if name in _TEMPLATES else _WRITTEN_OUT.get(name)
+    build = partial(_from_template, name) if name in _TEMPLATES else _WRITTEN_OUT.get(name)
+    if build is None:
+        return None
+    return lambda result, *terms: build(result, *map(arithmetic.as_duration, terms))
 
 
 def simulated(name: str, *arguments: Term | list[Term]) -> float:
