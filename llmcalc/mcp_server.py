@@ -19,6 +19,7 @@ from llmcalc.events import Emit, Notice
 from llmcalc.tools.builtin.calculate import calculate_tool
 from llmcalc.tools.builtin.extract import extract_tool
 from llmcalc.tools.builtin.query import query_tool
+from llmcalc.tools.builtin.server_tables import find_tables_tool
 from llmcalc.tools.builtin.table_notes import table_note
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
@@ -90,11 +91,13 @@ def _tools(workspace: Workspace, files: Sequence[str]) -> list[Tool]:
         """Describe the loaded files' tables and columns. Call this before `query` or `extract`."""
         return ToolResult("\n\n".join(descriptions))
 
+    has_server = any(table.storage == "server" for table in workspace.tables)
     return [
         calculate_tool(workspace),
         Tool.from_function(tables, workspace),
         query_tool(workspace),
         extract_tool(workspace),
+        *([find_tables_tool(workspace)] if has_server else []),
     ]
 
 

@@ -14,6 +14,7 @@ from llmcalc.chat.system_text import system_text
 from llmcalc.config.loading import provider_of
 from llmcalc.config.settings import Settings
 from llmcalc.core.answer import Answer
+from llmcalc.core.database_urls import hide_passwords
 from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.core.records import Answered, ModelChosen, Record, Undone
 from llmcalc.core.text import well_formed
@@ -33,6 +34,7 @@ from llmcalc.providers import open_provider, uses_worksheet
 from llmcalc.providers.base import Provider
 from llmcalc.sessions import store
 from llmcalc.sheet.tool import set_inputs_tool
+from llmcalc.tools.builtin.server_tables import tables_asked_about
 from llmcalc.tools.builtin.toolbox import toolbox
 from llmcalc.tools.workspace import Workspace
 
@@ -83,8 +85,9 @@ class Conversation:
         self._told: dict[str, str] = {}  # the latest note on each topic
         self._choose(model or settings.model)
         self._verifier = self._open(settings.verify_model)[0] if settings.verify_model else None
+        files = [os.fspath(file) for file in files]
         try:
-            news = self._restore(saved) if saved else []
+            news = self._restore(saved, files) if saved else []
             self._begin(saved)
             for note in news:
                 self.note(note)
@@ -97,6 +100,7 @@ class Conversation:
     def ask(self, question: str) -> Answer:
         """A failure of the model is an answer with the status "error", not an exception."""
         typed = well_formed(question)
+        hide_passwords(typed)
         question = words = typed.strip()
         if not question:
             raise UsageError("The question is empty.")
@@ -320,8 +324,13 @@ class Conversation:
         return table.name
 
     def _named_cells(self, question: str) -> tuple[NamedCell, ...]:
-        wanted = self.tables and uses_worksheet(self.provider.name, self.settings)
-        found = self.workspace.database.named_cells(question) if wanted else []
+        """A small model cannot search, so it is also shown the server's tables that it needs."""
+        if not (self.tables and uses_worksheet(self.provider.name, self.settings)):
+            return ()
+        asked_about, note = tables_asked_about(self.tables, question, self._history.context)
+        if note:
+            self.note(note)
+        found = self.workspace.database.named_cells(question, asked_about)
         return tuple(NamedCell(*cell) for cell in found)
 
     def _start_turn(self, question: str, cells: tuple[NamedCell, ...] = ()) -> None:
@@ -350,10 +359,13 @@ class Conversation:
         if self._chosen:
             self._history.append(self._chosen)
 
-    def _restore(self, saved: store.SavedSession) -> list[Note]:
+    def _restore(self, saved: store.SavedSession, files: list[str]) -> list[Note]:
         """Live through a saved chat again, and return the news of files that have changed."""
         from llmcalc.sheet.restore import Restorer
+        from llmcalc.tables.sources.server import remember_password
 
+        for file in files:
+            remember_password(file)
         if saved.warning:
             self.workspace.emit(Notice(saved.warning))
         restorer = Restorer(self.workspace)

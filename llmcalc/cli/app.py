@@ -10,6 +10,7 @@ from typer.core import TyperGroup
 
 from llmcalc import __version__
 from llmcalc.cli.parser import FilesParser
+from llmcalc.core.database_urls import hide_passwords
 from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.core.text import printable
 
@@ -17,6 +18,8 @@ COMMANDS = ("chat", "ask", "calc", "sql", "run", "sessions", "replay", "eval", "
 
 
 def run(argv: list[str]) -> int:
+    for argument in argv:  # a usage error may repeat it
+        hide_passwords(argument)
     if not argv and sys.stdin.isatty():
         argv = ["chat"]
     # Only the command asked for is imported.

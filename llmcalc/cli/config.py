@@ -9,6 +9,7 @@ import typer
 
 from llmcalc.config import paths
 from llmcalc.config.loading import load_settings
+from llmcalc.core.database_urls import read_url
 from llmcalc.core.text import printable
 
 _URL_SECRETS = re.compile(r'(?<=://)[^/"]*(?=@)|(?<=\?)[^"]*')
@@ -20,6 +21,8 @@ def command(
     """Show the settings in force, and where each came from."""
     settings = load_settings(config_file=config)
     for name, value in settings.model_dump(mode="json").items():
+        if name == "databases":
+            value = {key: str(read_url(url) or "***") for key, url in value.items()}
         shown = json.dumps(value, ensure_ascii=False)
         if name in ("base_url", "providers"):
             shown = _URL_SECRETS.sub("***", shown)

@@ -20,6 +20,7 @@ def command(
         list[str] | None,
         typer.Option("--file", "-f", metavar="FILE", help="Serve a file or folder. Repeatable."),
     ] = None,
+    servers: reading.Servers = None,
     config: Annotated[Path | None, typer.Option(help="Read this config file too.")] = None,
     encoding: reading.Encoding = None,
     separator: reading.Separator = None,
@@ -35,7 +36,8 @@ def command(
     from llmcalc.mcp_server import serve
 
     options = reading.as_settings(encoding, separator, header_row, decimal_mark, date_order)
-    serve(load_settings(options, config), files or [], _report)
+    settings = load_settings(options, config)
+    serve(settings, reading.sources(files, servers, settings), _report)
 
 
 def _report(event: Event) -> None:

@@ -51,6 +51,7 @@ class ChatOptions:
         list[str] | None,
         Option("--file", "-f", metavar="FILE", help="Load a file or URL as tables. Repeatable."),
     ] = None
+    servers: reading.Servers = None
     go_on: Annotated[bool, Option("--continue", "-c", help="Continue the last chat.")] = False
     resume: Annotated[
         str | None, Option("--resume", metavar="ID", help="Continue a saved chat.")
@@ -115,11 +116,12 @@ def open_dialogue(options: ChatOptions, *, interactive: bool = False) -> Iterato
         if options.go_on and options.resume:
             raise UsageError("Give either --continue or --resume, not both.")
         resume = "last" if options.go_on else options.resume
-        is_slow = options.files or options.tools or resume
+        is_slow = options.files or options.servers or options.tools or resume
         with display.busy("loading") if is_slow else nullcontext():
+            settings = load_settings(options.as_settings(), options.config)
             chat = Conversation(
-                settings=load_settings(options.as_settings(), options.config),
-                files=options.files or (),
+                settings=settings,
+                files=reading.sources(options.files, options.servers, settings),
                 resume=resume,
                 on_event=display.on_event,
                 confirm=display.confirm if sys.stdin.isatty() and sys.stderr.isatty() else None,

@@ -1,11 +1,22 @@
-"""The options that say how to read a file, shared by every command that loads one."""
+"""The options that name a database or say how to read a file, shared by several commands."""
 
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+if TYPE_CHECKING:
+    from llmcalc.config.settings import Settings
+
 _PANEL = "Reading files"
 
+Servers = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--db",
+        metavar="URL|NAME",
+        help="A postgresql:// or trino:// URL, or a name under [llmcalc.databases]. Repeatable.",
+    ),
+]
 Encoding = Annotated[
     str | None,
     typer.Option(
@@ -49,6 +60,15 @@ DateOrder = Annotated[
         rich_help_panel=_PANEL,
     ),
 ]
+
+
+def sources(files: list[str] | None, servers: list[str] | None, settings: "Settings") -> list[str]:
+    """What `-f` and `--db` name, in the form that `Database.load` takes."""
+    if not servers:
+        return files or []
+    from llmcalc.tables.sources.server import database_source
+
+    return [*(files or ()), *(database_source(text, settings) for text in servers)]
 
 
 def as_settings(

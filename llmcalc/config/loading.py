@@ -13,10 +13,12 @@ from pydantic import ValidationError
 
 from llmcalc.config import paths
 from llmcalc.config.settings import Preset, Settings
+from llmcalc.core.database_urls import hide_passwords
 from llmcalc.core.errors import UsageError
 
 # A ./config.toml may have come with a download, so it can't choose where keys go or what code runs.
-_NEED_TRUST = ("base_url", "providers", "tools")
+_NEED_TRUST = ("base_url", "providers", "databases", "tools")
+_TABLES = ("providers", "databases")  # each file adds to these
 
 
 @dataclass(frozen=True)
@@ -39,11 +41,13 @@ def load_settings(
         checked = _checked(layer)
         if _leaves_endpoint(values, checked, layer.trusted):
             del values["base_url"], origins["base_url"]
-        if "providers" in checked:
-            checked["providers"] = values.get("providers", {}) | checked["providers"]
+        for name in checked.keys() & _TABLES:
+            checked[name] = values.get(name, {}) | checked[name]
         values |= checked
         origins |= dict.fromkeys(checked, layer.origin)
     settings = Settings(**values)
+    for url in settings.databases.values():
+        hide_passwords(url)
     settings._origins = origins
     return settings
 
@@ -116,7 +120,7 @@ def _read(path: Path) -> _Layer:
 
 def _environment() -> Iterator[_Layer]:
     values = {}
-    for name in Settings.model_fields.keys() - {"version", "providers"}:
+    for name in Settings.model_fields.keys() - {"version", *_TABLES}:
         if text := os.environ.get(f"LLMCALC_{name.upper()}"):
             values[name] = text.split(os.pathsep) if name == "tools" else text
     yield _Layer("environment", values)

@@ -56,6 +56,10 @@ class Settings(_Strict):
     max_files: int = Field(default=10_000, ge=1)
     max_json_depth: int = Field(default=200, ge=1)
 
+    databases: dict[str, str] = Field(default={}, repr=False)  # a URL may hold a password
+    server_rows: int = Field(default=100_000, ge=1)
+    copy_rows: int = Field(default=20_000, ge=0)
+
     web: bool = False
     fetch_mb: int = Field(default=50, ge=1)
     fetch_seconds: float = Field(default=30, gt=0)

@@ -5,7 +5,7 @@ import re
 
 HIDDEN = "[hidden]"
 
-_KEY_VARIABLES = ("_API_KEY", "_AUTH_TOKEN", "HF_TOKEN")
+_KEY_VARIABLES = ("_API_KEY", "_AUTH_TOKEN", "HF_TOKEN", "PGPASSWORD", "TRINO_PASSWORD")
 _URL_PASSWORD = r"""(://[^\s/:,"'\\]*:)(?!\$)[^\s/,"'\\]+(?=@)"""
 _FIGURE = frozenset("0123456789.,-+/: ")
 

@@ -1,8 +1,8 @@
-"""The loaded files, and the questions that can be put to them."""
+"""The loaded files and servers, and the questions that can be put to them."""
 
 import os
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -19,15 +19,20 @@ from llmcalc.tables.model import (
     TableInfo,
 )
 from llmcalc.tables.names import plain_name
-from llmcalc.tables.probes.inquiry import Inquiry, Question, probed
+from llmcalc.tables.probes.inquiry import Inquiry, Question, probed, unprobed
+from llmcalc.tables.remote.names import Names
+from llmcalc.tables.remote.route import Route, is_local, lent
 from llmcalc.tables.sources.base import Source
 from llmcalc.tables.sources.find import find_source, split_name
+from llmcalc.tables.sources.server import Server
 from llmcalc.tables.sources.staging import cause
 from llmcalc.tables.sources.streams import Download
+from llmcalc.tables.sql_words import unwrapped
 from llmcalc.tables.worker.process import WorkerProcess
 
 if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
+    from llmcalc.tables.remote.visit import Visit
 
 Overrides = dict[str, Any] | None
 
@@ -88,12 +93,19 @@ class Database:
         summary: Summary = self._worker.call("summarize", table)
         return summary
 
-    def named_cells(self, question: str) -> list[tuple[str, str]]:
-        """The text cells that a question names, each after its column, if samples are shared."""
+    def named_cells(
+        self, question: str, on_server: Sequence[TableInfo] = ()
+    ) -> list[tuple[str, str]]:
+        """The text cells that a question names, each after its column, if samples are shared.
+
+        Of the tables `on_server`, the small ones are searched too.
+        """
         if not self.settings.share_samples:
             return []
         try:
-            return list(self._worker.call("named_cells", question, timed=True))
+            copies = self._visit(self._names()).small_copies(on_server) if on_server else ()
+            with lent(self._worker, copies):
+                return list(self._worker.call("named_cells", question, timed=True))
         except TableError:  # they are only a hint, and the search may run out of time
             return []
 
@@ -107,13 +119,19 @@ class Database:
         question: Question | None = None,
     ) -> QueryResult:
         """Run one SELECT. With `keep_as`, later queries can read its whole result by that name."""
-        started = time.monotonic()
-        result: QueryResult = self._worker.call(
-            "query", sql, max_rows, keep_as, bindings, timed=True
-        )
-        inputs = {name: self._results[name].tree for name in result.lineage.results}
-        inquiry = Inquiry(question or Question(), time.monotonic() - started, inputs)
-        result = probed(self._worker, result, inquiry)
+        route = self._route(sql, bindings or Bindings(), probing=True)
+        with lent(self._worker, route.copies):
+            started = time.monotonic()
+            result: QueryResult = self._worker.call(
+                "query", route.sql, max_rows, keep_as, bindings, route.twin, timed=True
+            )
+            result = replace(result, sql=unwrapped(sql))
+            inputs = {name: self._results[name].tree for name in result.lineage.results}
+            inquiry = Inquiry(question or Question(), time.monotonic() - started, inputs)
+            if route.unchecked:
+                result = unprobed(result, inquiry, route.unchecked)
+            else:
+                result = probed(self._worker, result, inquiry)
         # What limited an earlier result, or cast doubt on it, does so to those built on it.
         for name in sorted(result.lineage.results):
             earlier = self._results[name]
@@ -145,7 +163,9 @@ class Database:
         self.check_target(target)
         draft = self._worker.new_path()
         try:
-            rows: int = self._worker.call("export", sql, draft, separator, timed=True)
+            route = self._route(sql, Bindings(), probing=False)
+            with lent(self._worker, route.copies):
+                rows: int = self._worker.call("export", route.sql, draft, separator, timed=True)
             with draft.open(encoding="utf-8", newline="") as text:
                 write_text(target, iter(lambda: text.read(1 << 20) + text.readline(), ""))
         except OSError as error:
@@ -165,6 +185,22 @@ class Database:
         self._loaded.clear()
         self._sources.clear()
         self._results.clear()
+
+    def _route(self, sql: str, bindings: Bindings, *, probing: bool) -> Route:
+        names = self._names(v for v, result in bindings.results.items() if result in self._results)
+        if is_local(sql, names):
+            return Route(sql)
+        return self._visit(names).route(unwrapped(sql), bindings, probing=probing)
+
+    def _names(self, variables: Iterable[str] = ()) -> Names:
+        servers = [source for source in self._sources.values() if isinstance(source, Server)]
+        files = (table.name for table in self.tables if table.storage != "server")
+        return Names(servers, [*files, *self._results, *map(str.lower, variables)])
+
+    def _visit(self, names: Names) -> "Visit":
+        from llmcalc.tables.remote.visit import Visit
+
+        return Visit(names, self._worker, self.settings)
 
     def _unusual(self, reading: Overrides) -> dict[str, Any]:
         """The reading settings in force for one file that differ from the defaults."""

@@ -121,6 +121,7 @@ class Loaded:
     reading: dict[str, Any] = field(default_factory=dict)  # settings that were not the defaults
     remarks: tuple[Remark, ...] = ()  # about parts of the file that are in no table
     outline: Outline | None = None  # of a JSON document that holds more than its tables do
+    dialect: str = ""  # of a server: whose SQL it takes
 
     @property
     def notes(self) -> list[str]:

@@ -14,6 +14,9 @@ _TOKEN = re.compile(
     | (?P<symbol> \S )""",
     re.VERBOSE | re.DOTALL,
 )
+_FENCE = re.compile(
+    r"```(?:(?:sql|duckdb|sqlite|postgres(?:ql)?|mysql|trino)\b)?(.*?)```", re.S | re.I
+)
 _ENDS_FROM = {"select", "where", "group", "order", "having", "qualify", "window", "limit"}
 
 
@@ -23,6 +26,14 @@ class Word:
     start: int
     end: int
     is_parameter: bool = False  # written as $name; `start` is after the sign
+
+
+def unwrapped(sql: str) -> str:
+    """`sql` without the Markdown that models put around it."""
+    sql = sql.strip()
+    if fenced := _FENCE.fullmatch(sql):
+        return fenced[1].strip()
+    return sql.strip("`").strip() if sql.startswith("`") else sql
 
 
 def sql_names(sql: str) -> list[Word]:

@@ -24,6 +24,7 @@ if TYPE_CHECKING:
 COMMAND = re.compile(r"/(?P<name>[A-Za-z]*|\?)(\s+(?P<argument>.*))?", re.DOTALL)
 _ALIASES = {"quit": "exit", "q": "exit", "?": "help", "": "help"}
 _NO_TABLES = "No tables yet. /load FILE adds some."
+_LISTED_TABLES = 20
 _VERIFYING = {
     "always": "Each question now gets a second working. /retry asks the last one again.",
     "never": "No question gets a second working.",
@@ -63,7 +64,14 @@ def run_command(name: str, argument: str, chat: Conversation, display: Display) 
 
 
 def tables_in_brief(tables: Sequence["TableInfo"]) -> str:
-    return ", ".join(f"{table.name} ({count(table.rows, 'row')})" for table in tables)
+    if len(tables) > _LISTED_TABLES:
+        return f"{count(len(tables), 'table')} (/tables WORDS searches them)"
+    return ", ".join(table.name + f" ({_size(table)})" * bool(_size(table)) for table in tables)
+
+
+def _size(table: "TableInfo") -> str:
+    rows = count(table.rows, "row")
+    return f"roughly {rows}" * bool(table.rows) if table.estimated else rows
 
 
 def _help(chat: Conversation, display: Display, topic: str) -> Output:
@@ -107,12 +115,19 @@ def _load(chat: Conversation, display: Display, source: str) -> Output:
 
 
 def _tables(chat: Conversation, display: Display, name: str) -> Output:
+    from llmcalc.tables.remote.catalog import search
+
     tables = [table for table in chat.tables if name.lower() in ("", table.name.lower())]
+    tables = tables or search(chat.tables, name)
     if name and not tables:
         raise LlmcalcError(f"No table is named '{name}'. /tables lists them.")
     fields = {"tables": [table.to_dict() for table in tables]}
     if not tables:
         return Output(_NO_TABLES, fields=fields)
+    if len(tables) > _LISTED_TABLES:
+        sizes = [(table.name, str(len(table.columns)), _size(table)) for table in tables]
+        note = f"{count(len(tables), 'table')}. /tables WORDS finds and describes some."
+        return Output("", ("table", "columns", "size"), sizes[: 2 * _LISTED_TABLES], note, fields)
     rows = [(t.name, c.name, c.type, c.header) for t in tables for c in t.columns]
     text = "\n".join("\n  ".join([tables_in_brief([t]), *map(str, t.notes)]) for t in tables)
     return Output(text, ("table", "column", "type", "heading"), rows, fields=fields)
@@ -217,8 +232,8 @@ def _exit(chat: Conversation, display: Display, _: str) -> Output:
 COMMANDS = {
     "help": Command(_help, "[FUNCTION]", "List the commands, or explain a function"),
     "model": Command(_model, "[MODEL]", "Show the model, or change it"),
-    "load": Command(_load, "FILE", "Load files, a folder or a URL as tables"),
-    "tables": Command(_tables, "[NAME]", "Show the tables and how they were read"),
+    "load": Command(_load, "FILE", "Load files, a folder, a URL or a database"),
+    "tables": Command(_tables, "[WORDS]", "Show the tables, or search them"),
     "sql": Command(_sql, "QUERY", "Query the tables yourself"),
     "vars": Command(sheet_commands.list_variables, "", "List the variables"),
     "set": Command(sheet_commands.set_inputs, "NAME = VALUE", "Change an input, and recompute"),

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from llmcalc.chat.conversation import Conversation
 from llmcalc.chat.pasting import lone_table
 from llmcalc.core.answer import Answer
+from llmcalc.core.database_urls import hide_passwords
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.transcript import Entry
 from llmcalc.ui import debug
@@ -40,6 +41,7 @@ class Dialogue:
 
     def take(self, line: str) -> int:
         """Answer a question or run a command, and return its exit code. /exit raises Leave."""
+        hide_passwords(line)
         try:
             if command := COMMAND.fullmatch(line.strip()):
                 return self._run(command["name"].lower(), command["argument"] or "")

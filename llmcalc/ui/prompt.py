@@ -17,6 +17,7 @@ from prompt_toolkit.styles import Style
 
 from llmcalc.chat.conversation import Conversation
 from llmcalc.config import paths
+from llmcalc.core.database_urls import hide_passwords
 from llmcalc.core.text import printable
 from llmcalc.ui.completion import ChatCompleter
 from llmcalc.ui.working import count, usage_text
@@ -132,6 +133,7 @@ class _PrivateHistory(FileHistory):
             return []
 
     def store_string(self, string: str) -> None:
+        hide_passwords(string)
         if not self._save:
             return
         path = paths.history_file()

@@ -45,7 +45,12 @@ def test_another_programs_config_is_left_alone(text):
 
 @pytest.mark.parametrize(
     "line",
-    ['base_url = "http://127.0.0.1:1"', 'tools = ["x.py"]', 'providers.groq.key_variable = "HOME"'],
+    [
+        'base_url = "http://127.0.0.1:1"',
+        'tools = ["x.py"]',
+        'providers.groq.key_variable = "HOME"',
+        'databases.shop = "postgresql://127.0.0.1:1/shop"',
+    ],
 )
 def test_a_file_found_by_chance_cannot_choose_endpoints_keys_or_code(tmp_path, line):
     file = write(tmp_path / "config.toml", line)

@@ -35,9 +35,14 @@ def probed(worker: "WorkerProcess", result: QueryResult, inquiry: Inquiry) -> Qu
         brief = replace(result, rows=result.rows[:_ROWS_SEEN])
         doubts: tuple[Doubt, ...] = worker.call("probe", brief, inquiry, timed=True)
     except TableError:
-        warned = (from_warning(warning, inquiry.question.quoting) for warning in result.warnings)
-        doubts = (*warned, unchecked("The query's set-up was not checked: that hit a limit."))
+        return unprobed(result, inquiry, "that hit a limit")
     return replace(result, doubts=doubts)
+
+
+def unprobed(result: QueryResult, inquiry: Inquiry, cause: str) -> QueryResult:
+    warned = (from_warning(warning, inquiry.question.quoting) for warning in result.warnings)
+    doubt = unchecked(f"The query's set-up was not checked: {cause}.")
+    return replace(result, doubts=(*warned, doubt))
 
 
 def from_warning(warning: Remark, quoting: bool, kind: str = "load_warning") -> Doubt:

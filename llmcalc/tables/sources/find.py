@@ -5,8 +5,10 @@ import os
 import re
 from typing import TYPE_CHECKING
 
+from llmcalc.core.database_urls import is_database_url
 from llmcalc.tables.sources.base import Source
 from llmcalc.tables.sources.files import Files
+from llmcalc.tables.sources.server import Server
 from llmcalc.tables.sources.streams import PASTED, Download, Pasted, Piped
 
 if TYPE_CHECKING:
@@ -36,13 +38,17 @@ def as_typed(text: str) -> str:
 
 
 def find_source(text: str, settings: "Settings") -> Source:
-    """`text` is "-", a URL, a pasted table's address, or paths and patterns, one on each line."""
+    """`text` is "-", a URL, a database's name, a pasted table's address, or paths, one a line."""
     if text == "-":
         return Piped()
     if text.startswith(PASTED):
         return Pasted(text)
     if text.lower().startswith(("http://", "https://")):
         return Download(text, settings)
+    if is_database_url(text):
+        return Server(text, settings)
+    if text in settings.databases and not os.path.lexists(text):
+        return Server(settings.databases[text], settings)
     return Files(text)
 
 

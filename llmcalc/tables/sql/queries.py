@@ -21,7 +21,8 @@ from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.parameters import with_bindings
 from llmcalc.tables.sql.results import RESULT as RESULT
 from llmcalc.tables.sql.results import store
-from llmcalc.tables.sql.syntax import Node, parse_query, unparse, unwrapped
+from llmcalc.tables.sql.syntax import Node, parse_query, unparse
+from llmcalc.tables.sql_words import unwrapped
 
 _LISTED_NAMES = 40
 

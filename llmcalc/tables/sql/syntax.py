@@ -18,21 +18,12 @@ STEPS = {
     *("%", "//", "nullif", "mode", "arg_min", "arg_max", "min_by", "max_by", "argmin", "argmax"),
 }
 
-_FENCE = re.compile(r"```(?:(?:sql|duckdb|sqlite|postgres(?:ql)?|mysql)\b)?(.*?)```", re.S | re.I)
 _READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 # Others read files, run SQL held in a string, or change settings.
 _TABLE_FUNCTIONS = {"range", "generate_series", "unnest", "json_each", "json_tree"}
 _DIGITS = 38
 _NESTING = (dict, list)
 _ONLY_SELECT = "only one SELECT statement can be run: the tables are read-only"
-
-
-def unwrapped(sql: str) -> str:
-    """`sql` without the Markdown that models put around it."""
-    sql = sql.strip()
-    if fenced := _FENCE.fullmatch(sql):
-        return fenced[1].strip()
-    return sql.strip("`").strip() if sql.startswith("`") else sql
 
 
 def parse_query(db: Connection, sql: str) -> Node:

@@ -27,6 +27,7 @@ from llmcalc.tables.model import (
 from llmcalc.tables.names import identifier, plain_name, unused
 from llmcalc.tables.probes.inquiry import Inquiry
 from llmcalc.tables.probes.run import probe
+from llmcalc.tables.remote.copies import Copy
 from llmcalc.tables.sources.batch import Batch, Member, Stamp
 from llmcalc.tables.sources.gathering import Gathering, read_one
 from llmcalc.tables.sql import queries
@@ -34,6 +35,7 @@ from llmcalc.tables.sql.export import write_result
 from llmcalc.tables.sql.named_cells import named_cells
 from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.summary import summarize
+from llmcalc.tables.worker.borrowed import create_copy, retraced
 from llmcalc.tables.worker.drafts import Wanted, draft_table, drop
 
 
@@ -107,10 +109,18 @@ class TableEngine:
         return named_cells(self._db, tables, question)
 
     def query(
-        self, sql: str, max_rows: int | None, keep_as: str, bindings: Bindings | None = None
+        self,
+        sql: str,
+        max_rows: int | None,
+        keep_as: str,
+        bindings: Bindings | None = None,
+        twin: str = "",
     ) -> QueryResult:
+        """With a `twin`, `sql` only reads a server's result, which the twin is the query for."""
         self._check_files(sql)
         with queries.run(self._db, sql, self._tables, self._results, bindings) as result:
+            if twin:
+                result = retraced(self._db, result, twin, self._tables, bindings or Bindings())
             rows = fetch_cells(self._db, queries.RESULT, max_rows)
             [count] = one_row(self._db, f"SELECT count(*) FROM {queries.RESULT}")
             if keep_as:
@@ -118,6 +128,16 @@ class TableEngine:
                 self._db.execute(f"CREATE OR REPLACE TABLE {kept} AS FROM {queries.RESULT}")
                 self.remember(keep_as, result)
             return replace(result, rows=rows, row_count=count)
+
+    def borrow(self, copies: Iterable[Copy]) -> None:
+        for copy in copies:
+            create_copy(self._db, copy)
+            self._tables[copy.table.name] = copy.table
+
+    def give_back(self) -> None:
+        for name in self._tables.keys() - self._sources.keys():
+            self._db.execute(f"DROP TABLE temp.{identifier(name)}")
+            del self._tables[name]
 
     def remember(self, name: str, result: QueryResult) -> None:
         """Note what the columns of a kept result were made from."""

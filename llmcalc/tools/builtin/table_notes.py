@@ -9,6 +9,7 @@ from llmcalc.core.transcript import ColumnShape, LoadedFile, Note, ResultValue, 
 from llmcalc.tables import Cell, ColumnInfo, Loaded, Remark, TableInfo
 from llmcalc.tables.model import ColumnSummary, Origin, Summary, counted, shorten
 from llmcalc.tools.builtin.query import cell_value, row_line, seen
+from llmcalc.tools.builtin.server_tables import server_note
 from llmcalc.tools.workspace import Workspace
 
 TABLE_TOKENS = 1400
@@ -58,6 +59,8 @@ class _Description:
 
 
 def table_note(workspace: Workspace, loaded: Loaded) -> Note:
+    if loaded.dialect:
+        return server_note(loaded)
     settings = workspace.settings
     tables = loaded.tables[:_MOST_TABLES]
     texts = [

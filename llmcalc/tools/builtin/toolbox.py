@@ -10,6 +10,7 @@ from llmcalc.tools.builtin.fetch import fetch_tool
 from llmcalc.tools.builtin.plot import plot_tool
 from llmcalc.tools.builtin.query import query_tool
 from llmcalc.tools.builtin.remember import remember_tool
+from llmcalc.tools.builtin.server_tables import find_tables_tool
 from llmcalc.tools.signature import fault_in, place_of
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.user_files import load_functions
@@ -18,12 +19,14 @@ from llmcalc.tools.workspace import Workspace
 _BUILTIN = {
     "calculate": calculate_tool,
     "query": query_tool,
+    "find_tables": find_tables_tool,
     "extract": extract_tool,
     "plot": plot_tool,
     "remember": remember_tool,
     "fetch": fetch_tool,
 }
-REPEATABLE = ("calculate", "query", "plot", "set_inputs")  # these change only the calculator
+# These change only the calculator.
+REPEATABLE = ("calculate", "query", "find_tables", "plot", "set_inputs")
 
 
 def builtin_tools(workspace: Workspace) -> list[Tool]:

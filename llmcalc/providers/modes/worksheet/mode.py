@@ -12,7 +12,7 @@ from llmcalc.providers.modes.worksheet.lines import calls_for, lines_of, tool_ca
 from llmcalc.providers.modes.worksheet.statement import stated, statement
 from llmcalc.providers.modes.worksheet.writer import Prompt, Writer
 
-_UNLISTED = ("calculate", "query", "extract", "plot", "remember", "set_inputs")
+_UNLISTED = ("calculate", "query", "find_tables", "extract", "plot", "remember", "set_inputs")
 _HINTS = {
     "remember": 'remember("fact") saves a fact, when asked to.',
     "plot": 'plot("line", "x^2", start=0, stop=5) draws a formula.',

@@ -1,0 +1,89 @@
+"""A database's URL, read so that the password may hold any character."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from urllib.parse import quote, unquote, urlencode
+
+from llmcalc.core.redaction import register_secret
+
+_SCHEME = r"(?P<scheme>[A-Za-z][A-Za-z0-9]*)(?:\+\w+)?://"
+_URL = re.compile(
+    rf"""{_SCHEME}
+    (?: (?P<user>[^:/?]*) (?: :(?P<password>.*?) )? @ )??
+    (?P<host> \[[0-9A-Fa-f:.]+\] | [\w.%-]* ) (?: :(?P<port>[0-9]{{1,5}}) )?
+    (?: /(?P<path>[^?@#]*) )?
+    (?: \?(?P<query> (?:\w+=[^&@]*&)* (?: (?:user|\w*password)=.* | \w+=[^&@]* ) ) )?""",
+    re.VERBOSE | re.DOTALL,
+)
+_ENCODED = re.compile(r"(?:[^%@#/?\s]|%[0-9A-Fa-f]{2})*")
+_WEB = ("http", "https", "file")
+
+
+@dataclass(frozen=True)
+class DatabaseUrl:
+    scheme: str
+    user: str
+    host: str
+    port: int | None
+    path: str
+    options: dict[str, str]
+    secrets: dict[str, str] = field(repr=False)  # "password", and any option like it
+
+    @property
+    def place(self) -> str:
+        host = f"[{self.host}]" if ":" in self.host else quote(self.host, safe="")
+        return host + f":{self.port}" * bool(self.port) + f"/{quote(self.path)}" * bool(self.path)
+
+    def __str__(self) -> str:
+        """Without its secrets."""
+        user = f"{quote(self.user, safe='')}@" * bool(self.user)
+        query = urlencode(self.options, safe=",*/", quote_via=quote)
+        return f"{self.scheme}://{user}{self.place}" + f"?{query}" * bool(query)
+
+
+def is_database_url(text: str) -> bool:
+    start = re.match(_SCHEME, text.strip())
+    return start is not None and start["scheme"].lower() not in _WEB
+
+
+def read_url(text: str) -> DatabaseUrl | None:
+    """None if it is malformed. From now on, its secrets are hidden in all output."""
+    found = _URL.fullmatch(text.strip())
+    if not found or int(found["port"] or 0) > 65535:
+        register_secret(text.partition("://")[2].partition(":")[2].rpartition("@")[0])
+        return None
+    pairs = (part.partition("=") for part in re.split(r"&(?=\w+=)", found["query"] or ""))
+    typed = {key: value for key, _, value in pairs if key}
+    secrets = {key: typed.pop(key) for key in list(typed) if key.endswith("password")}
+    secrets |= {"password": found["password"]} if found["password"] else {}
+    for secret in secrets.values():
+        register_secret(secret)
+        register_secret(_decoded(secret))
+    return DatabaseUrl(
+        found["scheme"].lower(),
+        unquote(typed.pop("user", found["user"] or "")),
+        unquote(found["host"].strip("[]")),
+        int(found["port"] or 0) or None,
+        unquote(found["path"] or "").strip("/"),
+        {key: unquote(value) for key, value in typed.items()},
+        {key: _decoded(value) for key, value in secrets.items()},
+    )
+
+
+def hide_passwords(typed: str) -> None:
+    """Hide the password of each database URL in what the user typed, before that is stored."""
+    for start in re.finditer(rf"\b{_SCHEME}", typed) if "://" in typed else ():
+        rest = typed[start.start() :].partition("\n")[0].strip()
+        if is_database_url(rest):
+            read_url(rest.split()[0].rstrip("'\"`.,;?)"))
+            if typed.lstrip().startswith("/") or not _URL.fullmatch(rest.split()[0]):
+                read_url(rest.rstrip("'\""))  # the password may hold a space
+
+
+def _decoded(secret: str) -> str:
+    """A password is decoded only if all of it is percent-encoded, so `50%` and `a@%41` stay."""
+    with suppress(UnicodeDecodeError):
+        if _ENCODED.fullmatch(secret):
+            return unquote(secret, errors="strict")
+    return secret

@@ -1,0 +1,1 @@
+"""Queries that run on a database server. See docs/databases.md."""

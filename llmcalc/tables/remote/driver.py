@@ -1,0 +1,111 @@
+"""What llmcalc needs of a kind of database. Each kind is one module, listed in `DRIVERS`."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, Protocol
+
+from llmcalc.core.database_urls import DatabaseUrl
+from llmcalc.core.redaction import redact_error
+from llmcalc.tables.model import TableError, shorten
+
+# By URL scheme: the module here, which is also the extra, and the package that it needs.
+DRIVERS = {"postgresql": ("postgres", "psycopg"), "trino": ("trino", "trino")}
+CONNECT_SECONDS = 10
+
+
+class Unreachable(TableError):
+    """The fault is in the connection or the login, not in the query."""
+
+
+class TooSlow(TableError):
+    """The time limit was reached, and the query was cancelled."""
+
+
+class TooLarge(TableError):
+    """The row or size limit was reached, and the query was cancelled."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    seconds: float
+    rows: int
+    megabytes: int
+
+
+@dataclass(frozen=True)
+class ServerColumn:
+    name: str  # empty for a result's column that the server made a name up for
+    type: str  # BIGINT, DECIMAL, DOUBLE, DATE, TIMESTAMP, BOOLEAN, VARCHAR, or the server's own
+    comment: str = ""
+    reading: str = ""  # SQL that turns the column :a into that type, if it is stored as another
+
+
+@dataclass(frozen=True)
+class ServerTable:
+    path: tuple[str, str, str]  # its database or catalog, its schema and its name
+    columns: tuple[ServerColumn, ...]
+    rows: int = 0  # the server's estimate, if listing the tables gives one
+    is_default: bool = False  # the server takes its bare name to mean this table
+
+
+@dataclass(frozen=True)
+class Rows:
+    columns: tuple[ServerColumn, ...]
+    cells: list[list[Any]]  # text or None, so that no digit is lost
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """The server's SQL. In the templates, :a and :b stand for the operands."""
+
+    name: str  # sqlglot's
+    title: str
+    functions: frozenset[str]  # those that may be called, besides the common ones
+    quotient: str  # :a / :b, with nothing cut off
+    settled: str  # the inexact :a as a decimal without its last, noisy digits
+    calls: Mapping[tuple[str, int], str]  # what replaces a function with this many arguments
+    bare_decimal: str  # a type that keeps the places of what is cast to plain DECIMAL
+
+
+class Driver(Protocol):
+    """Making one opens nothing. Every failure is a `TableError` of one line."""
+
+    dialect: Dialect
+
+    def tables(self, limits: Limits, schemas: Sequence[str]) -> list[ServerTable]:
+        """What the user may read in the schemas that match these LIKE patterns. Reads no rows."""
+
+    def estimate(self, select: str, limits: Limits) -> int | None:
+        """How many rows the server expects, without running the query."""
+
+    def run(self, select: str, limits: Limits) -> Rows:
+        """Run it in a read-only transaction. Whatever ends the wait cancels it on the server."""
+
+
+def open_driver(url: DatabaseUrl) -> Driver:
+    module, package = DRIVERS[url.scheme]
+    if not (find_spec(package) and find_spec("sqlglot")):
+        raise TableError(f"this needs an extra: in llmcalc's folder, pip install '.[{module}]'")
+    driver: Driver = import_module(f"llmcalc.tables.remote.{module}").Client(url)
+    return driver
+
+
+def taken(rows: Iterable[Sequence[Any]], limits: Limits) -> list[list[Any]]:
+    """All of `rows` as text, or `TooLarge`."""
+    cells: list[list[Any]] = []
+    size = 0
+    for row in rows:
+        cells.append([c if c is None or isinstance(c, str) else json.dumps(c) for c in row])
+        size += sum(64 + len(cell) for cell in cells[-1] if cell)  # about what Python takes
+        if len(cells) > limits.rows:
+            raise TooLarge(f"{limits.rows:,} rows (the setting server_rows)")
+        if size > limits.megabytes * 2**20:
+            raise TooLarge(f"{limits.megabytes} MB (the setting query_memory_mb)")
+    return cells
+
+
+def one_line(message: object) -> str:
+    return shorten(redact_error(str(message)), 400).rstrip(".")

@@ -1,0 +1,189 @@
+"""Takes a query to the server that has its tables, and brings rows back for the local engine."""
+
+import re
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+
+from llmcalc.tables.bindings import Bindings
+from llmcalc.tables.model import ColumnInfo, TableError, TableInfo
+from llmcalc.tables.names import unused
+from llmcalc.tables.remote import syntax
+from llmcalc.tables.remote.copies import Copy, copy_of
+from llmcalc.tables.remote.driver import Rows, ServerColumn, TooLarge, TooSlow, Unreachable
+from llmcalc.tables.remote.names import Found, Names
+from llmcalc.tables.remote.route import Route
+from llmcalc.tables.remote.statement import in_duckdb, statement, whole_table
+from llmcalc.tables.sources.server import Server
+from llmcalc.tables.worker.limits import out_of_time
+from llmcalc.tables.worker.process import WorkerProcess
+
+if TYPE_CHECKING:
+    from llmcalc.config.settings import Settings
+
+_FETCHED = "_fetched"
+_CHEAP_SECONDS = 3  # for copying one table that is only to be probed
+_CHEAP_MEGABYTES = 32
+_LISTING = re.compile(r"(?:show\s+tables|desc(?:ribe)?\s+(?P<table>[\w.]+|\"[^\"]+\"))\s*;?", re.I)
+
+
+@dataclass(frozen=True)
+class Visit:
+    names: Names
+    worker: WorkerProcess
+    settings: "Settings"
+
+    def route(self, sql: str, bindings: Bindings, *, probing: bool) -> Route:
+        if listing := _LISTING.fullmatch(sql):
+            return self._listing(sql, (listing["table"] or "").strip('"'))
+        try:
+            return self._route(sql, bindings, probing)
+        except (SqlglotError, RecursionError):
+            raise TableError(
+                "this query is too intricate to check; write it more plainly"
+            ) from None
+
+    def small_copies(self, tables: Iterable[TableInfo]) -> list[Copy]:
+        """Copies of those of the tables that are cheap to fetch."""
+        copies = []
+        for table in tables:
+            with suppress(TableError):
+                if found := self.names.find(table.name.split(".")):
+                    copies.append(self._copy(found, cheaply=True))
+        return copies
+
+    def _route(self, sql: str, bindings: Bindings, probing: bool) -> Route:
+        tree = self._first_reading(sql)
+        syntax.check_reads_only(tree)
+        read = [self._find(node) for node in syntax.tables_in(tree)]
+        tables = list({found.name: found for found in read if found}.values())
+        servers = list(dict.fromkeys(found.server for found in tables))
+        if read and not tables:
+            return Route(sql)
+        if None in read or len(servers) > 1:
+            return self._here(sql, tables)
+        server = servers[0] if servers else self.names.servers[0]
+        return self._there(server, sql, tables, bindings, probing)
+
+    def _first_reading(self, sql: str) -> exp.Expr:
+        """Which SQL it is written in depends on its tables, so any that parses will do here."""
+        dialects = [server.driver.dialect.name for server in self.names.servers]
+        for dialect in (*dialects, "duckdb"):
+            with suppress(TableError):
+                return syntax.parse(sql, dialect)
+        return syntax.parse(sql, dialects[0])
+
+    def _there(
+        self, server: Server, sql: str, tables: list[Found], bindings: Bindings, probing: bool
+    ) -> Route:
+        dialect = server.driver.dialect
+        tree = syntax.parse(sql, dialect.name)
+        original = tree.copy()
+        places = [(n, f.listed.stored) for n in syntax.tables_in(tree) if (f := self._find(n))]
+        made = statement(tree, places, dialect, bindings.values)
+        twin = in_duckdb(original, dialect.name, self._local_name)
+        try:
+            rows = server.driver.run(made.sql, server.limits)
+        except TooSlow:
+            raise out_of_time(self.worker.options) from None
+        except TooLarge as limit:
+            advice = "Filter or aggregate in the query, or add a LIMIT"
+            raise TableError(f"the result is larger than {limit}. {advice}") from None
+        except Unreachable as error:
+            raise TableError(f"cannot reach {server.label}: {error}") from None
+        except TableError as error:
+            raise TableError(_explained(str(error), tables)) from None
+        inexact = made.flow.outputs([column.name for column in rows.columns])
+        result = self._result(rows, made.headings, inexact)
+        copies, unchecked = self._for_probes(tables) if probing else ([], "")
+        blanks = [self._blank(found) for found in tables[len(copies) :]]
+        return Route(f"FROM {_FETCHED}", (result, *copies, *blanks), twin, unchecked)
+
+    def _here(self, sql: str, tables: list[Found]) -> Route:
+        """The query also reads something that the server does not have."""
+        copies = []
+        for found in tables:
+            try:
+                copies.append(self._copy(found, cheaply=False))
+            except (TooLarge, TooSlow):
+                raise TableError(
+                    f"{found.name} is too large to bring here (the setting copy_rows). Query the"
+                    " server alone first, then join its result, such as r1, with the rest"
+                ) from None
+            except Unreachable as error:
+                raise TableError(f"cannot reach {found.server.label}: {error}") from None
+        local = in_duckdb(syntax.parse(sql, "duckdb"), "duckdb", self._local_name)
+        return Route(local, tuple(copies))
+
+    def _for_probes(self, tables: list[Found]) -> tuple[list[Copy], str]:
+        """Copies of all the tables, or why there are none."""
+        copies = []
+        for found in tables:
+            try:
+                copies.append(self._copy(found, cheaply=True))
+            except TableError as error:
+                cause = "could not be read whole"
+                if isinstance(error, TooLarge | TooSlow):
+                    cause = "is too large to test cheaply (the setting copy_rows)"
+                return copies, f"{found.name} {cause}"
+        return copies, ""
+
+    def _copy(self, found: Found, *, cheaply: bool) -> Copy:
+        driver, most = found.server.driver, self.settings.copy_rows
+        limits = replace(found.server.limits, rows=most)
+        if cheaply:
+            seconds = min(limits.seconds, _CHEAP_SECONDS)
+            limits = replace(limits, seconds=seconds, megabytes=_CHEAP_MEGABYTES)
+        select = whole_table(found.listed.stored, driver.dialect)
+        # An estimate can be far out, so for a join only the rows themselves decide.
+        if not most or (cheaply and (driver.estimate(select, limits) or 0) > most):
+            raise TooLarge
+        rows = driver.run(f"{select} LIMIT {most + 1}", limits)
+        return copy_of(found.info, rows, self.worker.new_path())
+
+    def _blank(self, found: Found) -> Copy:
+        return copy_of(found.info, Rows(found.listed.stored.columns, []), self.worker.new_path())
+
+    def _result(self, rows: Rows, headings: Sequence[str], inexact: Iterable[int]) -> Copy:
+        if not rows.columns:
+            raise TableError("the query selects no column")
+        names: list[str] = []
+        for place, column in enumerate(rows.columns):
+            name = column.name or "".join(headings[place : place + 1]) or f"col{place + 1}"
+            lower = unused(name.lower(), [taken.lower() for taken in names])
+            names.append(name + lower[len(name.lower()) :])
+        table = TableInfo(_FETCHED, 0, tuple(ColumnInfo(name, name, "") for name in names))
+        return copy_of(table, rows, self.worker.new_path(), set(inexact))
+
+    def _listing(self, sql: str, table: str) -> Route:
+        """SHOW TABLES and DESCRIBE are answered from what was listed at the start."""
+        if not table:
+            listed = (t.info.name for server in self.names.servers for t in server.catalog.tables)
+            headings, cells = ["name"], [[name] for name in (*self.names.local, *listed)]
+        elif found := self.names.find(table.split(".")):
+            headings = ["column_name", "column_type"]
+            cells = [[column.name, column.type] for column in found.listed.info.columns]
+        else:
+            return Route(sql)
+        rows = Rows(tuple(ServerColumn(heading, "VARCHAR") for heading in headings), cells)
+        return Route(f"FROM {_FETCHED}", (self._result(rows, (), ()),), "SELECT NULL")
+
+    def _find(self, node: exp.Table) -> Found | None:
+        return self.names.find([part.name for part in node.parts])
+
+    def _local_name(self, node: exp.Table) -> str | None:
+        found = self._find(node)
+        return found.name if found else None
+
+
+def _explained(message: str, tables: list[Found]) -> str:
+    if "division by zero" in message.lower():
+        return "division by zero. To get NULL for such rows, divide by nullif(divisor, 0)"
+    if re.search(r"(?i)^column .* (does not exist|cannot be resolved)", message):
+        names = dict.fromkeys(c.name for found in tables for c in found.listed.info.columns)
+        return f"{message}. Columns: {', '.join(list(names)[:60])}" if names else message
+    return message
