@@ -8,7 +8,16 @@ from typing import Annotated
 
 import typer
 
-from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator, as_settings
+from llmcalc.cli.reading import (
+    DateOrder,
+    DecimalMark,
+    Encoding,
+    HeaderRow,
+    Separator,
+    Servers,
+    as_settings,
+    sources,
+)
 from llmcalc.config.loading import load_settings
 from llmcalc.core.text import printable
 from llmcalc.events import Event, Notice
@@ -24,6 +33,7 @@ def command(
         list[str] | None,
         typer.Option("--file", "-f", metavar="[OLD=]FILE", help="Use this file for an old one."),
     ] = None,
+    servers: Servers = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a line.")] = False,
     config: Annotated[Path | None, typer.Option("--config", help="A settings file.")] = None,
     encoding: Encoding = None,
@@ -37,8 +47,9 @@ def command(
     saved = store.read(store.find(session))
     if saved.warning:
         _note(Notice(saved.warning))
-    with closing(Workspace(load_settings(options, config), emit=_note)) as workspace:
-        comparisons = list(replay(saved.records, workspace, files or ()))
+    settings = load_settings(options, config)
+    with closing(Workspace(settings, emit=_note)) as workspace:
+        comparisons = list(replay(saved.records, workspace, sources(files, servers, settings)))
     if not comparisons:
         _note(Notice("This chat has no calculation or query."))
     if as_json:

@@ -8,7 +8,16 @@ from typing import Annotated
 
 import typer
 
-from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator, as_settings
+from llmcalc.cli.reading import (
+    DateOrder,
+    DecimalMark,
+    Encoding,
+    HeaderRow,
+    Separator,
+    Servers,
+    as_settings,
+    sources,
+)
 from llmcalc.config.loading import load_settings
 from llmcalc.core.errors import UsageError
 from llmcalc.core.text import printable
@@ -17,6 +26,7 @@ from llmcalc.tables.model import counted
 from llmcalc.ui.tables import print_table
 
 _DOUBTED = 3  # the exit code
+_DESCRIBED = 20  # a server with more tables has them only listed
 
 
 def command(
@@ -27,6 +37,7 @@ def command(
         list[str] | None,
         typer.Option("--file", "-f", metavar="FILE", help="A file, a URL or '-'. Repeatable."),
     ] = None,
+    servers: Servers = None,
     output: Annotated[
         Path | None, typer.Option("--output", "-o", help="Write the result to a .csv or .tsv file.")
     ] = None,
@@ -39,14 +50,15 @@ def command(
     decimal_mark: DecimalMark = None,
     date_order: DateOrder = None,
 ) -> None:
-    """Run exact, read-only SQL on files, or show how they are read."""
+    """Run exact, read-only SQL on files or a database, or describe their tables."""
     if query is None and output:
         raise UsageError("--output needs a query whose result it can write")
-    if query is None and not files:
+    if query is None and not (files or servers):
         raise UsageError('name a file, as in: llmcalc sql -f sales.csv "SELECT * FROM sales"')
     options = as_settings(encoding, separator, header_row, decimal_mark, date_order)
-    with closing(Database(load_settings(options, config))) as database:
-        loaded = [database.load(source) for source in dict.fromkeys(files or ())]
+    settings = load_settings(options, config)
+    with closing(Database(settings)) as database:
+        loaded = [database.load(one) for one in dict.fromkeys(sources(files, servers, settings))]
         if query is None:
             _describe(loaded, as_json)
             return
@@ -75,11 +87,16 @@ def _describe(loaded: list[Loaded], as_json: bool) -> None:
         described = {"tables": [table.to_dict() for table in tables]}
         print(json.dumps(described | ({"notes": notes} if notes else {})))
         return
+    if len(tables) > _DESCRIBED and any(file.dialect for file in loaded):
+        sizes = [(table.name, str(len(table.columns)), table.size) for table in tables]
+        print_table(("table", "columns", "size"), sizes)
+        notes.append('the query "DESCRIBE name" lists the columns of one table')
+        tables = []
     for place, table in enumerate(tables):
         if place:
             print()
         columns = [(column.name, column.type, column.header) for column in table.columns]
-        title = f"{table.name}: {counted(table.rows, 'row')}"
+        title = f"{table.name}: {table.size}"
         print_table(("column", "type", "heading"), columns, title=title)
         for note in table.notes:
             print(printable(f"note: {note}"))

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from llmcalc.core.database_urls import is_database_url
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.records import Record, not_undone
 from llmcalc.core.transcript import LoadedFile, Note, ResultValue, ToolResult, User
@@ -71,7 +72,8 @@ def _load(file: LoadedFile, replacement: str | None, workspace: Workspace) -> No
     settings = workspace.settings
     reading = {k: v for k, v in file.options.items() if settings.origin(k) != "option"}
     try:
-        if replacement is None and (file.source == "-" or "://" in file.source):
+        is_download = "://" in file.source and not is_database_url(file.source)
+        if replacement is None and (file.source == "-" or is_download):
             raise LlmcalcError(f"{file.name} came from {file.source}, which is not read again")
         loaded = workspace.database.load(
             replacement or file.source, name=file.name, reading=reading

@@ -7,6 +7,7 @@ leaves out (further digits, a unit, rows past the fiftieth), and only if it come
 from collections.abc import Iterator
 from datetime import date
 
+from llmcalc.core.database_urls import is_database_url
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.records import Record
 from llmcalc.core.transcript import LoadedFile, Note, ResultValue, Step
@@ -15,6 +16,7 @@ from llmcalc.sheet.formula import Formula
 from llmcalc.sheet.graph import Graph
 from llmcalc.sheet.runner import Runner
 from llmcalc.sheet.saved_results import bind_saved
+from llmcalc.tables.model import shorten
 from llmcalc.tables.sources.streams import PASTED
 from llmcalc.tools.builtin.table_notes import table_note
 from llmcalc.tools.workspace import Workspace
@@ -49,7 +51,7 @@ class Restorer:
         for source, now in self._now.items():
             if self._is_unchanged(source):
                 continue
-            tables = ", ".join(self._then[source].tables)
+            tables = shorten(", ".join(self._then[source].tables), 200)
             if isinstance(now, str):
                 text = f"Not loaded: {tables or source} ({now})."
                 news = f"Not loaded: {tables or 'a file'} (it could not be read again)."
@@ -66,7 +68,8 @@ class Restorer:
     def _load(self, file: LoadedFile) -> Note | str:
         if file.source == "-":
             return "it came from standard input"
-        if self._after_fetch and "://" in file.source and not self._workspace.settings.web:
+        is_download = "://" in file.source and not is_database_url(file.source)
+        if self._after_fetch and is_download and not self._workspace.settings.web:
             return f"{file.source} is fetched again only with --web"
         try:
             database = self._workspace.database
@@ -93,11 +96,21 @@ class Restorer:
     def _comes_out_the_same(self, formula: Formula) -> bool:
         if formula.action == "kept" or self._reads_a_changed_file(formula):
             return False
+        if self._cannot_be_compared(formula):
+            return False
         again, saved = self._runner.compute(formula), formula.values
         if formula.action == "calculate":
             return len(again.values) == len(saved) and all(map(_agree, again.values, saved))
         now, then = again.table, formula.result and formula.result.table
         return bool(now and then and (now.rows, now.row_count) == (then.rows, then.row_count))
+
+    def _cannot_be_compared(self, formula: Formula) -> bool:
+        """A server's rows have no fingerprint, so those that were not saved may differ unseen."""
+        table = formula.result and formula.result.table
+        if not table or len(table.rows) == table.row_count:
+            return False
+        local = {known.name for known in self._workspace.tables if known.storage != "server"}
+        return not local.issuperset(table.tables)
 
     def _reads_a_changed_file(self, formula: Formula) -> bool:
         changed = (file for source, file in self._then.items() if not self._is_unchanged(source))

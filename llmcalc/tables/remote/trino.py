@@ -89,14 +89,15 @@ class Client:
         tables = []
         for catalog in [self._catalog] if self._catalog else catalogs:
             found = self.run(
-                "SELECT table_schema, table_name, column_name, data_type"
+                # The memory connector lists each column once for each schema.
+                "SELECT DISTINCT table_schema, table_name, column_name, data_type, ordinal_position"
                 f" FROM {identifier(catalog)}.information_schema.columns"
                 f" WHERE table_schema <> 'information_schema' AND ({wanted})"
                 " ORDER BY table_schema, table_name, ordinal_position",
                 limits,
             )
             for (schema, name), rows in groupby(found.cells, lambda row: row[:2]):
-                columns = tuple(_column(*row[2:]) for row in rows)
+                columns = tuple(_column(*row[2:4]) for row in rows)
                 path = (catalog, schema, name)
                 tables.append(ServerTable(path, columns, is_default=schema == self._schema))
         return tables

@@ -31,7 +31,9 @@ class Server:
         self._url, self._settings = _checked_url(text), settings
         self.address = str(self._url)
         self.label = self._url.place or "the database"
-        self.stem = self.name = self._url.path.partition("/")[0] or self._url.scheme
+        names = [name for name, url in settings.databases.items() if _address(url) == self.address]
+        own = self._url.path.partition("/")[0] or self._url.scheme
+        self.stem = self.name = names[0] if names else own
         self.catalog = Catalog()
 
     def paths(self) -> list[str]:
@@ -71,7 +73,7 @@ class Server:
 def database_source(text: str, settings: "Settings") -> str:
     """What follows `--db`, as it would follow `-f`."""
     if text in settings.databases:
-        return f"{text}=" * text.isidentifier() + str(_checked_url(settings.databases[text]))
+        return str(_checked_url(settings.databases[text]))
     if is_database_url(re.sub(r"^\w+=", "", text)):
         return text
     names = ", ".join(settings.databases) or "none"  # the text may hold a password
@@ -93,6 +95,11 @@ def _checked_url(text: str) -> DatabaseUrl:
     remember_password(text)
     url = _canonical(url)
     return replace(url, secrets=_secrets.get(str(url), {}))
+
+
+def _address(text: str) -> str:
+    url = read_url(text)
+    return str(_canonical(url)) if url else ""
 
 
 def _canonical(url: DatabaseUrl) -> DatabaseUrl:

@@ -49,7 +49,7 @@ def server_note(loaded: "Loaded") -> Note:
     ]
     if not shown:
         lines.append(f"Before a query, get the columns with find_tables. Tables: {_names(tables)}")
-    names = tuple(table.name for table in tables)
+    names = tuple(table.name.lower() for table in tables)  # as provenance has them
     file = LoadedFile(loaded.source, loaded.fingerprint, names, {}, name=loaded.name)
     return Note("tables", printable("\n".join(lines)), tables=tuple(map(_shape, shown)), file=file)
 
