@@ -166,7 +166,9 @@ class Agent:
             return Note("correction", correction(answer.figures))
         if not answer.text:
             return Note("notice", "Your reply was empty. Answer the user's question.")
-        # Told that a number is unused, a small model uses it, whether or not it belongs.
-        doubts = tuple(d for d in new_doubts if d.mendable and not (self.is_small and d.omission))
+        if self.is_small:
+            # It reads no result's doubts, and told of an unused number it uses it, fitting or not.
+            new_doubts = [doubt for doubt in answer.doubts if not doubt.omission]
+        doubts = tuple(doubt for doubt in new_doubts if doubt.mendable)
         lines = ["Check your working:", *(f"- {doubt.advice}" for doubt in doubts), _ANSWER_AGAIN]
         return Note("correction", "\n".join(lines), doubts=doubts) if doubts else None

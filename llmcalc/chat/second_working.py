@@ -47,7 +47,7 @@ class _Attempt:
 
 
 def has_a_use(agent: Agent, answer: Answer, *, is_asked_for: bool) -> bool:
-    """Whether there is a result to check, or a small model's failure that another route may mend."""
+    """Whether there is a result to check, or a failure that a small model may yet mend."""
     working = agent.working(answer)
     if answer.status == "ok":
         return bool(final_values(working)) and (is_asked_for or not is_plain_arithmetic(working))

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from llmcalc.cli.parser import takes_stdin
 from llmcalc.cli.reading import (
     DateOrder,
     DecimalMark,
@@ -18,20 +19,25 @@ from llmcalc.cli.reading import (
     as_settings,
     sources,
 )
+from llmcalc.cli.streams import has_waiting_input
 from llmcalc.config.loading import load_settings
 from llmcalc.core.errors import UsageError
 from llmcalc.core.text import printable
-from llmcalc.tables import Database, Loaded, cell_text
-from llmcalc.tables.model import counted
+from llmcalc.tables import Database, Loaded, QueryResult, cell_text
 from llmcalc.ui.tables import print_table
 
 _DOUBTED = 3  # the exit code
+_KEPT = "r1"  # the name of a result that is to be written out whole
+_WAIT = 0.5  # seconds, for a query from a pipe that a caller may only have left open
 _DESCRIBED = 20  # a server with more tables has them only listed
 
 
 def command(
     query: Annotated[
-        str | None, typer.Argument(help="One SELECT. Without it, the tables are described.")
+        str | None,
+        typer.Argument(
+            help="One SELECT, here or on standard input. Without it, describe the tables."
+        ),
     ] = None,
     files: Annotated[
         list[str] | None,
@@ -39,9 +45,11 @@ def command(
     ] = None,
     servers: Servers = None,
     output: Annotated[
-        Path | None, typer.Option("--output", "-o", help="Write the result to a .csv or .tsv file.")
+        Path | None,
+        typer.Option("--output", "-o", help="Write .csv, .tsv, .xlsx, .html, .png or .svg."),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print the result as CSV.")] = False,
     strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 on a doubt.")] = False,
     config: Annotated[Path | None, typer.Option("--config", help="A settings file.")] = None,
     encoding: Encoding = None,
@@ -51,8 +59,18 @@ def command(
     date_order: DateOrder = None,
 ) -> None:
     """Run exact, read-only SQL on files or a database, or describe their tables."""
-    if query is None and output:
-        raise UsageError("--output needs a query whose result it can write")
+    if as_csv and (as_json or output):
+        raise UsageError("--csv cannot be combined with --json or --output")
+    if output:
+        from llmcalc.reports.export import check_name
+
+        check_name(output := output.expanduser())
+    if query == "-" and takes_stdin(files):
+        raise UsageError("standard input can hold the query or a file, but not both")
+    if query == "-" or (query is None and not takes_stdin(files) and has_waiting_input(_WAIT)):
+        query = sys.stdin.read().strip() or None
+    if query is None and (output or as_csv):
+        raise UsageError(f"--{'output' if output else 'csv'} needs a query")
     if query is None and not (files or servers):
         raise UsageError('name a file, as in: llmcalc sql -f sales.csv "SELECT * FROM sales"')
     options = as_settings(encoding, separator, header_row, decimal_mark, date_order)
@@ -62,22 +80,41 @@ def command(
         if query is None:
             _describe(loaded, as_json)
             return
-        for note in (note for file in loaded for note in file.notes):
-            print(printable(f"note: {note}"), file=sys.stderr)
+        result = _query(database, query, loaded, kept=bool(output or as_csv))
+        fields: dict[str, object] = {}
         if output:
-            result = database.query(query, 1, keep_as="r1")
-            fields = _export(database, "FROM r1", output, as_json)
-        else:
-            result = database.query(query)
-            fields = result.to_dict() if as_json else {}
+            from llmcalc.reports.export import export_query
+
+            written = export_query(output, database, result, _KEPT)
+            fields = {"path": str(output), "row_count": result.row_count}
+            if not as_json:
+                print(printable(written), file=sys.stderr)
+        elif as_csv:
+            for text in database.delimited(f"FROM {_KEPT}", ","):
+                sys.stdout.write(printable(text) if sys.stdout.isatty() else text)
+        elif not as_json:
+            print_table(result.columns, ([*map(cell_text, row)] for row in result.rows))
     if as_json:
-        print(json.dumps(fields | {"doubts": [doubt.to_dict() for doubt in result.doubts]}))
-    elif not output:
-        print_table(result.columns, ([*map(cell_text, row)] for row in result.rows))
+        doubts = [doubt.to_dict() for doubt in result.doubts]
+        print(json.dumps((fields or result.to_dict()) | {"doubts": doubts}))
     for doubt in () if as_json else result.doubts:
         print(printable(f"warning: {doubt.text}"), file=sys.stderr)
     if strict and result.doubts:
         raise typer.Exit(_DOUBTED)
+
+
+def _query(database: Database, query: str, loaded: list[Loaded], *, kept: bool) -> QueryResult:
+    """Run it, and print the notes on what it read. Any note may explain a query that fails."""
+    notes = [note for file in loaded for note in file.notes]
+    try:
+        result = database.query(query, 1, keep_as=_KEPT) if kept else database.query(query)
+        notes = [note for file in loaded for note in file.notes_on(result.lineage)]
+        if kept and (rounded := result.to_dict().get("approximate")):
+            notes.append(f"approximate, though written without ≈: {', '.join(rounded)}")
+        return result
+    finally:
+        for note in notes:
+            print(printable(f"note: {note}"), file=sys.stderr)
 
 
 def _describe(loaded: list[Loaded], as_json: bool) -> None:
@@ -102,10 +139,3 @@ def _describe(loaded: list[Loaded], as_json: bool) -> None:
             print(printable(f"note: {note}"))
     for note in notes:
         print(printable(f"note: {note}"))
-
-
-def _export(database: Database, query: str, output: Path, as_json: bool) -> dict[str, object]:
-    rows = database.export(query, output)
-    if not as_json:
-        print(printable(f"wrote {counted(rows, 'row')} to {output}"), file=sys.stderr)
-    return {"path": str(output), "row_count": rows}

@@ -53,13 +53,15 @@ def prepare() -> None:
             setattr(sys, name, GuardedOutput(stream) if descriptor else stream)
 
 
-def has_waiting_input() -> bool:
+def has_waiting_input(within_seconds: float = 0) -> bool:
     """Whether a pipe or file on standard input holds data. None of it is taken."""
     try:
         import fcntl
+        import select
         import termios
 
-        return not os.isatty(0) and any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
+        is_ready = not os.isatty(0) and bool(select.select([0], [], [], within_seconds)[0])
+        return is_ready and any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
     except (ImportError, OSError):  # Windows; or it is closed, or /dev/null
         return False
 

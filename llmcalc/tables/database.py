@@ -2,7 +2,8 @@
 
 import os
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import fields, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -161,18 +162,17 @@ class Database:
         if separator is None:
             raise TableError(f"cannot write {path}: the name must end in .csv or .tsv")
         self.check_target(target)
-        draft = self._worker.new_path()
         try:
-            route = self._route(sql, Bindings(), probing=False)
-            with lent(self._worker, route.copies):
-                rows: int = self._worker.call("export", route.sql, draft, separator, timed=True)
-            with draft.open(encoding="utf-8", newline="") as text:
-                write_text(target, iter(lambda: text.read(1 << 20) + text.readline(), ""))
+            with self._as_text(sql, separator) as (rows, pieces):
+                write_text(target, pieces)
         except OSError as error:
             raise TableError(f"cannot write {path}: {cause(error)}") from None
-        finally:
-            draft.unlink(missing_ok=True)
         return rows
+
+    def delimited(self, sql: str, separator: str) -> Iterator[str]:
+        """What `export` would write, in pieces."""
+        with self._as_text(sql, separator) as (_, pieces):
+            yield from pieces
 
     def check_target(self, path: Path) -> None:
         """Refuse to write over a file that is loaded."""
@@ -185,6 +185,18 @@ class Database:
         self._loaded.clear()
         self._sources.clear()
         self._results.clear()
+
+    @contextmanager
+    def _as_text(self, sql: str, separator: str) -> Iterator[tuple[int, Iterator[str]]]:
+        draft = self._worker.new_path()
+        try:
+            route = self._route(sql, Bindings(), probing=False)
+            with lent(self._worker, route.copies):
+                rows: int = self._worker.call("export", route.sql, draft, separator, timed=True)
+            with draft.open(encoding="utf-8", newline="") as text:
+                yield rows, iter(lambda: text.read(1 << 20) + text.readline(), "")
+        finally:
+            draft.unlink(missing_ok=True)
 
     def _route(self, sql: str, bindings: Bindings, *, probing: bool) -> Route:
         names = self._names(v for v, result in bindings.results.items() if result in self._results)

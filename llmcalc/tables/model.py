@@ -129,6 +129,16 @@ class Loaded:
         own = [f"{self.name}: {remark}" for remark in self.remarks]
         return own + [f"{table.name}: {note}" for table in self.tables for note in table.notes]
 
+    def notes_on(self, lineage: "QueryLineage") -> list[str]:
+        """Those on the tables and columns that a query read. Its warnings come as doubts."""
+        read = [table for table in self.tables if table.name in lineage.tables]
+        return [f"{self.name}: {remark}" for remark in self.remarks if read or not self.tables] + [
+            f"{table.name}: {remark}"
+            for table in read
+            for remark in table.remarks
+            if not remark.warning and remark.column in ("", *lineage.columns)
+        ]
+
 
 @dataclass(frozen=True)
 class ColumnSummary:

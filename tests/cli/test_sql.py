@@ -1,6 +1,9 @@
 import json
+import subprocess
+import sys
 from pathlib import Path
 
+import openpyxl
 import pytest
 
 from llmcalc.cli.app import run
@@ -29,6 +32,44 @@ def test_prints_every_row_of_a_join_and_notes_on_standard_error(capsys):
     out, err = capsys.readouterr()
     assert out.splitlines() == ["town\tunit_price"] + ["[31mHull\t1408.92"] * 60
     assert "leading zeros" in err
+
+
+def test_only_the_notes_on_the_columns_used_are_printed(capsys):
+    assert run(["sql", "-f", "sales.csv", "-f", "towns.json", "SELECT unit_price FROM sales"]) == 0
+    [note] = capsys.readouterr().err.splitlines()
+    assert note.startswith("note: sales: unit_price:")
+
+
+def test_csv_is_printed_whole_and_its_approximate_columns_are_named(capsys):
+    sql = "SELECT 'a,b' AS t, unit_price, sqrt(2) AS root FROM sales, range(40) ORDER BY 2"
+    assert run(["sql", "-f", "sales.csv", "--csv", sql]) == 0
+    out, err = capsys.readouterr()
+    heading, first, *rest = out.splitlines()
+    assert (heading, len(rest)) == ("t,unit_price,root", 79)
+    assert first.startswith('"a,b",0.08,1.41421')
+    assert "written without ≈: root" in err
+
+
+def test_a_result_is_written_as_a_workbook(capsys):
+    assert run(["sql", "-f", "sales.csv", "FROM sales", "-o", "out.xlsx"]) == 0
+    assert run(["sql", "-f", "out.xlsx", "-o", "again.doc", "FROM sales"]) == 2
+    assert "end the name in" in capsys.readouterr().err
+    sheets = openpyxl.load_workbook("out.xlsx").worksheets
+    assert any(("02033", 1408.92) in sheet.values for sheet in sheets)
+
+
+@pytest.mark.parametrize("dash", [[], ["-"]])
+def test_the_query_may_come_on_standard_input(dash):
+    command = [sys.executable, "-m", "llmcalc", "sql", "-f", "sales.csv", *dash]
+    query = "\ufeff-- the total\r\nSELECT sum(unit_price) AS t\r\nFROM sales;\r\n"
+    assert subprocess.check_output(command, input=query.encode()) == b"t\n1409.00\n"
+
+
+def test_a_pipe_that_is_only_left_open_is_not_waited_for():
+    command = [sys.executable, "-m", "llmcalc", "sql", "-f", "sales.csv", "--json"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
+        assert process.wait(60) == 0
+        assert json.load(process.stdout)["tables"][0]["rows"] == 2
 
 
 def test_json_has_numbers_as_text_and_names_the_approximate(capsys):

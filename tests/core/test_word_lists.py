@@ -42,12 +42,17 @@ def test_signs_stand_for_active_codes():
     assert used <= set(currencies.CODES)
 
 
-@pytest.mark.parametrize("word", ["ALL", "TOP", "CUP", "PEN"])
+@pytest.mark.parametrize("word", ["ALL", "TOP", "CUP"])
 def test_a_code_that_is_an_english_word_is_not_money(word):
     assert not is_figure(f"{word} 10")
     assert figures_in(f"{word} 200m")[0].value == 200
     with pytest.raises(CalcError):
         Calculator().evaluate(f"{word} 10")
+
+
+def test_a_rare_code_is_money_in_the_calculator_and_not_in_prose():
+    assert not is_figure("PEN 10")
+    assert Calculator().evaluate("PEN 10").unit == "PEN"
 
 
 def test_a_variable_named_after_a_rarer_currency_still_multiplies():

@@ -68,7 +68,8 @@ first + n * 1 week | first + 1 month 5 days | first + 3 working days | begin + t
 2024-03-02 08:00 - begin | lunch + took | max(first, last) | a < n < 8 | a == 7 | a != 7
 if(a > 0, price, 0) | if(k - 2, a, b) | if(a > 0, far, 1 km) | price * if(a > 0, 5%, 0)
 a > 0 and b > 0 | a > 0 or n < 0 | not(a > 0) | rate(n, -100, -price, 1200)
-rate(k, -loan * 0.55, loan, 0, 1) | round(1:30) * n | sqrt(n) mod 5% | gross(price) | twice(a) | today + n * 1 day
+rate(k, -loan * 0.55, loan, 0, 1) | round(1:30) * n | sqrt(n) mod 5%
+gross(price) | twice(a) | today + n * 1 day
 """
 LIVE = [case.strip() for line in _LIVE.strip().splitlines() for case in line.split(" | ")]
 

@@ -32,6 +32,7 @@ def database():
         ("клубы: москва", ["Москва"]),
         ("which town has a club with no points?", []),
         ("clubs with grade B", ["B"]),
+        ("how many castles?", []),
         ("???", []),
     ],
 )

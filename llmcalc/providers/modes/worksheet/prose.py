@@ -50,7 +50,9 @@ def arithmetic(text: str) -> str | None:
         return None  # only the tail of some algebra
     sum_ = re.sub(r" (?:x|times|of) (?=[-($€£\d])", " * ", found[0])
     kept = {*SCALES, "percent", "squared", "cubed", *_mixed_units(sum_)}
-    sum_ = re.sub(r"(?: / |[ /])([A-Za-z]+)\b(?!\()|[$€£]", lambda word: word[0] * (word[1] in kept), sum_)
+    sum_ = re.sub(
+        r"(?: / |[ /])([A-Za-z]+)\b(?!\()|[$€£]", lambda word: word[0] * (word[1] in kept), sum_
+    )
     sum_ = re.sub(r"\* ?100%$", "* 100", sum_)  # the usual way to say "as a percentage"
     while sum_.startswith("(") and sum_.count("(") > sum_.count(")"):
         sum_ = sum_[1:]

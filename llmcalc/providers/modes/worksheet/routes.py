@@ -88,6 +88,9 @@ QUERY = Route(
         "Table trips: day date, driver text like 'Bo', city text like 'Oslo', km int, fare number\n"
         "Total fare for ana in June?\nCells: driver = 'Ana'",
         "SELECT sum(fare) FROM trips WHERE driver = 'Ana' AND month(day) = 6",
+        "Draw a bar chart of fares by driver",
+        "SELECT driver, sum(fare) AS total FROM trips GROUP BY driver\n"
+        'plot("bar", "total", x="driver")',
         "Which city has the most trips?",
         "SELECT city FROM trips GROUP BY city ORDER BY count(*) DESC LIMIT 1",
         "Who is listed after Cy?\nCells: driver = 'Cy Lee'",
@@ -95,9 +98,6 @@ QUERY = Route(
         "(SELECT max(rowid) FROM trips WHERE driver = 'Cy Lee') + 1",
         "What do the 6 longest trips come to in km?",
         "SELECT sum(km) FROM (SELECT km FROM trips ORDER BY km DESC LIMIT 6)",
-        "Chart fares by driver",
-        "SELECT driver, sum(fare) AS total FROM trips GROUP BY driver\n"
-        'plot("bar", "total", x="driver")',
         "What is 8% of 75?",
         "share = 0.08 * 75",
     ),
