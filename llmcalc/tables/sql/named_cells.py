@@ -21,7 +21,6 @@ def named_cells(
     """Columns and values, the best match first. Case, accents and a plural's "s" are ignored."""
     [(plain,)] = db.execute("SELECT strip_accents(?)", [question]).fetchall()
     asked = _words(plain)
-    plurals = {word for word in asked if not re.search(rf"(?i)\b{word}\b", plain)}
     pattern = "|".join(sorted(asked, key=len, reverse=True)[:_MOST_WORDS])
     found: dict[tuple[str, str], tuple[frozenset[str], bool]] = {}
     for table in tables:
@@ -29,8 +28,9 @@ def named_cells(
         for column in (column.name for column in table.columns if column.type == "VARCHAR"):
             for cell, words in _candidates(db, table.name, column, pattern):
                 shared = words & asked
-                # "How many films?" does not name the cell 'Debut film'.
-                telling = [word for word in shared - headings - plurals if len(word) > 3]
+                telling = [word for word in shared - headings if len(word) > 3]
+                if len(shared) == 1 and shared <= _words(" ".join(re.findall(r"\b[a-z]+", cell))):
+                    telling = []  # one word must be a name: "which film?" is not 'Debut film'
                 if shared == words:
                     # 'A' or 'No' is named only if it is written so.
                     if len(cell) > 2 or re.search(rf"\W{re.escape(cell)}(?!\w)", question):

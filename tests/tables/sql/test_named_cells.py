@@ -9,6 +9,7 @@ Harbour Town,B,York,5
 Castle Town,No,New York,6
 Mill Town,A,O'Fallon,7
 Old Town,B,Москва,8
+Reserve side,A,York,9
 """
 
 
@@ -32,7 +33,7 @@ def database():
         ("клубы: москва", ["Москва"]),
         ("which town has a club with no points?", []),
         ("clubs with grade B", ["B"]),
-        ("how many castles?", []),
+        ("which side won?", []),
         ("???", []),
     ],
 )

@@ -47,13 +47,14 @@ def turns_of(entries: Sequence[Entry]) -> list[Turn]:
     return turns
 
 
-def as_dialogue(turns: Sequence[Turn], instructions: str) -> list[str]:
+def as_dialogue(turns: Sequence[Turn], instructions: str, *, samples: bool) -> list[str]:
     """Each question, and the lines that answered it. Their result opens the next question."""
     has_tables = any(note.tables for turn in turns for note in turn.notes)
     messages: list[str] = []
     outcome = ""
     for turn in turns:
-        messages += [outcome + _question(turn, instructions, has_tables), _working(turn)]
+        question = _question(turn, instructions, has_tables, samples)
+        messages += [outcome + question, _working(turn)]
         results = [result for step in turn.steps for result in step.results]
         outcome = f"({result_text(results[-1], last_only=True)})\n" if results else ""
     return messages[:-1]
@@ -64,7 +65,7 @@ def as_story(turns: Sequence[Turn], instructions: str) -> list[str]:
     parts = []
     for turn in turns:
         answer = turn.steps[-1].reply.text if turn.steps and turn is not turns[-1] else ""
-        parts.append(_question(turn, instructions, False) + f"\n({_short(answer)})" * bool(answer))
+        parts.append(_question(turn, instructions) + f"\n({_short(answer)})" * bool(answer))
     return ["\nNext question: ".join(parts)]
 
 
@@ -79,11 +80,11 @@ def result_text(result: ToolResult, *, last_only: bool = False) -> str:
     return _short(", ".join(named[-1:] if last_only else named) or result.text)
 
 
-def _question(turn: Turn, instructions: str, has_tables: bool) -> str:
+def _question(turn: Turn, instructions: str, has_tables: bool = False, samples: bool = True) -> str:
     lines: list[str] = []
     for note in turn.notes:
         if note.tables:
-            lines += map(_table, note.tables)
+            lines += (_table(table, samples) for table in note.tables)
         elif not (note.topic == "date" and has_tables):
             lines.append(note.text)  # in SQL, the date would turn up as a filter
     lines.append(f"{turn.user.text} {instructions}".strip())
@@ -103,16 +104,17 @@ def _working(turn: Turn) -> str:
     return "\n".join(lines) or _short(turn.steps[-1].reply.text if turn.steps else "") or "Stopped."
 
 
-def _table(table: TableShape) -> str:
-    return f"Table {table.name}: {', '.join(map(_column, table.columns[:_COLUMNS_SHOWN]))}"
+def _table(table: TableShape, samples: bool) -> str:
+    columns = (_column(column, samples) for column in table.columns[:_COLUMNS_SHOWN])
+    return f"Table {table.name}: {', '.join(columns)}"
 
 
-def _column(column: ColumnShape) -> str:
+def _column(column: ColumnShape, samples: bool) -> str:
     """Given sample rows or long lists, a small model filters on values that nobody asked about."""
     text = f"{column.name} {_TYPES.get(column.type, column.type.lower())}"
     if 0 < len(column.categories) <= _FEW_VALUES:
         return f"{text} in ({', '.join(_quoted(_short(c, 40)) for c in column.categories)})"
-    if column.type == "VARCHAR" and column.sample:
+    if samples and column.type == "VARCHAR" and column.sample:
         return f"{text} like {_quoted(_short(column.sample, 30))}"
     return text
 

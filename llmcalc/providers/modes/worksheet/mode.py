@@ -59,7 +59,7 @@ class Worksheet:
             return _prose_reply(prompt, turns[-1].steps, write)
         hints = [hint for name, hint in _HINTS.items() if name in by_name and not route.opening]
         system = "\n".join([route.system, *hints, *_offer(functions, "calculate" in by_name)])
-        dialogue = conversation.as_dialogue(turns, self._instructions)
+        dialogue = conversation.as_dialogue(turns, self._instructions, samples=route.has_samples)
         prompt = Prompt(system, route.examples, dialogue, route.opening)
         return _Lines(by_name, _columns(entries), write).reply(prompt, turns[-1].events)
 

@@ -12,6 +12,7 @@ class Route:
     examples: tuple[str, ...]  # a question, then its working
     opening: str = ""  # how every working is made to begin
     is_prose: bool = False
+    has_samples: bool = True  # they show how cells are spelt, but may be copied into a filter
 
 
 FORMULAS = Route(
@@ -107,7 +108,7 @@ EXPLAINED_QUERY = Route(
     "Say in a comment which rows matter and what to return. Then write one DuckDB SELECT that "
     "returns only that. Rows are in rowid order. If no table is needed, write Python assignments.",
     (
-        "Table books: title text like 'Dune', author text like 'Herbert', year int, sold int\n"
+        "Table books: title text, author text, year int, sold int\n"
         "How many more did Emma sell than Ulysses?\nCells: title = 'Emma', title = 'Ulysses'",
         "# Rows: those two titles. Return: the difference in sold.\n"
         "SELECT (SELECT sum(sold) FROM books WHERE title = 'Emma') - "
@@ -123,6 +124,7 @@ EXPLAINED_QUERY = Route(
         "SELECT author FROM books ORDER BY rowid DESC LIMIT 1",
     ),
     "#",
+    has_samples=False,
 )
 
 DECIDING_QUERY = Route(EXPLAINED_QUERY.system, EXPLAINED_QUERY.examples, "# The question asks for")
