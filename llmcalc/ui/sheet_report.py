@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
-from llmcalc.core.amounts import readable, readable_table
+from llmcalc.core.amounts import readable, readable_figures, readable_table
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import Chart, Computed, ResultValue, Table, ToolResult
 from llmcalc.sheet.formula import Formula, in_brief
@@ -41,7 +41,8 @@ def print_sheet(sheet: Sheet) -> None:
 def print_changes(result: ToolResult) -> None:
     """Each step's old and new value side by side, then the rows of tables that changed."""
     steps = [step for step in result.computed if step.name]
-    rows = ((s.variable or s.name, _working(s), s.old, s.new) for s in steps)
+    shown = readable_figures if sys.stdout.isatty() else list
+    rows = ((s.variable or s.name, _working(s), *shown([s.old, s.new])) for s in steps)
     print_table(("name", "working", "old", "new"), rows)
     for step in result.computed:
         old, new = step.old_table, step.table

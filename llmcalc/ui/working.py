@@ -127,9 +127,11 @@ def _value_line(value: ResultValue) -> Line:
     assumed = f"assumes {', '.join(value.disputable)}" if value.disputable else ""
     remark = "; ".join(filter(None, (value.note, assumed)))
     text = value.expression
-    if value.variable and text.replace(" ", "") == f"{value.variable}={value.text}":
-        text = value.variable
     shown = readable(value)
+    if value.variable and text.replace(" ", "") in (
+        f"{value.variable}={v}" for v in (value.text, shown)
+    ):
+        text = value.variable
     line = Line(value.name, text, sign + value.text, remark and f"({remark})")
     return line if shown == value.text else replace(line, readable=sign + shown)
 
