@@ -25,6 +25,8 @@ _ROUNDED_FACTOR = Fraction(1, 20_000)  # the error of 1.60934 or 3.14159 is well
 
 
 def agree(first: Working, second: Working) -> bool:
+    if _contradicts(first, second) or _contradicts(second, first):
+        return False
     return any(_same(ours, theirs) for ours in _readings(first) for theirs in _readings(second))
 
 
@@ -51,6 +53,17 @@ def is_plain_arithmetic(working: Working) -> bool:
         own = ResultValue("", result.text, result.value, result.exact, result.unit)
         return _same([replace(own, kind=result.kind)], final_values(working))
     return False
+
+
+def _contradicts(one: Working, other: Working) -> bool:
+    """In "Answer: tax 12, total 92" the tax is asked for too, though the total is built on it."""
+    lines = [line for line in _ANSWER_LINE.finditer(one.answer.text) if "=" not in line[0]]
+    figures = (
+        f for f in one.answer.figures if lines and lines[-1].start() <= f.start < lines[-1].end()
+    )
+    stated = [value for figure in figures if (value := _value_of(figure, one))]
+    finals = [value for value in final_values(other) if value.number]
+    return len(stated) > 1 and len(finals) > 1 and not _same(stated, finals)
 
 
 def _readings(working: Working) -> list[list[ResultValue]]:
@@ -118,7 +131,19 @@ def _same(ours: list[ResultValue], theirs: list[ResultValue]) -> bool:
         return False
     if all(words) and not (words[0] <= words[1] or words[1] <= words[0]):
         return False
-    return all(any(_equal(value, other) for other in many) for value in few)
+    return all(
+        any(_equal(value, other) for other in (_counterparts(value, many) if few[1:] else many))
+        for value in few
+    )
+
+
+def _counterparts(value: ResultValue, others: list[ResultValue]) -> list[ResultValue]:
+    """Those in the row and under the name that `value` has, where the other working has such."""
+    labels, name = set(value.labels), value.column or value.variable
+    others = [other for other in others if labels and set(other.labels) == labels] or others
+    return [
+        other for other in others if name and (other.column or other.variable) == name
+    ] or others
 
 
 def _equal(one: ResultValue, other: ResultValue) -> bool:

@@ -165,6 +165,14 @@ def _warnings(formulas: list[Formula], names: dict[str, str], graph: Graph) -> d
         warnings[formula.name].append(
             f"{given.text} is typed here, so this does not follow {names[given.name]}"
         )
+    stale = graph.stale()
+    for formula in (f for f in formulas if f.name in stale):
+        for word, name in formula.reads.items():
+            read = graph.formulas[name]
+            if read.variable and not graph.is_current(read) and read.variable != formula.variable:
+                warnings[formula.name].append(
+                    f"this uses {names[name]}, an earlier value, and will not follow {word}"
+                )
     return warnings
 
 

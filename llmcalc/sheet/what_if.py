@@ -72,7 +72,7 @@ def what_if(
 
 def _tried(given: Assignment, calculator: Calculator) -> _Cell:
     scratch = calculator.copy()
-    result = scratch.evaluate(given.value)
+    result = scratch.evaluate(f"tried = {given.value}")  # only an assignment takes text
     return _Cell(replace(values_of(result)[0], text=given.value), scratch.lookup(result.name))
 
 

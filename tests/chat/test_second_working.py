@@ -144,3 +144,32 @@ def test_plain_arithmetic_needs_no_second_working():
 
 def test_other_models_work_once_by_default():
     assert Chat(Scripted(*FIRST)).ask(QUESTION).verified is None
+
+
+@pytest.mark.parametrize(("tax", "verified"), [("80*15", False), ("80*15%", True)])
+def test_each_figure_that_is_asked_for_must_agree(tax, verified):
+    first = calculate(tax, "80*(1+15%)"), f"Tax is {12 if verified else 1200} and total 92."
+    second = calculate("tax = 80*15%", "total = 80+tax"), "Answer: tax 12 and total 92"
+    answer = chat_with(*first, *second).ask("Price 80, tax 15%: what are the tax and the total?")
+    assert answer.verified is verified
+
+
+@pytest.mark.parametrize(
+    ("right", "swapped"),
+    [
+        (
+            ("SELECT sum(n) AS won, sum(m) AS lost FROM t", "Won 13, lost 7."),
+            ("SELECT sum(m) AS won, sum(n) AS lost FROM t", "Won 7, lost 13."),
+        ),
+        (
+            ("SELECT name, n FROM t", "Al 4, Bo 9."),
+            ("SELECT name, (SELECT sum(n) FROM t) - n AS n FROM t", "Al 9, Bo 4."),
+        ),
+    ],
+)
+def test_the_same_values_in_other_places_do_not_agree(tmp_path, right, swapped):
+    (tmp_path / "t.csv").write_text("name,n,m\nAl,4,2\nBo,9,5\n")
+    for first, verified in (right, True), (swapped, False):
+        script = [x for sql, text in (first, right) for x in (calls(call("query", sql=sql)), text)]
+        with chat_with(*script, files=["t.csv"]) as chat:
+            assert chat.ask("What are the scores?").verified is verified

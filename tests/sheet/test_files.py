@@ -227,3 +227,27 @@ def test_extractions_reading_options_and_long_tables_survive():
         chat.ask("list them")
         assert "    date_order = dmy\n" in saved(chat)
     assert results("a.calc")["table1"] == [[str(n), "2"] for n in range(70)]
+
+
+@pytest.mark.parametrize(
+    "costs",
+    ["rent\n    + 300\n    -150", "rent +  # and\n    300 -\n    150", "rent\n+ 300\n- 150"],
+)
+def test_a_calculation_goes_on_where_an_operator_joins_its_lines(costs):
+    write("a.calc", f"rent = 1200\ncosts = {costs}\nyearly = costs * 12\n")
+    assert results("a.calc") == {"costs": "1350", "yearly": "16200"}
+
+
+def test_a_what_if_table_over_text_and_over_a_range_of_rates():
+    write("s.csv", "region,amount\nNorth,100\nWest,300\n")
+    steps = "t = SELECT sum(amount) * $rate AS tax FROM s WHERE region = $place"
+    write("a.calc", f'[sources]\ns = s.csv # sales\n[steps]\nplace = "West"\nrate = 1%\n{steps}')
+    by_place = run("run", "a.calc", "--set", 'place = "North", "West"').out
+    assert [float(line.split()[1]) for line in by_place.splitlines()[1:]] == [1, 3]
+    by_rate = run("run", "a.calc", "--set", "rate = range(4%, 5.5%, 0.5%)").out
+    assert [float(line.split()[1]) for line in by_rate.splitlines()[1:]] == [12, 13.5, 15]
+
+
+def test_a_stale_step_is_saved_with_a_warning():
+    text = saved(chat_of("a = 5", "b = a * 2", "a = 7"))
+    assert "# WARNING: this uses a_1, an earlier value, and will not follow a\nb =" in text

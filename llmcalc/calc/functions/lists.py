@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from fractions import Fraction
 from functools import cmp_to_key, reduce
 from itertools import groupby
+from math import lcm
 
 from llmcalc.calc import operators
 from llmcalc.calc.errors import CalcError
@@ -12,7 +13,7 @@ from llmcalc.calc.limits import MAX_ITEMS
 from llmcalc.calc.numbers import rationals, reals
 from llmcalc.calc.numbers.reals import HALF, ONE, TWO, ZERO, real
 from llmcalc.calc.operators import add, divide, multiply, subtract
-from llmcalc.calc.values import Clock, Percent, Value, as_integer, as_number, as_quantity, plain
+from llmcalc.calc.values import Clock, Percent, Value, as_number, as_quantity, plain
 from llmcalc.calc.work import check_time, note
 
 _ORDER = cmp_to_key(operators.compare)
@@ -166,18 +167,22 @@ def sort(*values: Value) -> Value:
 
 @Function(
     "range(start, [stop], [step])",
-    "Whole numbers up to but not including stop, as in Python",
+    "Numbers up to but not including stop, as in Python",
     "range(1, 5)",
     lists=True,
 )
-def whole_numbers(*values: Value) -> Value:
-    ends = [as_integer(value) for value in values]
+def evenly_spaced(*values: Value) -> Value:
+    numbers = [n for value in values if isinstance(n := as_number(value), Fraction)]
+    if len(numbers) < len(values) or (len(values) < 3 and any(n.denominator > 1 for n in numbers)):
+        raise CalcError("expected whole numbers, or exact ones and a step")
+    scale = lcm(*(number.denominator for number in numbers))
+    ends = [int(number * scale) for number in numbers]
     if ends[2:] == [0]:
         raise CalcError("the step cannot be 0")
     if max(map(abs, ends)) > 10**100 or range(*ends)[MAX_ITEMS:]:
         raise CalcError(f"a range may have at most {MAX_ITEMS:,} items, of at most 100 digits")
     note("range leaves out its end")
-    return [Fraction(n) for n in range(*ends)]
+    return [Fraction(n, scale) for n in range(*ends)]
 
 
 @Function(

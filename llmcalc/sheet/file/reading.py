@@ -21,6 +21,8 @@ _HEADER = re.compile(r"llmcalc\s+sheet\s+(\S+)", re.IGNORECASE)
 _SECTION = re.compile(r"\[\s*([a-z]+)\s*\]", re.IGNORECASE)
 _CALL = re.compile(r"(plot|extract)\s*(\{.*)", re.DOTALL)
 _PAIR = re.compile(r"(\w+)\s*=\s*(.*)")
+_SIGNS = "-−+*/×÷^"
+_OPERATOR = re.compile(rf"[{_SIGNS}]\s")  # a line that starts so goes on from the one above
 _OPTION = re.compile(r"(\w+)\s+=\s+(.*)")  # with spaces, unlike the folder year=2024
 
 
@@ -61,7 +63,7 @@ def _items(text: str) -> Iterator[_Item]:
             continue
         if bare.startswith("#"):
             comments.append(bare[1:].removeprefix(" "))
-        elif item and indent > item.indent and _goes_on(item):
+        elif item and (_OPERATOR.match(bare) or (indent > item.indent and _goes_on(item, bare))):
             kept = line[min(indent, item.indent + len(syntax.INDENT)) :]
             item.lines += [*[""] * blanks, kept]
         else:
@@ -77,11 +79,16 @@ def _items(text: str) -> Iterator[_Item]:
         yield item
 
 
-def _goes_on(item: _Item) -> bool:
-    """An indented line belongs to the one above, unless that is a whole calculation."""
+def _goes_on(item: _Item, line: str) -> bool:
+    """An indented line belongs to the one above, unless each is a whole calculation."""
     parts = split_assignment(item.lines[0])
     body = "\n".join([parts.body if parts else item.lines[0], *item.lines[1:]])
     is_open = sum(map(body.count, "([{")) > sum(map(body.count, ")]}"))
+    is_open = (
+        is_open
+        or line[0] in _SIGNS
+        or item.lines[-1].partition(" #")[0].rstrip().endswith(tuple(_SIGNS))
+    )
     return item.section == syntax.SOURCES or is_open or not body or _is_query(body + " ")
 
 
@@ -134,6 +141,7 @@ def _option(name: str, text: str, number: int) -> Any:
 
 def _plain(text: str) -> str:
     """Text may stand in double quotes, with JSON's escapes."""
+    text = text if text.endswith('"') else re.sub(r"\s+#\s.*", "", text)
     try:
         return str(json.loads(text)) if text.startswith('"') else text
     except ValueError:  # as in "C:\data"

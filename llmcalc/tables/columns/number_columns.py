@@ -240,12 +240,19 @@ def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str
         reading.note(text, *dict.fromkeys(found.values()))
 
     if example := _example(numbers, lambda number: number.sign in DEBITS + CREDITS):
-        sides = " or ".join(_negative_sides(numbers))
+        negative = _negative_sides(numbers)
+        example = _example(numbers, lambda number: number.sign in negative) or example
+        sides = " or ".join(negative)
         text = f"amounts marked {sides} read as negative" if sides else "CR read as positive"
         in_rupees = any(codes_of(n.symbol)[0] == "INR" for n in numbers.values())
         may_be_crore = in_rupees and sides in ("", "CR")
         doubt = "; if Cr stands for crore, these amounts are wrong" if may_be_crore else ""
         reading.note(text + doubt, example, warning=may_be_crore)
+        has_both = all(any(n.sign in side for n in numbers.values()) for side in (DEBITS, CREDITS))
+        unmarked_amount = _example(numbers, lambda n: not n.sign and n.digits.strip("0.,"))
+        if has_both and unmarked_amount:
+            text = "some amounts are marked neither debit nor credit, and were read as credits"
+            reading.note(text, unmarked_amount, warning=True)
     rounded = [shape.example for shape in numbers if _ROUNDED_ID.fullmatch(shape.example)]
     if rounded and not any(number.size(mark)[1] for number in numbers.values()):
         text = "a spreadsheet seems to have rounded these, so their last digits are lost"

@@ -18,6 +18,7 @@ _INEXACT = {
 _ROUNDING = {"round", "trunc", "truncate", "floor", "ceil", "ceiling"}
 _WHOLE = {"count", "rank", "dense_rank", "row_number", "ntile"}
 _TESTS = (exp.Predicate, exp.Where, exp.Having, exp.Join, exp.Group, exp.From, exp.With)
+_COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between, exp.In)
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d( [\d:.]+)?")
 
 
@@ -39,8 +40,17 @@ def translate_calls(tree: exp.Expr, dialect: Dialect) -> None:
 
 
 def keep_digits(tree: exp.Expr, dialect: Dialect, flow: "Flow") -> None:
+    quotients = Flow(tree.copy(), set())
     for node in _inner_first(tree):
-        if isinstance(node, exp.Div):
+        if isinstance(node, _COMPARISONS) and not node.find(exp.Interval, exp.Any, exp.All):
+            # Otherwise 100 / 3 * 3 is less than 100.
+            sides = list(node.iter_expressions())
+            for side in filter(
+                quotients.is_inexact, sides[:1] if isinstance(node, exp.In) else sides
+            ):
+                if not any(other.is_string for other in sides):
+                    side.replace(filled(dialect.settled, dialect.name, side))
+        elif isinstance(node, exp.Div):
             quotient = filled(dialect.quotient, dialect.name, node.this, node.expression)
             node.replace(exp.Paren(this=quotient))
         elif call_name(node) in _ROUNDING:
@@ -105,6 +115,8 @@ class Flow:
     def _passed_on(self) -> Iterator[str]:
         """The names under which inner queries give inexact values."""
         for source in self._tree.find_all(exp.CTE, exp.Subquery, exp.UDTF, exp.Table):
+            if isinstance(source, exp.Subquery) and _is_a_value(source):
+                continue
             inner = source.this if isinstance(source.this, exp.Query) else None
             renamed = [name.lower() for name in source.alias_column_names]
             if not inner:
@@ -125,6 +137,13 @@ class Flow:
 
     def _all_names(self) -> Iterator[str]:
         return (column.name.lower() for column in self._tree.find_all(exp.Column))
+
+
+def _is_a_value(query: exp.Expr) -> bool:
+    """Whether a subquery stands in an expression, and so lends its names to nothing."""
+    while isinstance(query.parent, exp.Subquery):
+        query = query.parent
+    return isinstance(query.parent, exp.Condition | exp.Alias | exp.Select)
 
 
 def _hides(named: exp.Expr, item: exp.Expr) -> bool:

@@ -50,8 +50,10 @@ _TYPES = {
     "bool": "BOOLEAN",
 }
 # A sum of reals keeps 7 digits, and money is divided in whole cents and arrives as '$3.33'.
+# char(n) is padded with spaces that count for nothing on the server, but would in a copy.
 _STORED_OTHERWISE = {
     "float4": ("DOUBLE", "CAST(CAST(:a AS text) AS double precision)"),
+    "bpchar": ("VARCHAR", "CAST(:a AS text)"),
     "money": ("DECIMAL", "CAST(:a AS numeric)"),
 }
 _COLUMNS = """

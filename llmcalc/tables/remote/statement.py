@@ -39,11 +39,11 @@ def statement(
             raise TableError(f"${slot.name} has no value; only a chat or a sheet has variables")
         slot.replace(_constant(values[slot.name]))
     syntax.respell(tree, [column.name for column in columns])
+    _place_tables(tree, tables, dialect)  # first, since the rewrites make copies of their operands
     exact.translate_calls(tree, dialect)
     exact.type_dates(tree, {column.name.lower(): column.type for column in columns})
     flow = exact.Flow(tree.copy(), {c.name.lower() for c in columns if c.type == "DOUBLE"})
     exact.keep_digits(tree, dialect, flow)
-    _place_tables(tree, tables, dialect)
     sql = syntax.written(tree, dialect.name)
     _check(sql, [table for _, table in tables], dialect)
     return Statement(sql, headings, flow)

@@ -45,7 +45,7 @@ _TYPES = {
     **dict.fromkeys(("real", "double"), "DOUBLE"),
     **dict.fromkeys(("varchar", "char"), "VARCHAR"),
 }
-_FROM_REAL = "CAST(CAST(:a AS varchar) AS double)"
+_READINGS = {"real": "CAST(CAST(:a AS varchar) AS double)", "char": "rtrim(CAST(:a AS varchar))"}
 _SORTED = "array_sort(array_agg(:a))"  # NULLs go last, and count() skips them
 _MIDDLES = (f"element_at({_SORTED}, bitwise_right_shift(count(:a) + {n}, 1))" for n in (1, 2))
 _OPTIONS = ("ssl", "sslrootcert", "timezone")
@@ -184,7 +184,7 @@ def _begin_read_only(request: TrinoRequest) -> None:
 def _column(name: str, stored: str) -> ServerColumn:
     base = re.split(r"[ (]", stored)[0]
     kind = _TYPES.get(base, stored.upper() if base in ("array", "map", "row") else base.upper())
-    return ServerColumn(name, kind, reading=_FROM_REAL * (base == "real"))
+    return ServerColumn(name, kind, reading=_READINGS.get(base, ""))
 
 
 def _cause(error: Any) -> str:

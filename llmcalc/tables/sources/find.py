@@ -29,6 +29,8 @@ def split_name(text: str) -> tuple[str | None, str]:
 def as_typed(text: str) -> str:
     """The source for what follows `/load`: paths as they are typed, or dragged into a terminal."""
     name, paths = split_name(text)
+    if "://" in text and len(paths) > 1 and paths[0] == paths[-1] in "'\"":
+        return text.removesuffix(paths) + paths[1:-1]
     if "://" in text or text.startswith(PASTED) or _is_there(paths):
         return text
     words = [word[2] or word[0].replace("\\ ", " ") for word in _WORD.finditer(paths)]

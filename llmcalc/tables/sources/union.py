@@ -14,6 +14,7 @@ from llmcalc.tables.names import literal, literals
 
 _AT_ONCE = 200  # queries in one UNION ALL
 _WITH_COMMA = r"-?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?"
+_EITHER_WAY = r"\D{0,5}[1-9]\d{0,2}[.,]\d{3}\D{0,5}"  # 1.200 and 1,200
 
 
 @dataclass
@@ -83,7 +84,7 @@ class Union:
             del queries[:_AT_ONCE]
         if len(separators) > 1:  # other programs wrote them, perhaps for other countries
             for place in range(len(self.headers)):
-                self._settle_decimal_commas(f"c{place}")
+                self._settle_decimal_marks(place)
         joined = Joined(
             [*self.headers, SOURCE_FILE],
             f"({' UNION ALL '.join([f'FROM {self._table}', *queries])})",
@@ -110,20 +111,40 @@ class Union:
             return self._insert(replace(part, grid=grid))
         return part.grid
 
-    def _settle_decimal_commas(self, cell: str) -> None:
-        """A column is read with one decimal mark, but one file may have 1,5 and another 1.5."""
-        tag = f"c{len(self.headers)}"
-        self._db.execute(rf"""
-            WITH files AS (
-                SELECT {tag}, bool_or(regexp_matches({cell}, '\d\.\d\d?$')) AS has_point,
-                    bool_or(regexp_matches({cell}, ',\d\d?$'))
-                    AND bool_and(regexp_full_match({cell}, '{_WITH_COMMA}')) AS has_comma
-                FROM {self._table} WHERE {cell} <> '' GROUP BY 1
-            )
-            UPDATE {self._table}
-            SET {cell} = '{STORED_NUMBER}' || replace(replace({cell}, '.', ''), ',', '.')
-            WHERE {cell} <> '' AND {tag} IN (SELECT {tag} FROM files WHERE has_comma)
-                AND (SELECT bool_or(has_point) FROM files)""")
+    def _settle_decimal_marks(self, place: int) -> None:
+        """A column is read with one decimal mark, but one file may have 1,5 and another 1.5.
+
+        For a file with only cells like 1.200, those with the same separator decide.
+        """
+        cell, tag = f"c{place}", f"c{len(self.headers)}"
+        files = {_tag(number): file for number, file in enumerate(self._grids)}
+        found = self._db.execute(rf"""
+            SELECT {tag}, bool_or(regexp_matches({cell}, '\d\.\d\d?$')),
+                bool_or(regexp_matches({cell}, '\d,\d\d?$')),
+                bool_and(regexp_full_match({cell}, '{_WITH_COMMA}')),
+                min({cell}) FILTER (regexp_full_match({cell}, '{_EITHER_WAY}'))
+            FROM {self._table} WHERE {cell} <> '' GROUP BY 1 ORDER BY 1""").fetchall()
+        own = {row[0]: "." * row[1] + "," * row[2] for row in found}
+        separators = {tag: self._grids[files[tag]].separator for tag in own}
+        marks = set("".join(own.values()))
+        with_comma = []
+        for file, _, _, fits_comma, example in found:
+            kin = (own[other] for other in own if separators[other] == separators[file])
+            shown = set(own[file] or "".join(kin))
+            if shown == {","} and fits_comma:
+                with_comma.append(file)
+            elif example and marks and not own[file] and len(shown) != 1:
+                text = (
+                    f"ambiguous in {files[file]}, whose separator differs from other files':"
+                    " their decimal mark may not be its own; load it alone to check"
+                )
+                remark = Remark(text, (example,), warning=True)
+                self._hints.setdefault(place, Hint()).remarks.append(remark)
+        if with_comma and "." in marks:
+            self._db.execute(f"""
+                UPDATE {self._table}
+                SET {cell} = '{STORED_NUMBER}' || replace(replace({cell}, '.', ''), ',', '.')
+                WHERE {cell} <> '' AND {tag} IN ({literals(with_comma)})""")
 
 
 def _combined(first: Hint, second: Hint) -> Hint:

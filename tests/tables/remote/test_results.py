@@ -29,6 +29,9 @@ EXACT = [
     ("SELECT id FROM orders ORDER BY amount DESC NULLS FIRST LIMIT 1", "4"),
     ("SELECT sum(CASE WHEN units / 2 > 3 THEN amount END) FROM orders", "100.10"),
     ("SELECT count(*) FROM orders WHERE units / 2 = 3.5", "1"),
+    ("SELECT count(*) FROM orders WHERE amount / 3 * 3 = amount", "3"),
+    ("SELECT count(*) FROM (SELECT amount / 7 AS q, amount a FROM orders) WHERE q * 7 >= a", "3"),
+    ("SELECT amount FROM orders WHERE amount > (SELECT avg(amount) FROM orders)", "200.20"),
     ("SELECT sum(amount) FROM orders WHERE day >= '2024-02-01' AND month(day) = 2", "250.25"),
     ("SELECT strftime(day, '%Y-%m'), year(day) FROM orders WHERE id = 1", "2024-01, 2024"),
     ("SELECT sum(units) FROM (SELECT units FROM orders ORDER BY units DESC LIMIT 2)", "11"),
@@ -45,6 +48,7 @@ EXACT = [
 ]  # fmt: skip
 MARKED = [
     ("SELECT 7 / 2", "≈ 3.5"),
+    ("SELECT max(units) / (SELECT sum(units) FROM orders) FROM orders", "≈ 0.5"),
     ("SELECT 2 / 3.0", "≈ 0.666666666667"),
     ("SELECT 100 / 8 / 5 * 2, 1 - 7 / (1 + 1)", "≈ 5, ≈ -2.5"),
     ("SELECT avg(x), avg(DISTINCT x), sum(x) AS x FROM cents", "≈ 0.0166666666667, ≈ 0.015, 0.05"),
@@ -113,6 +117,17 @@ def test_a_result_joins_with_a_file_and_so_does_a_small_table(server, connect):
         assert database.query(sql).lineage.origins[1].columns == {"orders.amount", "goals.goal"}
     with pytest.raises(TableError, match=r"readings is too large .* join its result"):
         database.query("SELECT count(*) FROM readings, goals")
+
+
+def test_padded_text_matches_as_it_does_on_the_server(server, connect):
+    server.sql("CREATE TABLE hr.codes AS SELECT CAST('ab' AS char(5)) AS code")
+    Path("mine.csv").write_text("code,n\nab,4\n")
+    try:
+        database = connect(server.url, "mine.csv")
+        assert doubts(database, "SELECT count(*) FROM codes WHERE code = 'ab'") == {}
+        assert shown(database, "SELECT sum(n) FROM codes JOIN mine USING (code)") == "4"
+    finally:
+        server.sql("DROP TABLE hr.codes")
 
 
 def test_a_name_that_a_file_has_too_is_not_guessed(server, connect):

@@ -213,3 +213,17 @@ def test_export_never_overwrites_a_file_of_a_loaded_folder(database):
     database.load(write("kept", a_csv=JANUARY))
     with pytest.raises(TableError, match="loaded file"):
         database.export("SELECT 1", "kept/a.csv")
+
+
+def test_a_file_of_thousands_goes_by_those_with_its_separator_or_is_doubted(database):
+    whole = "Date;Payee;Amount\n25.01.2024;Rent;-1.200\n26.01.2024;Pay;2.500\n"
+    write("alone", a_csv=JANUARY, b_csv=whole)
+    assert "ambiguous in b.csv" in total(database, database.load("alone").tables[0])[1]
+    write("kin", a_csv=JANUARY, b_csv=whole, c_csv="Date;Payee;Amount\n27.01.2024;Fee;-1,50\n")
+    assert total(database, database.load("kin").tables[0]) == (Decimal("1308.8"), "")
+
+
+def test_files_that_mark_debits_in_different_ways_are_doubted(database):
+    both, card = "x,amount\na,10.00 DR\nb,25.00 CR\n", "x,amount\nc,10.00\nd,26.00 CR\n"
+    write("sides", a_csv=both, b_csv=card)
+    assert "neither debit nor credit" in total(database, database.load("sides").tables[0])[1]
