@@ -111,7 +111,7 @@ class Server(ThreadingHTTPServer):
         self.strict = strict  # refuse what the real APIs refuse
         self.requests = []
         self.stalled = threading.Event()  # a reply has reached its stall
-        self.hung_up = threading.Event()  # the client has closed a stalled reply
+        self.hung_up = threading.Event()  # the client has closed an unfinished reply
         self.closing = threading.Event()
         self.url = f"http://127.0.0.1:{self.server_port}/v1"
 
@@ -170,7 +170,11 @@ class _Handler(BaseHTTPRequestHandler):
             self._begin(turn.status, {"Content-Type": turn.content_type, **length, **turn.headers})
             self.wfile.write(turn.body)
         else:
-            self._stream(api, turn)
+            try:
+                self._stream(api, turn)
+            except ConnectionError:  # the client left while events were still being written
+                self.server.hung_up.set()
+                raise
 
     def _begin(self, status, headers):
         self.send_response(status)
