@@ -12,6 +12,7 @@ from llmcalc.core.errors import ContextFullError, ProviderError
 from llmcalc.core.transcript import Note, Reply, Step, ToolCall, ToolResult, User
 from llmcalc.events import CallFinished, CallStarted, Drafted, Notice, Replied, Requested
 from llmcalc.providers.base import Provider
+from llmcalc.tools.builtin.toolbox import is_built_in
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
@@ -85,7 +86,11 @@ class Agent:
         assert isinstance(question, User)
         retries = [p for p, e in enumerate(turn) if isinstance(e, Note) and e.topic == "correction"]
         revised = len(results_of(turn[: retries[-1]])) if retries else 0
-        return Working(question.text, results_of(turn), answer, self.history.ledger, revised)
+        own = [name for name in self.tools if self.is_small and not is_built_in(name)]
+        called = {call.name for e in turn if isinstance(e, Step) for call in e.reply.calls}
+        uncalled = own if called.isdisjoint(own) else []
+        ledger = self.history.ledger
+        return Working(question.text, results_of(turn), answer, ledger, revised, uncalled)
 
     def step(self, reply: Reply) -> Sequence[ToolResult]:
         """Run a reply's calls and append the step whole, even if the user interrupts."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from llmcalc.checks.guesses import guessed_input
 from llmcalc.checks.ledger import Ledger, Working
 from llmcalc.checks.signs import negative_amount
 from llmcalc.checks.stale import stale_answer, stale_inputs
@@ -17,6 +18,7 @@ __all__ = ["Ledger", "Working", "doubts_about", "reviewed"]
 _CHECKS: tuple[Callable[[Working], Iterable[Doubt]], ...] = (
     stale_answer,
     negative_amount,
+    guessed_input,
     unused_number,
     unused_result,
 )

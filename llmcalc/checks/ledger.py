@@ -49,6 +49,7 @@ class Working:
     answer: Answer
     ledger: Ledger
     revised: int = 0  # how many of the results came before the model was asked to try again
+    uncalled_tools: Sequence[str] = ()  # the user's own, if a small model has called none of them
 
     @cached_property
     def used(self) -> set[str]:

@@ -103,6 +103,13 @@ def _explained(
         if missing[1].lower() not in names and not words & results:
             nearest = ", ".join(_nearest(missing[1], names))
             return f"there is no column {missing[1]}. Columns, nearest first: {nearest}"
+    if loose := re.search(r'column "?(.+?)"? must appear in the GROUP BY', message):
+        # DuckDB suggests ANY_VALUE, which runs and gives an arbitrary row's value.
+        return (
+            f"{loose[1]} is neither in GROUP BY nor inside an aggregate. Group by it or, to "
+            "aggregate only the top rows, put ORDER BY and LIMIT in a subquery: "
+            "SELECT sum(x) FROM (SELECT x FROM t ORDER BY x DESC LIMIT n)"
+        )
     message = shorten(message, 600)
     if isinstance(error, duckdb.OutOfRangeException) and "verflow" in message:
         return f"{message} Exact results hold 38 digits; a cast to DOUBLE gives an approximate one"

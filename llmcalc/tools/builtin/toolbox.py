@@ -29,6 +29,10 @@ _BUILTIN = {
 REPEATABLE = ("calculate", "query", "find_tables", "plot", "set_inputs")
 
 
+def is_built_in(name: str) -> bool:
+    return name in _BUILTIN or name in REPEATABLE
+
+
 def builtin_tools(workspace: Workspace) -> list[Tool]:
     """All are offered from the start: the list may not change when a file is loaded later."""
     web = workspace.settings.web

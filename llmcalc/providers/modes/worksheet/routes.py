@@ -5,6 +5,8 @@ Two workings are a check only if they fail differently, so no example stands in 
 
 from dataclasses import dataclass
 
+_RESTATE = "# The question asks for"
+
 
 @dataclass(frozen=True)
 class Route:
@@ -81,6 +83,8 @@ EXPLAINED_FORMULAS = Route(
     "#",
 )
 
+DECIDING_FORMULAS = Route(EXPLAINED_FORMULAS.system, EXPLAINED_FORMULAS.examples, _RESTATE)
+
 QUERY = Route(
     "Answer a question about a table with one DuckDB SELECT, and nothing else. Select only what "
     "is asked for, and filter only on what the question says. For the row before or after another, "
@@ -127,7 +131,7 @@ EXPLAINED_QUERY = Route(
     has_samples=False,
 )
 
-DECIDING_QUERY = Route(EXPLAINED_QUERY.system, EXPLAINED_QUERY.examples, "# The question asks for")
+DECIDING_QUERY = Route(EXPLAINED_QUERY.system, EXPLAINED_QUERY.examples, _RESTATE)
 
 
 def route_for(attempt: int, *, has_tables: bool, has_functions: bool) -> Route:
@@ -135,7 +139,7 @@ def route_for(attempt: int, *, has_tables: bool, has_functions: bool) -> Route:
     if has_tables:
         routes = (QUERY, EXPLAINED_QUERY, DECIDING_QUERY)
     elif has_functions:
-        routes = (FORMULAS, EXPLAINED_FORMULAS, EXPLAINED_FORMULAS)
+        routes = (FORMULAS, EXPLAINED_FORMULAS, DECIDING_FORMULAS)
     else:
         routes = (FORMULAS, PROSE, CAREFUL_PROSE)
     return routes[min(attempt, len(routes)) - 1]

@@ -1,6 +1,7 @@
 import pytest
 
 from llmcalc.providers.modes.worksheet.lines import lines_of
+from llmcalc.providers.modes.worksheet.routes import route_for
 from tests.support.server import Say
 
 
@@ -104,6 +105,34 @@ def test_the_users_functions_are_called_from_the_lines(chat_with, server, lines)
     assert (answer.text, answer.has_tick) == ("Total: 1234", True)
     assert made(answer)[:2] == [("stock", {"item": "desk"}), ("stock", {"item": "lamp"})]
     assert "stock(item): The units of an item in stock." in server.requests[0].text
+
+
+def test_a_guess_in_place_of_a_function_earns_a_retry(chat_with, server):
+    guess, mended = (
+        "desks = 25\ntotal = 3 * desks",
+        'call it\ndesks = stock("desk")\ntotal = 3 * desks',
+    )
+    answer = chat_with(guess, mended, tools=[stock]).ask("What is 3 times our stock of desks?")
+    assert (answer.text, answer.has_tick) == ("Total: 3600", True)
+    assert "does not give desks = 25" in server.requests[1].text
+
+
+def test_a_guess_that_stays_gets_no_tick(chat_with):
+    guess = "desks = 25\ntotal = 3 * desks"
+    answer = chat_with(guess, guess, tools=[stock]).ask("What is 3 times our stock of desks?")
+    assert ([doubt.kind for doubt in answer.doubts], answer.has_tick) == (["guessed_input"], False)
+
+
+def test_the_users_numbers_and_unit_facts_are_no_guesses(chat_with):
+    chat = chat_with("rent = 850\nmonths = 12\nyear = rent * months", tools=[stock])
+    assert chat.ask("Rent is 850 a month. How much a year?").has_tick
+
+
+@pytest.mark.parametrize("has_tables", [False, True])
+@pytest.mark.parametrize("has_functions", [False, True])
+def test_no_route_gets_two_votes(has_tables, has_functions):
+    taken = {route_for(n, has_tables=has_tables, has_functions=has_functions) for n in (1, 2, 3)}
+    assert len(taken) == 3
 
 
 def test_a_function_takes_variables_and_sums(chat_with):
