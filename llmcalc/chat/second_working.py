@@ -140,8 +140,10 @@ def _likeliest(first: _Attempt, second: _Attempt, third: _Attempt) -> _Attempt:
         return first
     if third.agrees_with(second):
         return second
-    # With no majority, fewer doubts decide. Then careful prose beats a list of formulas.
-    order = (first, second, third) if first.working.reads_tables else (third, second, first)
+    # With no majority, fewer doubts decide. Then careful prose beats a list of formulas, but
+    # nothing beats a first working that drew on a table or a tool.
+    is_arithmetic = all(call.name == "calculate" for s in first.steps for call in s.reply.calls)
+    order = (third, second, first) if is_arithmetic else (first, second, third)
     finished = [attempt for attempt in order if attempt.has_result]
     return min(finished, key=lambda attempt: len(attempt.working.answer.doubts), default=first)
 

@@ -115,10 +115,10 @@ def test_agreement_settles_that_a_number_is_irrelevant():
     assert (answer.doubts, answer.has_tick) == ((), True)
 
 
-def small(*script, **settings):
+def small(*script, tools=(), **settings):
     model = Scripted(*script)
     model.name = "local:scripted"
-    return Chat(model, settings=Settings(**{"save": False} | settings))
+    return Chat(model, tools=tools, settings=Settings(**{"save": False} | settings))
 
 
 def test_a_small_model_is_outvoted_by_its_other_workings_and_gets_no_tick():
@@ -135,6 +135,18 @@ def test_a_small_model_is_outvoted_by_its_other_workings_and_gets_no_tick():
     resumed = Chat(Scripted(), resume="last", settings=Settings(save=False))
     assert (resumed.answers[0].verified, resumed.usage.requests) == (False, 6)
     assert resumed.ask("total + 1").text == "42"
+
+
+def test_with_no_majority_a_working_that_drew_on_a_tool_stays_first():
+    def stock(item: str) -> int:
+        """The units in stock."""
+        return 1200
+
+    looked_up = calls(call("stock", item="desk")), calculate("r1 * 3"), "3600"
+    guesses = calculate("25 * 3"), "75", calculate("40 * 3"), "120"
+    answer = small(*looked_up, *guesses, tools=[stock]).ask("What is 3 times our desk stock?")
+    assert (answer.text, answer.verified) == ("3600", False)
+    assert [other.final for other in answer.others] == ["75", "120"]
 
 
 def test_plain_arithmetic_needs_no_second_working():
