@@ -39,7 +39,15 @@ def _run(argv: list[str]) -> int:
         status = quick_calc.run(argv[1:])
         if status is not None:
             return status
+    if argv[:1] == ["sql"]:
+        from llmcalc.tables.worker.process import head_start
 
+        with head_start():
+            return _run_app(argv)
+    return _run_app(argv)
+
+
+def _run_app(argv: list[str]) -> int:
     import gc
 
     # Imports make many objects and almost no garbage, so collect rarely, and not at exit.

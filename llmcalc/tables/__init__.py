@@ -4,9 +4,23 @@
 process imports DuckDB.
 """
 
+from typing import TYPE_CHECKING
+
 from llmcalc.tables.cells import Cell, cell_number, cell_text
-from llmcalc.tables.database import Database
 from llmcalc.tables.model import ColumnInfo, Loaded, QueryResult, Remark, TableError, TableInfo
+
+if TYPE_CHECKING:
+    from llmcalc.tables.database import Database
+else:
+
+    def __getattr__(name: str) -> object:
+        """The worker has no use for `Database`, which is slow to import."""
+        if name != "Database":
+            raise AttributeError(f"module 'llmcalc.tables' has no attribute '{name}'")
+        from llmcalc.tables.database import Database
+
+        return Database
+
 
 __all__ = [
     "Cell",

@@ -29,7 +29,7 @@ from llmcalc.tables.sources.server import Server
 from llmcalc.tables.sources.staging import cause
 from llmcalc.tables.sources.streams import Download
 from llmcalc.tables.sql_words import unwrapped
-from llmcalc.tables.worker.process import WorkerProcess
+from llmcalc.tables.worker.process import open_worker
 
 if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
@@ -44,7 +44,7 @@ class Database:
     def __init__(self, settings: "Settings") -> None:
         self.settings = settings
         self._options = Options(**{f.name: getattr(settings, f.name) for f in fields(Options)})
-        self._worker = WorkerProcess(self._options)
+        self._worker = open_worker(self._options)
         self._loaded: dict[str, Loaded] = {}
         self._sources: dict[str, Source] = {}  # by address, like the above
         self._results: dict[str, QueryResult] = {}  # without their rows

@@ -150,3 +150,14 @@ def test_export_never_overwrites_a_loaded_file_or_leaves_a_partial_one(database)
         with pytest.raises(TableError, match=cause):
             database.export(sql, path)
     assert (os.listdir(), Path("mine.csv").read_text()) == (["mine.csv"], "n\n1\n")
+
+
+@pytest.mark.parametrize("words", [["--help"], ["--no-such-option"], ["SELECT 1"]])
+def test_a_worker_that_was_started_early_leaves_nothing(tmp_path, words):
+    (scratch := tmp_path / "scratch").mkdir()
+    command = [sys.executable, "-m", "llmcalc", "sql", *words]
+    done = subprocess.run(
+        command, env=os.environ | {"TMPDIR": str(scratch)}, capture_output=True, text=True
+    )
+    assert done.returncode == (2 if words == ["--no-such-option"] else 0), done.stderr
+    assert list(scratch.iterdir()) == []

@@ -10,7 +10,7 @@ import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +27,9 @@ Request = tuple[str, tuple[Any, ...]]
 class WorkerProcess:
     """Calls methods of `Engine`. After a kill, the next call restores the tables first."""
 
-    def __init__(self, options: Options) -> None:
-        self.options = options
+    options: Options  # given by `open_worker`, as the process may start before they are read
+
+    def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._folder: Path | None = None
         self._history: list[Request] = []  # the calls that made the tables
@@ -164,6 +165,28 @@ class WorkerProcess:
         if isinstance(reply, TableError):
             raise reply
         return reply
+
+
+_started_early: list[WorkerProcess] = []
+
+
+@contextlib.contextmanager
+def head_start() -> Iterator[None]:
+    """Start the next worker now, so that it imports DuckDB while this process does its imports."""
+    with contextlib.closing(WorkerProcess()) as worker:
+        with contextlib.suppress(OSError):  # its first call will try again, and report that
+            worker.start()
+        _started_early.append(worker)
+        try:
+            yield
+        finally:
+            _started_early.clear()
+
+
+def open_worker(options: Options) -> WorkerProcess:
+    worker = _started_early.pop() if _started_early else WorkerProcess()
+    worker.options = options
+    return worker
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:
