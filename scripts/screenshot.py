@@ -20,7 +20,7 @@ from tests.ui.terminal import Terminal  # noqa: E402
 
 PROMPTS = (
     "what's 20598162 times 83106206?",
-    "26.2 miles / 3.5 hours to km/h",
+    "A jacket costs $68 after 15% off. What was the full price?",
     "/load sales.csv",
     "top 3 customers by revenue",
 )
@@ -76,6 +76,7 @@ def drawing(lines):
             f'<svg xmlns="http://www.w3.org/2000/svg" width="{width:.0f}" height="{height}" '
             f'viewBox="0 0 {width:.0f} {height}" xml:space="preserve" font-size="14" '
             'font-family="ui-monospace, Menlo, Consolas, DejaVu Sans Mono, monospace">',
+            "<style>text { white-space: pre }</style>",
             "<title>A chat in llmcalc</title>",
             f'<rect width="100%" height="100%" rx="8" fill="{BACKGROUND}"/>',
             f'<path d="{strokes}" stroke="#59606e" fill="none"/>',

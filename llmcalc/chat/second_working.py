@@ -131,6 +131,11 @@ class SecondWorking:
         """Make a later working part of the conversation, so that a follow-up builds on it."""
         for entry in attempt.entries:
             self._agent.history.append(entry)
+        emit = self._agent.workspace.emit  # its calls were not shown as they ran
+        emit(events.Notice("A later working is likelier, so the answer comes from it:"))
+        for call, result in (exchange for step in attempt.steps for exchange in step.exchanges):
+            emit(events.CallStarted(call))
+            emit(events.CallFinished(call, result))
         names = [v.result for result in attempt.working.results for v in result.values if v.result]
         self._agent.workspace.calculator.adopt(attempt.calculator, names)
 

@@ -148,7 +148,9 @@ class Display:
         if not self._terse or is_terminal(sys.stderr):
             self.screen.settle()
             gap = "\n" if "\n" in answer.text else " "
-            self.screen.note(f"Being checked (Ctrl-C keeps it):{gap}{answer.text}")
+            is_on_screen = gap == "\n" and self._shows_calls  # a table or a list, in its panel
+            rest = "." if is_on_screen else f":{gap}{answer.text}"
+            self.screen.note(f"Being checked (Ctrl-C keeps it){rest}")
 
     def _show_others(self, answer: Answer) -> None:
         """Each working that came to something else."""

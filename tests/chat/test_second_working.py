@@ -115,10 +115,12 @@ def test_agreement_settles_that_a_number_is_irrelevant():
     assert (answer.doubts, answer.has_tick) == ((), True)
 
 
-def small(*script, tools=(), **settings):
+def small(*script, tools=(), on_event=None, **settings):
     model = Scripted(*script)
     model.name = "local:scripted"
-    return Chat(model, tools=tools, settings=Settings(**{"save": False} | settings))
+    return Chat(
+        model, tools=tools, on_event=on_event, settings=Settings(**{"save": False} | settings)
+    )
 
 
 def test_a_small_model_is_outvoted_by_its_other_workings_and_gets_no_tick():
@@ -135,6 +137,14 @@ def test_a_small_model_is_outvoted_by_its_other_workings_and_gets_no_tick():
     resumed = Chat(Scripted(), resume="last", settings=Settings(save=False))
     assert (resumed.answers[0].verified, resumed.usage.requests) == (False, 6)
     assert resumed.ask("total + 1").text == "42"
+
+
+def test_a_working_that_takes_over_is_shown():
+    seen = []
+    script = calculate("3*(12 + 5)"), "51", calculate("3*12 + 5"), "41", calculate("5 + 12*3"), "41"
+    small(*script, on_event=seen.append).ask(QUESTION)
+    finished = [e.result.values[0].text for e in seen if isinstance(e, events.CallFinished)]
+    assert finished == ["51", "41"]
 
 
 def test_with_no_majority_a_working_that_drew_on_a_tool_stays_first():

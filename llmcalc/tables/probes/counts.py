@@ -1,10 +1,10 @@
-"""Counts of the wrong thing: rows in place of what they are about, or rows that are not there."""
+"""Counts and rankings of the wrong thing: rows in place of what they are about, or absent rows."""
 
 import re
 from collections.abc import Iterator
 
 from llmcalc.core.doubts import Doubt
-from llmcalc.tables.probes.expressions import COUNTS, calls, conjuncts, references
+from llmcalc.tables.probes.expressions import COUNTS, calls, conjuncts, modifier, references
 from llmcalc.tables.probes.scope import Column, Select
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.sql.syntax import arguments
@@ -15,6 +15,7 @@ _COUNTED = re.compile(
     rf"\b(?:how many|number of)((?: (?!(?:{_LINKS})\b)\w+){{0,2}}?) (?!(?:{_LINKS})\b)(\w+s)\b",
     re.I,
 )
+_RANKED = re.compile(r"\b(?:top|bottom|best|worst|leading)\b((?:[- ]\w+){1,3})", re.I)
 _DIFFERENT = re.compile(r"\b(?:different|distinct|unique)\b", re.I)
 _ID_ENDINGS = ("id", "no", "num", "number", "ref")
 
@@ -46,6 +47,32 @@ def counted_twice(subject: Subject) -> Iterator[Doubt]:
         )
 
 
+def ranked_rows(subject: Subject) -> Iterator[Doubt]:
+    """The question ranks customers, say, and the query ranks their single sales."""
+    select = subject.root
+    phrases = (
+        re.split(rf" (?:{_LINKS})\b", p.lower())[0] for p in _RANKED.findall(subject.question)
+    )
+    nouns = {
+        noun for phrase in phrases for word in phrase.split()[-2:] for noun in _singulars(word)
+    }
+    if not nouns or len(select.sources) != 1 or select.keys or select.aggregates():
+        return
+    order = modifier(select.node, "ORDER")
+    if not order or not select.sources[0].table or modifier(select.node, "DISTINCT"):
+        return
+    shown = select.columns(select.node["select_list"])
+    thing = next((column for column in shown if column.name.split("_")[0] in nouns), None)
+    if not thing or thing in select.columns(order["orders"][:1]):
+        return
+    if subject.in_some_group(select, f"count({thing.sql}) > count(DISTINCT {thing.sql})"):
+        yield subject.doubt(
+            "ranked_rows",
+            f"The query ranks single rows, but one {thing.name} can have several.",
+            f"Use GROUP BY {thing.name}, with sum(...) of an amount or max(...) of a price.",
+        )
+
+
 def counted_absence(subject: Subject) -> Iterator[Doubt]:
     """count(*) over a LEFT JOIN gives 1 for a row that has no match."""
     for select in subject.selects:
@@ -69,9 +96,13 @@ def counted_absence(subject: Subject) -> Iterator[Doubt]:
                 )
 
 
+def _singulars(word: str) -> set[str]:
+    return {word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)}
+
+
 def _identity(select: Select, plural: str, is_any_column: bool) -> Column | None:
     """What tells one of these things from another: a row of their table, or their id."""
-    nouns = {plural, plural[:-1], plural.removesuffix("es"), re.sub("ies$", "y", plural)}
+    nouns = _singulars(plural)
     for source in select.sources:
         if source.table and source.table.name in nouns:
             is_joined = len(select.sources) > 1 and source.table.storage == "memory"

@@ -35,6 +35,7 @@ PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "a misread value in quotes": dates.misread_values,
     "a wrong first or last day": dates.wrong_end,
     "things counted twice": counts.counted_twice,
+    "rows ranked in place of totals": counts.ranked_rows,
     "unmatched rows in a count": counts.counted_absence,
     "equal amounts merged": joins.merged_amounts,
     "a wrong bound": wording.other_bound,

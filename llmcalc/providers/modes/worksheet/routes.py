@@ -1,6 +1,6 @@
 """The ways to work a question out, each with its instructions and worked examples.
 
-Two workings are a check only if they fail differently, so no example stands in two routes.
+Two workings are a check only if they fail differently, so the first two share no example.
 """
 
 from dataclasses import dataclass
@@ -123,6 +123,9 @@ EXPLAINED_QUERY = Route(
         "How many books sold at least 900?",
         "# Rows: sold is 900 or more. Return: their count.\n"
         "SELECT count(*) FROM books WHERE sold >= 900",
+        "List the 2 leading authors by copies sold",
+        "# Rows: all, added up for each author. Return: the first 2 authors and their totals.\n"
+        "SELECT author, sum(sold) AS total FROM books GROUP BY author ORDER BY total DESC LIMIT 2",
         "Who wrote the last book?",
         "# Rows: the last one. Return: its author.\n"
         "SELECT author FROM books ORDER BY rowid DESC LIMIT 1",
