@@ -17,6 +17,7 @@ _COUNTED = re.compile(
 )
 _RANKED = re.compile(r"\b(?:top|bottom|best|worst|leading)\b((?:[- ]\w+){1,3})", re.I)
 _DIFFERENT = re.compile(r"\b(?:different|distinct|unique)\b", re.I)
+_LEVELS = {"price", "rate", "rating", "score", "rank", "age", "time", "date", "year", "balance"}
 _ID_ENDINGS = ("id", "no", "num", "number", "ref")
 
 
@@ -63,13 +64,14 @@ def ranked_rows(subject: Subject) -> Iterator[Doubt]:
         return
     shown = select.columns(select.node["select_list"])
     thing = next((column for column in shown if column.name.split("_")[0] in nouns), None)
-    if not thing or thing in select.columns(order["orders"][:1]):
+    measures = select.columns(order["orders"][:1])
+    if not thing or thing in measures or (measures and all(map(_has_no_total, measures))):
         return
     if subject.in_some_group(select, f"count({thing.sql}) > count(DISTINCT {thing.sql})"):
         yield subject.doubt(
             "ranked_rows",
             f"The query ranks single rows, but one {thing.name} can have several.",
-            f"Use GROUP BY {thing.name}, with sum(...) of an amount or max(...) of a price.",
+            f"To rank by each one's total, use sum(...) with GROUP BY {thing.name}.",
         )
 
 
@@ -94,6 +96,10 @@ def counted_absence(subject: Subject) -> Iterator[Doubt]:
                     "count(*) after a LEFT JOIN counts 1 for a row that has no match.",
                     f"Use count({key.source.alias}.{key.name}), which counts 0 there.",
                 )
+
+
+def _has_no_total(column: Column) -> bool:
+    return not _LEVELS.isdisjoint(column.name.split("_"))
 
 
 def _singulars(word: str) -> set[str]:

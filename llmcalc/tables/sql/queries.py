@@ -104,12 +104,7 @@ def _explained(
             nearest = ", ".join(_nearest(missing[1], names))
             return f"there is no column {missing[1]}. Columns, nearest first: {nearest}"
     if loose := re.search(r'column "?(.+?)"? must appear in the GROUP BY', message):
-        # DuckDB suggests ANY_VALUE, which runs and gives an arbitrary row's value.
-        return (
-            f"{loose[1]} is neither in GROUP BY nor inside an aggregate. Group by it or, to "
-            "aggregate only the top rows, put ORDER BY and LIMIT in a subquery: "
-            "SELECT sum(x) FROM (SELECT x FROM t ORDER BY x DESC LIMIT n)"
-        )
+        return _ungrouped(loose[1], sql)
     message = shorten(message, 600)
     if isinstance(error, duckdb.OutOfRangeException) and "verflow" in message:
         return f"{message} Exact results hold 38 digits; a cast to DOUBLE gives an approximate one"
@@ -122,6 +117,18 @@ def _explained(
         ]
         return "\n".join([message, *reasons])
     return message
+
+
+def _ungrouped(column: str, sql: str) -> str:
+    """DuckDB suggests ANY_VALUE, which runs and gives an arbitrary row's value."""
+    cause = f"{column} is neither in GROUP BY nor inside an aggregate"
+    name = re.escape(column)
+    if not re.search(rf"\({name}\).*\bORDER BY {name}\b.*\bLIMIT\b", sql, re.I | re.S):
+        return f"{cause}. Add GROUP BY {column}"
+    return (
+        f"{cause}. To aggregate only the top rows, put ORDER BY and LIMIT in a subquery: "
+        "SELECT sum(x) FROM (SELECT x FROM t ORDER BY x DESC LIMIT n)"
+    )
 
 
 def _nearest(wanted: str, names: list[str]) -> list[str]:

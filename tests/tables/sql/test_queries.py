@@ -92,7 +92,7 @@ def test_columns_keep_the_names_that_the_query_gave_them(sales):
         ("SELECT t.prize FROM t", "nearest first: price"),
         ("FROM tt", "no table tt. Tables: t"),
         ("SELECT sum(price) FROM t ORDER BY price DESC LIMIT 2", "price is neither.*subquery"),
-        ("SELECT item, sum(price) FROM t", "item is neither in GROUP BY"),
+        ("SELECT item, sum(price) FROM t", "item is neither.*Add GROUP BY item$"),
         ("SELEC 1", "syntax error"),
         ("SELECT " + " * ".join(["10000000000"] * 4), "38 digits"),
         ("UNPIVOT (SELECT price, price * 0.1 AS tax FROM t) ON price, tax", "would round"),
