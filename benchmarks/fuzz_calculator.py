@@ -12,7 +12,8 @@ from time import process_time
 import atheris
 
 with atheris.instrument_imports(include=["llmcalc"]):
-    from llmcalc.calc import CalcError, Calculator, balls, functions, solve  # noqa: F401
+    from llmcalc.calc import CalcError, Calculator, functions, solve  # noqa: F401
+    from llmcalc.calc.numbers import balls  # noqa: F401
 
     FUNCTIONS = functions.every()
 
