@@ -147,9 +147,12 @@ class Display:
         self._doing = "checking with"
         if not self._terse or is_terminal(sys.stderr):
             self.screen.settle()
-            gap = "\n" if "\n" in answer.text else " "
-            is_on_screen = gap == "\n" and self._shows_calls  # a table or a list, in its panel
-            rest = "." if is_on_screen else f":{gap}{answer.text}"
+            if "\n" not in answer.text:
+                rest = f": {answer.text}"
+            elif self._shows_calls:
+                rest = "."  # a table or a list is already in its panel
+            else:
+                rest = f":\n{answer.text}"
             self.screen.note(f"Being checked (Ctrl-C keeps it){rest}")
 
     def _show_others(self, answer: Answer) -> None:

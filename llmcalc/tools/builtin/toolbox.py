@@ -30,7 +30,7 @@ REPEATABLE = ("calculate", "query", "find_tables", "plot", "set_inputs")
 
 
 def is_built_in(name: str) -> bool:
-    return name in _BUILTIN or name in REPEATABLE
+    return name in _BUILTIN or name == "set_inputs"  # which the conversation adds
 
 
 def builtin_tools(workspace: Workspace) -> list[Tool]:

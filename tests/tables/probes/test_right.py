@@ -60,6 +60,7 @@ TOTAL = "SELECT sum(total) FROM sales"
         ("What came into the till in February?", "SELECT sum(change) FROM till"),
         ("The top 3 sales by branch?", "SELECT branch, total FROM sales ORDER BY total DESC"),
         ("The top 2 units by price?", "SELECT unit FROM stock ORDER BY price DESC LIMIT 2"),
+        ("Our best weekday?", "SELECT weekday FROM shifts ORDER BY hours DESC LIMIT 1"),
         ("Our best owner?", "SELECT owner FROM accounts ORDER BY balance DESC LIMIT 1"),
         ("What share of sales is York's?", TOTAL),
         ("What did we sell in all? And what did York sell?", TOTAL),
