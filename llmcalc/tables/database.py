@@ -29,6 +29,7 @@ from llmcalc.tables.sources.server import Server
 from llmcalc.tables.sources.staging import cause
 from llmcalc.tables.sources.streams import Download
 from llmcalc.tables.sql_words import unwrapped
+from llmcalc.tables.worker import requests
 from llmcalc.tables.worker.process import open_worker
 
 if TYPE_CHECKING:
@@ -83,16 +84,13 @@ class Database:
     def extract(self, source: str, jmespath: str, table: str) -> TableInfo:
         """Make a table from part of a loaded JSON document."""
         loaded = self._find(source)
-        made: TableInfo = self._worker.call(
-            "extract", loaded.source, jmespath, table, timed=True, lasting=True
-        )
+        made = self._worker.send(requests.ExtractTable(loaded.source, jmespath, table))
         others = [other for other in loaded.tables if other.name != made.name]
         self._loaded[loaded.source] = replace(loaded, tables=[*others, made])
         return made
 
     def summarize(self, table: str) -> Summary:
-        summary: Summary = self._worker.call("summarize", table)
-        return summary
+        return self._worker.send(requests.Summarize(table))
 
     def named_cells(
         self, question: str, on_server: Sequence[TableInfo] = ()
@@ -106,7 +104,7 @@ class Database:
         try:
             copies = self._visit(self._names()).small_copies(on_server) if on_server else ()
             with lent(self._worker, copies):
-                return list(self._worker.call("named_cells", question, timed=True))
+                return self._worker.send(requests.FindNamedCells(question))
         except TableError:  # they are only a hint, and the search may run out of time
             return []
 
@@ -123,10 +121,8 @@ class Database:
         route = self._route(sql, bindings or Bindings(), probing=True)
         with lent(self._worker, route.copies):
             started = time.monotonic()
-            result: QueryResult = self._worker.call(
-                "query", route.sql, max_rows, keep_as, bindings, route.twin, timed=True
-            )
-            result = replace(result, sql=unwrapped(sql))
+            request = requests.RunQuery(route.sql, max_rows, keep_as, bindings, route.twin)
+            result = replace(self._worker.send(request), sql=unwrapped(sql))
             inputs = {name: self._results[name].tree for name in result.lineage.results}
             inquiry = Inquiry(question or Question(), time.monotonic() - started, inputs)
             if route.unchecked:
@@ -145,14 +141,13 @@ class Database:
             )
         if keep_as:
             self._results[keep_as] = replace(result, rows=[])
-            self._worker.after_restart("remember", keep_as, self._results[keep_as])
+            self._worker.after_restart(requests.RememberResult(keep_as, self._results[keep_as]))
         return result
 
     def forget(self, names: Iterable[str]) -> None:
         """Drop kept results whose rows are not the ones that the user saw under those names."""
         for name in self._results.keys() & names:
-            self._worker.call("forget", name)
-            self._worker.after_restart("forget", name)
+            self._worker.send(requests.ForgetResult(name))
             del self._results[name]
 
     def export(self, sql: str, path: str | os.PathLike[str]) -> int:
@@ -192,7 +187,7 @@ class Database:
         try:
             route = self._route(sql, Bindings(), probing=False)
             with lent(self._worker, route.copies):
-                rows: int = self._worker.call("export", route.sql, draft, separator, timed=True)
+                rows = self._worker.send(requests.ExportQuery(route.sql, draft, separator))
             with draft.open(encoding="utf-8", newline="") as text:
                 yield rows, iter(lambda: text.read(1 << 20) + text.readline(), "")
         finally:

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.model import QueryResult, Remark, TableError
+from llmcalc.tables.worker.requests import ProbeQuery
 
 if TYPE_CHECKING:
     from llmcalc.tables.worker.process import WorkerProcess
@@ -33,7 +34,7 @@ def probed(worker: "WorkerProcess", result: QueryResult, inquiry: Inquiry) -> Qu
     """The result with its doubts. Probing is a call of its own, so no failure loses the result."""
     try:
         brief = replace(result, rows=result.rows[:_ROWS_SEEN])
-        doubts: tuple[Doubt, ...] = worker.call("probe", brief, inquiry, timed=True)
+        doubts = worker.send(ProbeQuery(brief, inquiry))
     except TableError:
         return unprobed(result, inquiry, "that hit a limit")
     return replace(result, doubts=doubts)

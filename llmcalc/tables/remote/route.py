@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from llmcalc.tables.remote.copies import Copy
 from llmcalc.tables.remote.names import Names
 from llmcalc.tables.worker.process import WorkerProcess
+from llmcalc.tables.worker.requests import AddCopies, DropCopies
 
 
 @dataclass(frozen=True)
@@ -35,9 +36,9 @@ def lent(worker: WorkerProcess, copies: Sequence[Copy]) -> Iterator[None]:
         yield
         return
     try:
-        worker.call("borrow", copies, timed=True)
+        worker.send(AddCopies(copies))
         yield
     finally:
         for copy in copies:
             copy.path.unlink(missing_ok=True)
-        worker.call("give_back")
+        worker.send(DropCopies())

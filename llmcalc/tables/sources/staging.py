@@ -16,6 +16,7 @@ from llmcalc.tables.model import Loaded, Remark, TableError, counted
 from llmcalc.tables.sources.batch import Batch, Member, partitions_of, stamp_of, store_of
 from llmcalc.tables.sources.listing import holds_no_table, is_litter, is_pattern
 from llmcalc.tables.worker.process import WorkerProcess
+from llmcalc.tables.worker.requests import LoadBatch, LoadFile
 
 COPIED_PARQUET_BYTES = 2**25  # in all; more than this stays where it is
 _WORKBOOK_PARTS = re.compile(r"\[Content_Types\]\.xml|mimetype|content\.xml|xl/workbook\.\w+", re.I)
@@ -83,12 +84,10 @@ class Staging:
         if self._is_many:
             listed = ascii(sorted((dict.fromkeys(batch.unread, "") | self._marks).items()))
             blank = replace(blank, fingerprint=hashlib.sha256(listed.encode()).hexdigest())
-            loaded: Loaded = self._worker.call("load_many", batch, blank, lasting=True)
-        else:
-            [only] = batch.members
-            blank = replace(blank, fingerprint=self._marks[""])
-            loaded = self._worker.call("load", only.path, blank, only.stamp, lasting=True)
-        return loaded
+            return self._worker.send(LoadBatch(batch, blank))
+        [only] = batch.members
+        blank = replace(blank, fingerprint=self._marks[""])
+        return self._worker.send(LoadFile(only.path, blank, only.stamp))
 
     def _is_large(self, paths: list[str]) -> bool:
         """Whether the Parquet files among these are too large to copy."""

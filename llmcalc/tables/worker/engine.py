@@ -35,8 +35,8 @@ from llmcalc.tables.sql.export import write_result
 from llmcalc.tables.sql.named_cells import named_cells
 from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.summary import summarize
-from llmcalc.tables.worker.borrowed import create_copy, retraced
 from llmcalc.tables.worker.drafts import Wanted, draft_table, drop
+from llmcalc.tables.worker.server_copies import create_copy, retraced
 
 
 class TableEngine:
@@ -129,12 +129,12 @@ class TableEngine:
                 self.remember(keep_as, result)
             return replace(result, rows=rows, row_count=count)
 
-    def borrow(self, copies: Iterable[Copy]) -> None:
+    def add_copies(self, copies: Iterable[Copy]) -> None:
         for copy in copies:
             create_copy(self._db, copy)
             self._tables[copy.table.name] = copy.table
 
-    def give_back(self) -> None:
+    def drop_copies(self) -> None:
         for name in self._tables.keys() - self._sources.keys():
             self._db.execute(f"DROP TABLE temp.{identifier(name)}")
             del self._tables[name]

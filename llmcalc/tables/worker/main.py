@@ -1,4 +1,4 @@
-"""The worker process: answers pickled calls on standard input until its parent goes."""
+"""The worker process: answers pickled requests on standard input until its parent goes."""
 
 import contextlib
 import os
@@ -12,11 +12,10 @@ from typing import TYPE_CHECKING, Any
 
 from llmcalc.tables.model import TableError
 from llmcalc.tables.worker.limits import limited
+from llmcalc.tables.worker.requests import OpenEngine, WorkerRequest
 
 if TYPE_CHECKING:
     from llmcalc.tables.worker.engine import TableEngine
-
-Call = tuple[str, tuple[Any, ...], bool]
 
 
 def main(folder: str) -> None:
@@ -25,8 +24,8 @@ def main(folder: str) -> None:
         signal.signal(signal.Signals[name], signal.SIG_IGN)
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # whatever a library prints must not reach the replies
-    calls: queue.SimpleQueue[Call] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=(calls, folder), daemon=True).start()
+    inbox: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=(inbox, folder), daemon=True).start()
 
     def send(reply: object) -> None:
         with contextlib.suppress(BrokenPipeError):  # the listener is about to clean up
@@ -35,28 +34,30 @@ def main(folder: str) -> None:
 
     from llmcalc.tables.worker.engine import TableEngine  # slow, so only once we are listening
 
-    _, arguments, _ = calls.get()  # the first call is "open"
-    engine = TableEngine(*arguments)
+    first: OpenEngine = inbox.get()
+    engine = TableEngine(first.folder, first.options, first.paths)
     send(None)
     while True:
-        send(_answer(engine, *calls.get()))
+        send(_answer(engine, inbox.get()))
 
 
-def _listen(calls: "queue.SimpleQueue[Call]", folder: str) -> None:
+def _listen(inbox: "queue.SimpleQueue[Any]", folder: str) -> None:
     """The pipe closes however the parent ends. This thread sees that even during a query."""
     try:
         while True:
-            calls.put(pickle.load(sys.stdin.buffer))
+            inbox.put(pickle.load(sys.stdin.buffer))
     finally:
         for _ in range(2):  # the engine may have made a file meanwhile
             shutil.rmtree(folder, ignore_errors=True)
         os._exit(0)
 
 
-def _answer(engine: "TableEngine", method: str, arguments: tuple[Any, ...], timed: bool) -> object:
+def _answer(engine: "TableEngine", request: WorkerRequest[object]) -> object:
     try:
-        with limited(engine.options, engine.interrupt) if timed else contextlib.nullcontext():
-            return getattr(engine, method)(*arguments)
+        if not request.timed:
+            return request.run(engine)
+        with limited(engine.options, engine.interrupt):
+            return request.run(engine)
     except TableError as error:
         return error
     except Exception as error:

@@ -16,23 +16,22 @@ from typing import Any
 
 from llmcalc.tables.model import Options, TableError
 from llmcalc.tables.worker.limits import OUT_OF_MEMORY, out_of_memory, out_of_time
+from llmcalc.tables.worker.requests import OpenEngine, Outcome, WorkerRequest
 
 # Only these variables reach the worker, so no key does.
 _INHERITED = ("PATH", "PYTHONHOME", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "SYSTEMROOT")
 _GRACE_SECONDS = 1.0  # for the worker to stop a query by itself, which saves loading again
 
-Request = tuple[str, tuple[Any, ...]]
-
 
 class WorkerProcess:
-    """Calls methods of `Engine`. After a kill, the next call restores the tables first."""
+    """Sends requests to a `TableEngine`. After a kill, the next one restores the tables first."""
 
     options: Options  # given by `open_worker`, as the process may start before they are read
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
         self._folder: Path | None = None
-        self._history: list[Request] = []  # the calls that made the tables
+        self._history: list[WorkerRequest[Any]] = []  # those that made the tables
         self._paths: set[Path] = set()  # the files outside its folder that it may read
         self._restored = False
         self._numbers = itertools.count()
@@ -74,23 +73,22 @@ class WorkerProcess:
                     _kill(self._process)
                     self.start()
 
-    def call(self, method: str, *arguments: Any, timed: bool = False, lasting: bool = False) -> Any:
-        """A `timed` call is under the query limits. A `lasting` one is repeated after a kill."""
+    def send(self, request: WorkerRequest[Outcome]) -> Outcome:
         with self._lock:
             process = self.start()
             try:
                 if not self._restored:
                     self._restore(process)
-                reply = self._exchange(process, (method, arguments), timed)
+                reply: Outcome = self._exchange(process, request, request.timed)
             finally:
                 self.start()  # a living worker is what removes the folder if we are killed
-            if lasting:
-                self._history.append((method, arguments))
+            if request.lasting:
+                self._history.append(request)
             return reply
 
-    def after_restart(self, method: str, *arguments: Any) -> None:
-        """Make this call of each new worker."""
-        self._history.append((method, arguments))
+    def after_restart(self, request: WorkerRequest[Any]) -> None:
+        """Send this to each new worker."""
+        self._history.append(request)
 
     def close(self) -> None:
         self._cleanup.close()
@@ -99,7 +97,7 @@ class WorkerProcess:
         self._paths.clear()
 
     def _restore(self, process: "subprocess.Popen[bytes]") -> None:
-        self._exchange(process, ("open", (self.folder, self.options, self._paths)), timed=False)
+        self._exchange(process, OpenEngine(self.folder, self.options, self._paths), timed=False)
         for request in self._history:
             try:
                 self._exchange(process, request, timed=False)
@@ -111,16 +109,9 @@ class WorkerProcess:
     def _spawn(self) -> "subprocess.Popen[bytes]":
         paths = [*filter(os.path.isabs, sys.path), str(Path(__file__).parents[3])]
         environment = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+        python = [sys.executable, "-P", "-X", "utf8"]
         return subprocess.Popen(
-            [
-                sys.executable,
-                "-P",
-                "-X",
-                "utf8",
-                "-m",
-                "llmcalc.tables.worker.main",
-                str(self.folder),
-            ],
+            [*python, "-m", "llmcalc.tables.worker.main", str(self.folder)],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
@@ -128,7 +119,7 @@ class WorkerProcess:
             start_new_session=True,  # Ctrl-C is ours to handle
         )
 
-    def _exchange(self, process: "subprocess.Popen[bytes]", request: Request, timed: bool) -> Any:
+    def _exchange(self, process: "subprocess.Popen[bytes]", request: object, timed: bool) -> Any:
         assert process.stdin and process.stdout
         seconds = min(self.options.query_seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX)
         overdue = threading.Event()
@@ -140,7 +131,7 @@ class WorkerProcess:
         timer = threading.Timer(seconds, give_up)
         timer.daemon = True
         try:
-            pickle.dump((*request, timed), process.stdin)
+            pickle.dump(request, process.stdin)
             process.stdin.flush()
             if timed:
                 timer.start()
@@ -174,7 +165,7 @@ _started_early: list[WorkerProcess] = []
 def head_start() -> Iterator[None]:
     """Start the next worker now, so that it imports DuckDB while this process does its imports."""
     with contextlib.closing(WorkerProcess()) as worker:
-        with contextlib.suppress(OSError):  # its first call will try again, and report that
+        with contextlib.suppress(OSError):  # its first request will try again, and report that
             worker.start()
         _started_early.append(worker)
         try:

@@ -1,0 +1,155 @@
+"""What the worker can be asked. To add a request, write a class here and a `TableEngine` method.
+
+Both processes import this module, so it must not import DuckDB.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
+
+from llmcalc.core.doubts import Doubt
+from llmcalc.tables.model import Loaded, Options, QueryResult, Summary, TableInfo
+
+if TYPE_CHECKING:
+    from llmcalc.tables.bindings import Bindings
+    from llmcalc.tables.probes.inquiry import Inquiry
+    from llmcalc.tables.remote.copies import Copy
+    from llmcalc.tables.sources.batch import Batch, Stamp
+    from llmcalc.tables.worker.engine import TableEngine
+
+Outcome = TypeVar("Outcome")
+
+
+@dataclass(frozen=True)
+class OpenEngine:
+    """The first message to each new worker."""
+
+    folder: Path
+    options: Options
+    paths: set[Path]  # the files outside the folder that it may read
+
+
+class WorkerRequest(Generic[Outcome]):
+    timed: ClassVar[bool] = False  # it is held to the query limits on time and memory
+    lasting: ClassVar[bool] = False  # it is sent again to a worker that replaces a killed one
+
+    def run(self, engine: TableEngine) -> Outcome:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class LoadFile(WorkerRequest[Loaded]):
+    path: Path
+    blank: Loaded
+    stamp: Stamp | None
+    lasting = True
+
+    def run(self, engine: TableEngine) -> Loaded:
+        return engine.load(self.path, self.blank, self.stamp)
+
+
+@dataclass(frozen=True)
+class LoadBatch(WorkerRequest[Loaded]):
+    batch: Batch
+    blank: Loaded
+    lasting = True
+
+    def run(self, engine: TableEngine) -> Loaded:
+        return engine.load_many(self.batch, self.blank)
+
+
+@dataclass(frozen=True)
+class ExtractTable(WorkerRequest[TableInfo]):
+    source: str
+    jmespath: str
+    table: str
+    timed = lasting = True
+
+    def run(self, engine: TableEngine) -> TableInfo:
+        return engine.extract(self.source, self.jmespath, self.table)
+
+
+@dataclass(frozen=True)
+class Summarize(WorkerRequest[Summary]):
+    table: str
+
+    def run(self, engine: TableEngine) -> Summary:
+        return engine.summarize(self.table)
+
+
+@dataclass(frozen=True)
+class FindNamedCells(WorkerRequest[list[tuple[str, str]]]):
+    question: str
+    timed = True
+
+    def run(self, engine: TableEngine) -> list[tuple[str, str]]:
+        return engine.named_cells(self.question)
+
+
+@dataclass(frozen=True)
+class RunQuery(WorkerRequest[QueryResult]):
+    sql: str
+    max_rows: int | None
+    keep_as: str
+    bindings: Bindings | None
+    twin: str
+    timed = True
+
+    def run(self, engine: TableEngine) -> QueryResult:
+        return engine.query(self.sql, self.max_rows, self.keep_as, self.bindings, self.twin)
+
+
+@dataclass(frozen=True)
+class ProbeQuery(WorkerRequest[tuple[Doubt, ...]]):
+    result: QueryResult
+    inquiry: Inquiry
+    timed = True
+
+    def run(self, engine: TableEngine) -> tuple[Doubt, ...]:
+        return engine.probe(self.result, self.inquiry)
+
+
+@dataclass(frozen=True)
+class ExportQuery(WorkerRequest[int]):
+    sql: str
+    path: Path
+    separator: str
+    timed = True
+
+    def run(self, engine: TableEngine) -> int:
+        return engine.export(self.sql, self.path, self.separator)
+
+
+@dataclass(frozen=True)
+class RememberResult(WorkerRequest[None]):
+    name: str
+    result: QueryResult
+
+    def run(self, engine: TableEngine) -> None:
+        engine.remember(self.name, self.result)
+
+
+@dataclass(frozen=True)
+class ForgetResult(WorkerRequest[None]):
+    name: str
+    lasting = True
+
+    def run(self, engine: TableEngine) -> None:
+        engine.forget(self.name)
+
+
+@dataclass(frozen=True)
+class AddCopies(WorkerRequest[None]):
+    copies: Sequence[Copy]
+    timed = True
+
+    def run(self, engine: TableEngine) -> None:
+        engine.add_copies(self.copies)
+
+
+class DropCopies(WorkerRequest[None]):
+    def run(self, engine: TableEngine) -> None:
+        engine.drop_copies()
