@@ -13,13 +13,6 @@ from llmcalc.providers.base import Provider
 if TYPE_CHECKING:
     from llmcalc.tables import TableInfo
 
-# These are not public, but version 0.1.0 exposed them, so a program may rely on them.
-_FORMER_MEMBERS = {
-    *("answers", "clear", "entries", "note", "provider", "recall", "records", "retry", "run_tool"),
-    *("session_id", "settings", "switch_model", "system", "tables", "tool_specs", "undo", "usage"),
-    "workspace",
-}
-
 
 class Chat:
     """Ask questions of a model that computes with llmcalc's tools."""
@@ -71,14 +64,3 @@ class Chat:
 
     def __exit__(self, *exception: object) -> None:
         self.close()
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in _FORMER_MEMBERS:
-            raise AttributeError(f"'Chat' object has no attribute '{name}'")
-        return getattr(self._conversation, name)
-
-    def __setattr__(self, name: str, value: object) -> None:
-        if name in _FORMER_MEMBERS and "_conversation" in vars(self):
-            setattr(self._conversation, name, value)
-        else:
-            super().__setattr__(name, value)

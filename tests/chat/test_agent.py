@@ -2,14 +2,15 @@ from decimal import Decimal
 
 import pytest
 
-from llmcalc import Chat, Note, ProviderError, Reply, Settings, Step, ToolCall, Usage, events
+from llmcalc import Note, ProviderError, Reply, Settings, Step, ToolCall, Usage, events
+from llmcalc.chat.conversation import Conversation
 from llmcalc.core.errors import ContextFullError
 from tests.support.scripted import Scripted, calculate, call, calls
 
 
 def chat_with(*script, on_event=None, tools=(), **settings):
     settings = Settings(save=False, **settings)
-    return Chat(Scripted(*script), settings=settings, on_event=on_event, tools=tools)
+    return Conversation(Scripted(*script), settings=settings, on_event=on_event, tools=tools)
 
 
 def results(answer):

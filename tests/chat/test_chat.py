@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 import llmcalc
-from llmcalc import Chat, LlmcalcError, Settings, User
+from llmcalc import LlmcalcError, Settings, User
+from llmcalc.chat.conversation import Conversation
 from llmcalc.config import memory
 from llmcalc.sessions.markdown import as_markdown
 from tests.support.scripted import Scripted, calculate, call, calls
@@ -28,13 +29,13 @@ from tests.support.server import KEYS, Server
     ],
 )
 def test_a_calculation_is_answered_with_no_request(prompt, text):
-    answer = Chat(Scripted()).ask(prompt)
+    answer = Conversation(Scripted()).ask(prompt)
     assert (answer.text, answer.status, answer.usage.requests) == (text, "ok", 0)
     assert {figure.verdict for figure in answer.figures} == {"traced"}
 
 
 def test_a_long_direct_result_is_whole_in_the_answer_and_short_for_the_model():
-    chat = Chat(Scripted())
+    chat = Conversation(Scripted())
     answer = chat.ask("10^6000")
     assert answer.text == "1" + "0" * 6000
     assert {figure.verdict for figure in answer.figures} == {"traced"}
@@ -42,29 +43,29 @@ def test_a_long_direct_result_is_whole_in_the_answer_and_short_for_the_model():
 
 
 def test_a_failed_calculation_is_an_error():
-    answer = Chat(Scripted()).ask("1/0")
+    answer = Conversation(Scripted()).ask("1/0")
     assert (answer.status, answer.error) == ("error", "division by zero")
 
 
 @pytest.mark.parametrize("prompt", ["30 years", "yes", "what is 2+2", "2+2\nand why?"])
 def test_anything_else_goes_to_the_model(prompt):
-    assert Chat(Scripted("Asked.")).ask(prompt).text == "Asked."
+    assert Conversation(Scripted("Asked.")).ask(prompt).text == "Asked."
 
 
 def test_direct_answers_can_be_turned_off():
-    chat = Chat(Scripted("Asked."), settings=Settings(direct=False, save=False))
+    chat = Conversation(Scripted("Asked."), settings=Settings(direct=False, save=False))
     assert chat.ask("2+2").text == "Asked."
 
 
 def test_the_model_builds_on_a_direct_answer():
-    chat = Chat(Scripted(calculate("ans / 2"), "Half is 152."))
+    chat = Conversation(Scripted(calculate("ans / 2"), "Half is 152."))
     chat.ask("16*19")
     assert chat.ask("halve that").figures[-1].source == "r2"
     assert "16" in chat.why("152")
 
 
 def test_undo_takes_back_the_turn_its_variables_and_its_sources():
-    chat = Chat(Scripted("It was 977.", "It was 977."))
+    chat = Conversation(Scripted("It was 977.", "It was 977."))
     chat.ask("x = 5")
     chat.ask("x = 977")
     assert chat.undo() == "x = 977"
@@ -73,7 +74,7 @@ def test_undo_takes_back_the_turn_its_variables_and_its_sources():
 
 
 def test_retry_replaces_the_last_answer():
-    chat = Chat(Scripted("First.", "Second."))
+    chat = Conversation(Scripted("First.", "Second."))
     with pytest.raises(LlmcalcError, match="no question"):
         chat.retry()
     chat.ask("hi")
@@ -84,7 +85,7 @@ def test_retry_replaces_the_last_answer():
 
 def test_clear_forgets_the_conversation_and_keeps_the_tables(tmp_path):
     (tmp_path / "t.csv").write_text("amount\n3\n4\n")
-    with Chat(Scripted(), files=["t.csv"]) as chat:
+    with Conversation(Scripted(), files=["t.csv"]) as chat:
         chat.ask("x = 5")
         chat.clear()
         assert (chat.answers, chat.workspace.calculator.variables()) == ([], {})
@@ -94,7 +95,7 @@ def test_clear_forgets_the_conversation_and_keeps_the_tables(tmp_path):
 
 def test_remembered_numbers_count_as_the_users():
     memory.add("My rate is 85 an hour")
-    answer = Chat(Scripted(calculate("85*7"), "595")).ask("what do I earn in 7 hours?")
+    answer = Conversation(Scripted(calculate("85*7"), "595")).ask("what do I earn in 7 hours?")
     assert (answer.figures[0].verdict, answer.assumptions) == ("traced", ())
 
 
@@ -102,7 +103,7 @@ def test_switching_provider_sends_no_key_to_the_old_endpoint(monkeypatch):
     monkeypatch.setenv("OPENAI_API_KEY", KEYS["OPENAI_API_KEY"])
     with Server("One.", "Again.") as old, Server("Two.") as new:
         monkeypatch.setenv("OPENAI_BASE_URL", new.url)
-        chat = Chat(settings=Settings(save=False, **old.options()))
+        chat = Conversation(settings=Settings(save=False, **old.options()))
         chat.ask("hi")
         chat.switch_model("openai:test-model")
         assert chat.ask("hi").text == "Two."
@@ -112,7 +113,7 @@ def test_switching_provider_sends_no_key_to_the_old_endpoint(monkeypatch):
 
 
 def test_markdown_has_the_working_and_keeps_operators_and_marks():
-    chat = Chat(Scripted(calculate("2*3*4"), *["**2*3*4** is 24, or $999."] * 2))
+    chat = Conversation(Scripted(calculate("2*3*4"), *["**2*3*4** is 24, or $999."] * 2))
     chat.ask("multiply 2, 3 and 4")
     chat.ask("7*7")
     chat.undo()
@@ -143,6 +144,6 @@ def test_a_tool_takes_a_result_of_one_cell_as_a_number_or_as_a_list():
         calls(call("scaled", factor="r1", numbers="r1"), call("scaled", factor=2, numbers="r2")),
         "Done.",
     )
-    with Chat(script, files=["t.csv"], tools=[scaled]) as chat:
+    with Conversation(script, files=["t.csv"], tools=[scaled]) as chat:
         results = chat.ask("scale by 2").steps[1].results
     assert [result.text for result in results] == ["r3 = 64", "r4 = 16"]

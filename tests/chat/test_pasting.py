@@ -5,7 +5,8 @@ from decimal import Decimal
 
 import pytest
 
-from llmcalc import Chat, Settings
+from llmcalc import Settings
+from llmcalc.chat.conversation import Conversation
 from llmcalc.chat.pasting import lone_table, pastes_in, take_tables
 from llmcalc.core.transcript import User
 from llmcalc.tables import Database
@@ -81,26 +82,28 @@ def test_two_tables_stay_apart():
 def test_a_long_table_is_queried_in_place_of_being_sent_and_survives_resuming():
     rows = "".join(f"pen {n}\t{n}.01\n" for n in range(100))
     model = Scripted(calls(call("query", sql=SUM)), "It is 4951.00.")
-    with Chat(model, settings=Settings(save=True)) as chat:
+    with Conversation(model, settings=Settings(save=True)) as chat:
         assert chat.ask(f"item\tamount\n{rows}total?").has_tick
     [asked] = [entry.text for entry in model.requests[0][1] if isinstance(entry, User)]
     assert asked == "(the table pasted)\ntotal?"
     events = []
-    with Chat(Scripted(), resume="last", on_event=events.append) as chat:
+    with Conversation(Scripted(), resume="last", on_event=events.append) as chat:
         assert events == []
         assert chat.run_tool("query", sql=SUM).table.rows == (("4951.00",),)
     assert [step["changed"] for step in run("replay", "last", "--json").objects] == [False]
 
 
 def test_the_cells_of_a_short_table_are_not_taken_for_words_of_the_question():
-    with Chat(Scripted(calls(call("query", sql=SUM)), "It is 2001.10.")) as chat:
+    with Conversation(Scripted(calls(call("query", sql=SUM)), "It is 2001.10.")) as chat:
         assert chat.ask(f"{MARKDOWN}\ntotal?").has_tick
 
 
 def test_a_table_that_cannot_be_read_stays_in_the_question():
     question, events = "total?\nitem\tamount\n" + "pen\t1\n" * 30 + "ink\t2", []
     assert take_tables(question, lambda text: None) == (question, question)
-    with Chat(Scripted("No."), on_event=events.append, settings=Settings(encoding="ascii")) as chat:
+    with Conversation(
+        Scripted("No."), on_event=events.append, settings=Settings(encoding="ascii")
+    ) as chat:
         assert chat.ask(f"total?\n{TABBED}\ncafé\t1").status == "ok"
         assert chat.tables == []
     assert "stays in the question" in events[0].text

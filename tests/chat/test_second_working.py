@@ -2,7 +2,8 @@ from decimal import Decimal
 
 import pytest
 
-from llmcalc import CalcError, Chat, ProviderError, Reply, Settings, Usage, events
+from llmcalc import CalcError, ProviderError, Reply, Settings, Usage, events
+from llmcalc.chat.conversation import Conversation
 from llmcalc.checks.closing import closing_line
 from tests.support.scripted import Scripted, calculate, call, calls
 
@@ -12,7 +13,7 @@ FIRST = (calculate("pens = 3*12", "total = pens + 5"), "The pens are $36, so it 
 
 def chat_with(*script, **options):
     settings = Settings(**{"save": False, "verify": "always"} | options.pop("settings", {}))
-    return Chat(Scripted(*script), settings=settings, **options)
+    return Conversation(Scripted(*script), settings=settings, **options)
 
 
 def test_the_second_working_sees_nothing_of_the_first_and_leaves_nothing():
@@ -118,7 +119,7 @@ def test_agreement_settles_that_a_number_is_irrelevant():
 def small(*script, tools=(), on_event=None, **settings):
     model = Scripted(*script)
     model.name = "local:scripted"
-    return Chat(
+    return Conversation(
         model, tools=tools, on_event=on_event, settings=Settings(**{"save": False} | settings)
     )
 
@@ -134,7 +135,7 @@ def test_a_small_model_is_outvoted_by_its_other_workings_and_gets_no_tick():
     assert answer.usage.requests == chat.usage.requests == 6
     assert chat.ask("total + 1").text == "42"
 
-    resumed = Chat(Scripted(), resume="last", settings=Settings(save=False))
+    resumed = Conversation(Scripted(), resume="last", settings=Settings(save=False))
     assert (resumed.answers[0].verified, resumed.usage.requests) == (False, 6)
     assert resumed.ask("total + 1").text == "42"
 
@@ -165,7 +166,7 @@ def test_plain_arithmetic_needs_no_second_working():
 
 
 def test_other_models_work_once_by_default():
-    assert Chat(Scripted(*FIRST)).ask(QUESTION).verified is None
+    assert Conversation(Scripted(*FIRST)).ask(QUESTION).verified is None
 
 
 @pytest.mark.parametrize(("tax", "verified"), [("80*15", False), ("80*15%", True)])

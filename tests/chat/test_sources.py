@@ -6,7 +6,8 @@ from pathlib import Path
 import duckdb
 import pytest
 
-from llmcalc import Chat, Settings
+from llmcalc import Settings
+from llmcalc.chat.conversation import Conversation
 from llmcalc.tables.sources.find import as_typed
 from tests.support.scripted import Scripted, call, calls
 from tests.support.server import Server
@@ -51,11 +52,11 @@ def test_a_resumed_chat_has_its_sources_under_their_names_and_tells_of_a_new_fil
     sources = ["spent=bank", "bank/a.csv\nbank/b c.csv", "old.zip", "sold=shop.duckdb"]
     sums = (f"(SELECT sum(amount) FROM {name})" for name in ("spent", "bank", "old", "sold"))
     sql = f"SELECT {', '.join(sums)}"
-    with Chat(Scripted("Hello."), files=sources, settings=Settings(save=True)) as chat:
+    with Conversation(Scripted("Hello."), files=sources, settings=Settings(save=True)) as chat:
         chat.ask("Hello?")
     Path("bank/d.csv").write_text("item,amount\nink,4000\n")
     events = []
-    with Chat(Scripted(), resume="last", on_event=events.append) as chat:
+    with Conversation(Scripted(), resume="last", on_event=events.append) as chat:
         [notice] = events
         assert chat.run_tool("query", sql=sql).table.rows == (("4021.10", "21.10", "1.10", "300"),)
     assert notice.text.startswith(f"{Path('bank').resolve()} has changed")
@@ -70,7 +71,7 @@ def test_an_unread_file_or_an_overlap_takes_the_tick_from_every_total(data, doub
     script = []
     for sql in ("SELECT max(amount) * 3 AS n FROM bank", "SELECT n * 1 FROM r1"):
         script += [calls(call("query", sql=sql)), "It is 60."]
-    with Chat(Scripted(*script), files=["bank"]) as chat:
+    with Conversation(Scripted(*script), files=["bank"]) as chat:
         for answer in (chat.ask("Thrice the largest?"), chat.ask("Once more?")):
             assert (answer.status, answer.has_tick) == ("ok", False)
             assert any(doubt in raised.text for raised in answer.doubts)

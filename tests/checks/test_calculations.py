@@ -1,13 +1,14 @@
 import pytest
 
-from llmcalc import Chat, ProviderError
+from llmcalc import ProviderError
+from llmcalc.chat.conversation import Conversation
 from tests.support.scripted import Scripted, calculate, call, calls
 
 
 def asked(question, lines, answer, chat=None):
     """The model keeps its answer if it is asked to check."""
     model = Scripted(calculate(*lines.split(";")), answer, answer)
-    chat = chat or Chat(model)
+    chat = chat or Conversation(model)
     chat.switch_model(model)
     return chat.ask(question)
 
@@ -45,14 +46,14 @@ def test_signs_of_a_wrong_calculation(question, lines, answer, doubts):
 
 def test_a_doubt_earns_one_retry_and_falls_when_it_is_mended():
     model = Scripted(calculate("270/3"), "90", calculate("r1*14"), "1,260")
-    answer = Chat(model).ask("3 tyres cost 270. What do 14 cost?")
+    answer = Conversation(model).ask("3 tyres cost 270. What do 14 cost?")
     assert "14" in model.requests[2][1][-1].text
     assert (answer.text, answer.doubts) == ("1,260", ())
 
 
 def test_a_failed_retry_keeps_the_doubted_answer():
     model = Scripted(calculate("270/3"), "90", ProviderError("down"))
-    answer = Chat(model).ask("3 tyres cost 270. What do 14 cost?")
+    answer = Conversation(model).ask("3 tyres cost 270. What do 14 cost?")
     assert (answer.text, kinds(answer)) == ("90", ["unused_number"])
     assert answer.to_dict()["doubts"] == [
         {"kind": "unused_number", "text": answer.doubts[0].text, "result": None}
@@ -70,20 +71,22 @@ def test_a_failed_retry_keeps_the_doubted_answer():
     ],
 )
 def test_a_variable_whose_input_has_changed(lines, answer, doubts):
-    chat = Chat(Scripted())
+    chat = Conversation(Scripted())
     chat.ask("a = 5\nb = a * 2")
     assert kinds(asked("And with 7?", lines, answer, chat)) == doubts
 
 
 def test_the_model_hears_of_a_stale_variable_with_the_result():
-    chat = Chat(Scripted())
+    chat = Conversation(Scripted())
     answer = chat.ask("a = 5\nb = a * 2\na = 7\nb + 1")
     assert "Compute b again" in answer.steps[0].results[0].text
     assert (answer.text.splitlines()[-1], kinds(answer)) == ("11", ["stale_variable"])
 
 
 def test_repeating_the_users_numbers_earns_no_tick():
-    answer = Chat(Scripted("Yes, the total is 95.")).ask("Rent 60, food 25, total 95. Right?")
+    answer = Conversation(Scripted("Yes, the total is 95.")).ask(
+        "Rent 60, food 25, total 95. Right?"
+    )
     assert (answer.status, answer.has_tick) == ("ok", False)
 
 
@@ -93,4 +96,4 @@ def test_a_number_passed_to_a_users_tool_is_used():
         return 2 * x
 
     model = Scripted(calls(call("double", x=21)), "42")
-    assert Chat(model, tools=[double]).ask("Double 21").has_tick
+    assert Conversation(model, tools=[double]).ask("Double 21").has_tick

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from llmcalc import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.core.transcript import ToolCall
 from tests.support.scripted import Scripted
 from tests.ui.test_panels import inside
@@ -27,14 +27,14 @@ from tests.ui.test_panels import inside
     ],
 )
 def test_a_result(expression, shown):
-    result = Chat(Scripted()).run_tool("calculate", expressions=[expression])
+    result = Conversation(Scripted()).run_tool("calculate", expressions=[expression])
     assert shown in inside(ToolCall("1", "calculate", "{}"), result)[0]
 
 
 def test_a_table_groups_amounts_and_leaves_years_and_ids():
     Path("t.csv").write_text("id,year,units,price\n100234,2024,25000,$1200.5\n")
     sql = "SELECT *, units * 2 AS twice, year * 100 + 3 AS month, '12345.5' AS code FROM t"
-    with Chat(Scripted(), files=["t.csv"]) as chat:
+    with Conversation(Scripted(), files=["t.csv"]) as chat:
         result = chat.run_tool("query", sql=sql)
     row = inside(ToolCall("1", "query", "{}"), result)[-2]
     assert row.split() == ["100234", "2024", "25000", "1,200.50", "50,000", "202403", "12345.5"]

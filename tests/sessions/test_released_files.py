@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from llmcalc import Chat, events, load_settings
+from llmcalc import events, load_settings
+from llmcalc.chat.conversation import Conversation
 from llmcalc.cli.app import run
 from tests.support.scripted import Scripted, calculate, call, calls
 from tests.support.server import Server
@@ -47,7 +48,7 @@ def session_file(home, tmp_path):
 
 
 def resume(*script, **options):
-    return Chat(Scripted(*script), resume=SESSION, settings=load_settings(), **options)
+    return Conversation(Scripted(*script), resume=SESSION, settings=load_settings(), **options)
 
 
 def test_the_session_opens_with_every_answer_and_no_warning():
@@ -141,7 +142,7 @@ def test_the_config_file_keeps_its_settings():
 
 def test_remembered_facts_reach_the_model_and_count_as_sources():
     model = Scripted("Your rate is 85 and your rent is €1,250.")
-    with Chat(model) as chat:
+    with Conversation(model) as chat:
         answer = chat.ask("What do you know about me?")
     told = "\n".join(entry.text for entry in model.requests[0][1])
     assert "My rate is 85 an hour" in told and "Rent is €1,250 a month" in told

@@ -8,7 +8,8 @@ from pathlib import Path
 
 import pytest
 
-from llmcalc import Chat, LlmcalcError, Reply, Settings, events
+from llmcalc import LlmcalcError, Reply, Settings, events
+from llmcalc.chat.conversation import Conversation
 from llmcalc.config import paths
 from llmcalc.sessions import store
 from tests.support.scripted import Scripted, calculate, call, calls
@@ -26,7 +27,7 @@ def opened(*script, **options):
             notices.append(event.text)
 
     settings = Settings(**options.pop("settings", {}))
-    chat = Chat(Scripted(*script), settings=settings, on_event=listen, **options)
+    chat = Conversation(Scripted(*script), settings=settings, on_event=listen, **options)
     chat.notices = notices
     return chat
 
@@ -169,7 +170,9 @@ def test_a_resumed_chat_keeps_its_model_unless_another_is_named():
     with Server("One.", "Two.") as server:
         assert run("ask", *server.arguments(), "hi").code == 0
         assert run("ask", "-c", "-t", "again").out == "Two.\n"
-    assert Chat(settings=Settings(model="local"), resume="last").provider.name.startswith("local")
+    assert Conversation(settings=Settings(model="local"), resume="last").provider.name.startswith(
+        "local"
+    )
 
 
 def test_a_version_1_session_opens_whole():
@@ -231,7 +234,7 @@ def test_a_resumed_chat_tells_the_model_of_no_folder():
     gone.unlink()
     with (
         Server("Hello.") as server,
-        Chat(settings=Settings(**server.options()), resume="last") as chat,
+        Conversation(settings=Settings(**server.options()), resume="last") as chat,
     ):
         chat.ask("Hello")
     sent = server.requests[0].text

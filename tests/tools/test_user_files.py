@@ -4,7 +4,7 @@ from textwrap import dedent
 
 import pytest
 
-from llmcalc.chat.chat import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.config.settings import Settings
 from llmcalc.core.errors import UsageError
 from llmcalc.tools.user_files import load_functions
@@ -22,7 +22,7 @@ def write(source, name="mine.py"):
 
 
 def chat(*files, script=()):
-    return Chat(Scripted(*script), settings=Settings(tools=files, save=False))
+    return Conversation(Scripted(*script), settings=Settings(tools=files, save=False))
 
 
 def test_only_the_files_own_public_functions():

@@ -4,7 +4,7 @@ import pytest
 from prompt_toolkit.completion import CompleteEvent
 from prompt_toolkit.document import Document
 
-from llmcalc.chat.chat import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.ui.completion import ChatCompleter
 from llmcalc.ui.prompt import toolbar
 from tests.support.scripted import Scripted
@@ -12,7 +12,7 @@ from tests.support.scripted import Scripted
 
 @pytest.fixture
 def chat():
-    with Chat(Scripted("Hello.")) as chat:
+    with Conversation(Scripted("Hello.")) as chat:
         yield chat
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from llmcalc.chat.chat import Chat
+from llmcalc.chat.conversation import Conversation
 from llmcalc.config.settings import Settings
 from llmcalc.tools.builtin.fetch import PART_CHARACTERS, was_typed
 from tests.support.scripted import Scripted, call, calls
@@ -18,14 +18,14 @@ def site(monkeypatch):
 
 def ask(question, *tool_calls, answer="Done.", confirm=None):
     model = Scripted(*map(calls, tool_calls), answer, answer)
-    with Chat(model, settings=WEB, confirm=confirm) as chat:
+    with Conversation(model, settings=WEB, confirm=confirm) as chat:
         answered = chat.ask(question)
     return answered, [result for step in answered.steps for result in step.results]
 
 
 def test_offered_only_with_the_web_on():
-    assert "fetch" not in [spec.name for spec in Chat(Scripted()).tool_specs]
-    assert "fetch" in [spec.name for spec in Chat(Scripted(), settings=WEB).tool_specs]
+    assert "fetch" not in [spec.name for spec in Conversation(Scripted()).tool_specs]
+    assert "fetch" in [spec.name for spec in Conversation(Scripted(), settings=WEB).tool_specs]
 
 
 @pytest.mark.parametrize(

@@ -12,7 +12,6 @@ from llmcalc.events import Confirm, Emit, Notice, Progress
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
 _READY_MADE = {DEFAULT_MODEL: "ggml-org/SmolLM3-3B-GGUF"}  # the publisher's own GGUF files
-_FORMER_DEFAULT = "HuggingFaceTB/SmolLM2-1.7B-Instruct"
 _HUB_NAME = re.compile(r"(?P<repository>\w[\w.-]*/\w[\w.-]*)(?::(?P<variant>[\w.-]+))?")
 _PREFERRED_VARIANTS = ("q4_k_m", "q8_0", "q4_0")
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
@@ -33,14 +32,6 @@ def model_file(name: str, emit: Emit, confirm: Confirm | None) -> Path:
         raise ProviderError(f"local:{name} is neither a .gguf file nor a hub name like OWNER/REPO")
     target = _cached(name)
     if not target.exists():
-        if name == DEFAULT_MODEL and _cached(_FORMER_DEFAULT).exists():
-            emit(
-                Notice(
-                    "The embedded model is now SmolLM3-3B, which is right far more often than the "
-                    f"one you have. To keep to that one, use -m local:{_FORMER_DEFAULT}; "
-                    f"otherwise you can delete {_cached(_FORMER_DEFAULT)}."
-                )
-            )
         try:
             _install(parts["repository"], parts["variant"], target, emit, confirm)
         except (ProviderError, OSError) as error:

@@ -186,12 +186,3 @@ def test_if_that_file_is_refused_converting_the_weights_is_offered(hub, tiny_mod
     assert path.read_bytes() == tiny_model.read_bytes()
     assert "larger download" in events[0].text
     assert questions[0].startswith(f"{DEFAULT_MODEL} is a ")
-
-
-def test_whoever_has_the_former_default_is_told_why_there_is_a_new_one(hub):
-    former, events = "HuggingFaceTB/SmolLM2-1.7B-Instruct", []
-    path = get(former)
-    get("", events.append)
-    assert f"-m local:{former}" in events[0].text
-    hub.status = 500
-    assert get(former) == path
