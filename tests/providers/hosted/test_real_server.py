@@ -6,9 +6,7 @@ The model is kept in the user's cache folder, or under LLMCALC_HOME if that is s
 import json
 import secrets
 
-import httpx2
 import pytest
-from huggingface_hub.errors import HfHubHTTPError, OfflineModeIsEnabled
 
 from llmcalc.config.settings import Settings
 from llmcalc.core.errors import ContextFullError, ProviderError
@@ -66,26 +64,12 @@ def worked_example(a, b):
 EXAMPLES = [Note("date", "Today is Friday."), *worked_example(12, 7), *worked_example(45, 31)]
 
 
-def hub_is_unavailable(error):
-    """Whether the network or the hub caused the error, as against a fault of ours."""
-    while error.__cause__ and isinstance(error, ProviderError):
-        error = error.__cause__
-    if isinstance(error, HfHubHTTPError | httpx2.HTTPStatusError):
-        return error.response.status_code in (403, 429) or error.response.is_server_error
-    return isinstance(error, httpx2.TransportError | OfflineModeIsEnabled)
-
-
 @pytest.fixture(scope="module")
 def engine():
     """Set up before the fixture that gives each test a home of its own, so the model is kept."""
     import xllamacpp
 
-    try:
-        file = model_file(MODEL, [].append, None)
-    except ProviderError as error:
-        if hub_is_unavailable(error):
-            pytest.skip(str(error))
-        raise
+    file = model_file(MODEL, [].append, None)
     params = xllamacpp.CommonParams()
     params.model.path = str(file)
     params.chat_template = TEMPLATE
