@@ -3,7 +3,7 @@
 Each is imported when first used, so that `import llmcalc` costs nothing.
 """
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 TYPE_CHECKING = False  # importing `typing` for this would slow `llmcalc calc`
 if TYPE_CHECKING:
