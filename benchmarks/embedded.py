@@ -1,9 +1,9 @@
-"""Times the embedded model beside that of another release, in turns, and prints the ratios.
+"""Times the embedded model on questions with no table.
 
-    python benchmarks/embedded.py OTHER_PYTHON [--runs N]
+    python benchmarks/embedded.py [OTHER_PYTHON] [--runs N]
 
-OTHER_PYTHON is the interpreter of an environment with that release. Both default models must be
-downloaded. Each run is a new process with no prompt cache.
+OTHER_PYTHON is the interpreter of an environment with another release, to time in turns with this
+one. The model must be downloaded. Each run is a new process with no prompt cache.
 """
 
 import argparse
@@ -57,21 +57,23 @@ def run(python: str) -> list[list[float]]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("other_python")
+    parser.add_argument("other_python", nargs="?")
     parser.add_argument("--runs", type=int, default=3)
     arguments = parser.parse_args()
-    pairs = [(run(sys.executable), run(arguments.other_python)) for _ in range(arguments.runs)]
+    pythons = [python for python in (sys.executable, arguments.other_python) if python]
+    rounds = [[run(python) for python in pythons] for _ in range(arguments.runs)]
     for work, questions, moment in (
         ("A short question, to its first result", slice(1, None), 0),
         ("A short question, to its answer", slice(1, None), 1),
         ("The first question ever, to its first result", slice(1), 0),
         ("The first question ever, to its answer", slice(1), 1),
     ):
-        ours, theirs = (
-            median(times[moment] for pair in pairs for times in pair[side][questions])
-            for side in (0, 1)
+        ours, *others = (
+            median(times[moment] for runs in rounds for times in runs[side][questions])
+            for side in range(len(pythons))
         )
-        print(f"{work:<46}{ours:>7.1f} s{theirs:>7.1f} s{ours / theirs:>7.2f}")
+        beside = "".join(f"{theirs:>7.1f} s{ours / theirs:>7.2f}" for theirs in others)
+        print(f"{work:<46}{ours:>7.1f} s{beside}")
 
 
 if __name__ == "__main__":
