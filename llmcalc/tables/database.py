@@ -21,8 +21,8 @@ from llmcalc.tables.model import (
 )
 from llmcalc.tables.names import plain_name
 from llmcalc.tables.probes.inquiry import Inquiry, Question, probed, unprobed
-from llmcalc.tables.remote.names import Names
-from llmcalc.tables.remote.route import Route, is_local, lent
+from llmcalc.tables.remote.route import QueryRoute, is_local, lent
+from llmcalc.tables.remote.table_names import TableNames
 from llmcalc.tables.sources.base import Source
 from llmcalc.tables.sources.find import find_source, split_name
 from llmcalc.tables.sources.server import Server
@@ -34,7 +34,7 @@ from llmcalc.tables.worker.process import open_worker
 
 if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
-    from llmcalc.tables.remote.visit import Visit
+    from llmcalc.tables.remote.router import Router
 
 Overrides = dict[str, Any] | None
 
@@ -102,7 +102,7 @@ class Database:
         if not self.settings.share_samples:
             return []
         try:
-            copies = self._visit(self._names()).small_copies(on_server) if on_server else ()
+            copies = self._router(self._names()).small_copies(on_server) if on_server else ()
             with lent(self._worker, copies):
                 return self._worker.send(requests.FindNamedCells(question))
         except TableError:  # they are only a hint, and the search may run out of time
@@ -193,21 +193,21 @@ class Database:
         finally:
             draft.unlink(missing_ok=True)
 
-    def _route(self, sql: str, bindings: Bindings, *, probing: bool) -> Route:
+    def _route(self, sql: str, bindings: Bindings, *, probing: bool) -> QueryRoute:
         names = self._names(v for v, result in bindings.results.items() if result in self._results)
         if is_local(sql, names):
-            return Route(sql)
-        return self._visit(names).route(unwrapped(sql), bindings, probing=probing)
+            return QueryRoute(sql)
+        return self._router(names).route(unwrapped(sql), bindings, probing=probing)
 
-    def _names(self, variables: Iterable[str] = ()) -> Names:
+    def _names(self, variables: Iterable[str] = ()) -> TableNames:
         servers = [source for source in self._sources.values() if isinstance(source, Server)]
         files = (table.name for table in self.tables if table.storage != "server")
-        return Names(servers, [*files, *self._results, *map(str.lower, variables)])
+        return TableNames(servers, [*files, *self._results, *map(str.lower, variables)])
 
-    def _visit(self, names: Names) -> "Visit":
-        from llmcalc.tables.remote.visit import Visit
+    def _router(self, names: TableNames) -> "Router":
+        from llmcalc.tables.remote.router import Router
 
-        return Visit(names, self._worker, self.settings)
+        return Router(names, self._worker, self.settings)
 
     def _unusual(self, reading: Overrides) -> dict[str, Any]:
         """The reading settings in force for one file that differ from the defaults."""

@@ -24,10 +24,12 @@ csv.field_size_limit(LONGEST_ROW // 2)
 
 def read_delimited(path: Path, options: Options, layouts: Layouts | None = None) -> Grid:
     """The table in a UTF-8 file. With `layouts`, it is one of many that are large together."""
-    file = _File(_without_line_quotes(path), options)
+    file = _DelimitedFile(_without_line_quotes(path), options)
     if layouts is not None:
         return file.like_others(layouts) or file.row_by_row()
-    return (file.in_place() if path.stat().st_size >= IN_PLACE_BYTES else None) or file.row_by_row()
+    if path.stat().st_size >= IN_PLACE_BYTES:
+        return file.in_place() or file.row_by_row()
+    return file.row_by_row()
 
 
 def _without_line_quotes(path: Path) -> Path:
@@ -62,7 +64,7 @@ def _first_lines(stream: Iterator[str]) -> list[str]:
     return comment
 
 
-class _File:
+class _DelimitedFile:
     def __init__(self, path: Path, options: Options) -> None:
         self._path = path
         self._header_row = options.header_row

@@ -36,11 +36,11 @@ def read_file(
 
         return read_workbook(path, options)
     if start.startswith(b"PAR1") and not start[4:5].isalnum():
-        from llmcalc.tables.formats.stores import read_parquet
+        from llmcalc.tables.formats.parquet import read_parquet
 
         return read_parquet(db, path, options)
     if start.startswith(b"SQLite format 3\0"):
-        from llmcalc.tables.formats.stores import read_sqlite
+        from llmcalc.tables.formats.sqlite import read_sqlite
 
         return read_sqlite(path)
     return _read_text(path, source, options, layouts)
@@ -50,11 +50,11 @@ def _read_text(path: Path, source: str, options: Options, layouts: Layouts | Non
     path, remarks = to_utf8(path, options.encoding)
     start = _start(path).decode("utf-8", "replace")
     if _MARKUP_START.match(start):
-        from llmcalc.tables.formats.markup import read_markup
+        from llmcalc.tables.formats.html_tables import read_html
 
-        contents = read_markup(path, options)
+        contents = read_html(path, options)
     elif _JSON_START.match(start) or _JSON_NAME.search(source):
-        from llmcalc.tables.formats.documents import read_json
+        from llmcalc.tables.formats.json_tables import read_json
 
         contents = read_json(path, options)
     else:

@@ -95,13 +95,13 @@ def to_grids(records: list[Record], part: str, folder: Path, *, nested: bool) ->
     columns = [k for k in columns if k not in objects or any(r.get(k) is not None for r in rows)]
     inner = [keys for keys in columns if nested and _holds_records(rows, keys)]
     columns = [keys for keys in columns if keys not in inner]
-    headers = [".".join(keys) for keys in columns] + ["record_number"] * bool(inner)
+    headers = [".".join(keys) for keys in columns]
+    cells = ([_text(row.get(keys)) for keys in columns] for row in rows)
+    if inner:
+        headers.append("record_number")
+        cells = ([*row, number] for number, row in enumerate(cells, 1))
     if not headers:
         return []
-    cells = (
-        [_text(row.get(keys)) for keys in columns] + [number] * bool(inner)
-        for number, row in enumerate(rows, 1)
-    )
     grids = [Grid(headers, spool(cells, len(headers), folder), part=part)]
     for keys in inner:
         children = [

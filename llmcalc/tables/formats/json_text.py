@@ -54,8 +54,11 @@ def parse_json(
         place = _after_space(text, place)
     if not documents:
         raise TableError("it is empty")
-    repeated = f"{counted(repeats, 'key')} repeated within an object kept under a name ending in _2"
-    return documents if len(documents) > 1 else documents[0], [Remark(repeated)] * bool(repeats)
+    remarks = []
+    if repeats:
+        keys = counted(repeats, "key")
+        remarks.append(Remark(f"{keys} repeated within an object kept under a name ending in _2"))
+    return documents if len(documents) > 1 else documents[0], remarks
 
 
 def _after_space(text: str, place: int) -> int:

@@ -15,7 +15,7 @@ _CELLS = ("table:table-cell", "table:covered-table-cell")
 
 
 def ods_details(archive: zipfile.ZipFile, options: Options) -> dict[str, SheetDetails]:
-    scan = _Scan(options)
+    scan = _ContentScanner(options)
     parser = expat.ParserCreate()
     parser.StartElementHandler = scan.start
     parser.EndElementHandler = scan.end
@@ -25,7 +25,7 @@ def ods_details(archive: zipfile.ZipFile, options: Options) -> dict[str, SheetDe
     return scan.sheets
 
 
-class _Scan:
+class _ContentScanner:
     def __init__(self, options: Options) -> None:
         self.sheets: dict[str, SheetDetails] = {}
         self.text: list[str] = []

@@ -96,5 +96,7 @@ def _text(cell: object) -> str:
     if isinstance(cell, timedelta):
         seconds, thousandths = divmod(abs(round(cell / timedelta(milliseconds=1))), 1000)
         clock = f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}"
-        return "-" * (cell < timedelta()) + clock + f".{thousandths:03}" * bool(thousandths)
+        if thousandths:
+            clock += f".{thousandths:03}"
+        return f"-{clock}" if cell < timedelta() else clock
     return str(cell)

@@ -78,15 +78,16 @@ def _scan(xml: bytes, styles: dict[int, Style], is_stale: bool, options: Options
         for column, row, shown in _ERROR.findall(xml):
             details.errors[_place(column, row)] = shown.decode(errors="replace")
     if re.search(rb"[<:]f[ >]", xml):
-        missing = _UNCALCULATED.findall(xml) + (_stand_ins(xml) if is_stale else [])
+        missing = _UNCALCULATED.findall(xml) + (_placeholder_zeros(xml) if is_stale else [])
         details.errors |= {_place(column, row): UNCALCULATED for column, row in missing}
-    for cell in _STYLED.finditer(xml) if styles else ():
-        if style := styles.get(int(cell[3])):
-            details.styles[_place(cell[1], cell[2])] = style
+    if styles:
+        for cell in _STYLED.finditer(xml):
+            if style := styles.get(int(cell[3])):
+                details.styles[_place(cell[1], cell[2])] = style
     return details
 
 
-def _stand_ins(xml: bytes) -> list[tuple[bytes, bytes]]:
+def _placeholder_zeros(xml: bytes) -> list[tuple[bytes, bytes]]:
     """Programs that write formulas but cannot calculate them save 0 for a whole column of them."""
     results: dict[bytes, dict[bytes, bytes]] = defaultdict(dict)
     for column, row, value in _RESULT.findall(xml):

@@ -18,7 +18,7 @@ _FILLER = {"a", "an", "and", "are", "at", "by", "for", "in", "is", "of", "on", "
 
 
 @dataclass(frozen=True)
-class Listed:
+class ListedTable:
     stored: ServerTable
     info: TableInfo
 
@@ -26,15 +26,15 @@ class Listed:
 class Catalog:
     def __init__(self, tables: Sequence[ServerTable] = ()) -> None:
         endings = Counter(_lower(table.path[start:]) for table in tables for start in (1, 2))
-        self.tables = [Listed(table, _info(table, endings)) for table in tables]
-        self._by_name: dict[str, list[Listed]] = {}
+        self.tables = [ListedTable(table, _info(table, endings)) for table in tables]
+        self._by_name: dict[str, list[ListedTable]] = {}
         for listed in self.tables:
             self._by_name.setdefault(listed.stored.path[-1].lower(), []).append(listed)
 
     def has(self, name: str) -> bool:
         return name.lower() in self._by_name
 
-    def matching(self, path: Sequence[str]) -> list[Listed]:
+    def matching(self, path: Sequence[str]) -> list[ListedTable]:
         """What a name, with or without its schema, may mean. Case matters only to break a tie."""
         named = self._by_name.get(path[-1].lower(), [])
         found = [t for t in named if _lower(t.stored.path[-len(path) :]) == _lower(path)]

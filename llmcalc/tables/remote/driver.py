@@ -11,8 +11,11 @@ from llmcalc.core.database_urls import DatabaseUrl
 from llmcalc.core.redaction import redact_error
 from llmcalc.tables.model import TableError, shorten
 
-# By URL scheme: the module here, which is also the extra, and the package that it needs.
-DRIVERS = {"postgresql": ("postgres", "psycopg"), "trino": ("trino", "trino")}
+# By URL scheme: the module here, which is also the extra; its driver; the package that it needs.
+DRIVERS = {
+    "postgresql": ("postgres", "PostgresDriver", "psycopg"),
+    "trino": ("trino", "TrinoDriver", "trino"),
+}
 CONNECT_SECONDS = 10
 
 
@@ -86,14 +89,14 @@ class Driver(Protocol):
 
 
 def open_driver(url: DatabaseUrl) -> Driver:
-    module, package = DRIVERS[url.scheme]
+    module, name, package = DRIVERS[url.scheme]
     if not (find_spec(package) and find_spec("sqlglot")):
         raise TableError(f"this needs an extra: in llmcalc's folder, pip install '.[{module}]'")
-    driver: Driver = import_module(f"llmcalc.tables.remote.{module}").Client(url)
+    driver: Driver = getattr(import_module(f"llmcalc.tables.remote.{module}"), name)(url)
     return driver
 
 
-def taken(rows: Iterable[Sequence[Any]], limits: Limits) -> list[list[Any]]:
+def rows_as_text(rows: Iterable[Sequence[Any]], limits: Limits) -> list[list[Any]]:
     """All of `rows` as text, or `TooLarge`."""
     cells: list[list[Any]] = []
     size = 0

@@ -28,7 +28,7 @@ from llmcalc.tables.remote.driver import (
     TooSlow,
     Unreachable,
     one_line,
-    taken,
+    rows_as_text,
 )
 
 _FUNCTIONS = """age array_length array_position array_to_string ascii btrim cardinality chr div
@@ -77,7 +77,7 @@ _GRACE_SECONDS = 5
 Cursor = psycopg.Cursor[tuple[Any, ...]]
 
 
-class Client:
+class PostgresDriver:
     dialect = Dialect(
         "postgres",
         "PostgreSQL",
@@ -115,7 +115,7 @@ class Client:
         with self._reading(limits.seconds) as cursor:
             # A stream is one statement at most, where execute() would take "...; COMMIT; ...".
             with closing(cast(Generator[Any], cursor.stream(select.encode()))) as stream:
-                cells = taken(stream, limits)
+                cells = rows_as_text(stream, limits)
             if not cells:  # an empty stream has no description; binary is also one statement
                 cursor.execute(f"SELECT * FROM ({select}) t LIMIT 0".encode(), binary=True)
             columns = tuple(

@@ -6,13 +6,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from llmcalc.tables.remote.copies import Copy
-from llmcalc.tables.remote.names import Names
+from llmcalc.tables.remote.table_names import TableNames
 from llmcalc.tables.worker.process import WorkerProcess
 from llmcalc.tables.worker.requests import AddCopies, DropCopies
 
 
 @dataclass(frozen=True)
-class Route:
+class QueryRoute:
     """What is left for the local engine to do."""
 
     sql: str
@@ -21,7 +21,7 @@ class Route:
     unchecked: str = ""  # why it cannot be probed
 
 
-def is_local(sql: str, names: Names) -> bool:
+def is_local(sql: str, names: TableNames) -> bool:
     """Whether it names something on this machine, and nothing that a server has."""
     words = {*re.findall(r"\w+", sql.lower()), *re.findall(r'"([^"]+)"', sql.lower())}
     if any(server.catalog.has(word) for server in names.servers for word in words):

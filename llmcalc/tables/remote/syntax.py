@@ -150,12 +150,13 @@ def respell(tree: exp.Expr, names: Collection[str]) -> None:
 
 
 def _prepared(tokens: list[Token]) -> Iterator[Token]:
+    """The comment after a call tells sqlglot to leave that call as it was written."""
     for token, after in zip(tokens, [*tokens[1:], None], strict=False):
-        token.comments = ["sqlglot.anonymous"] * (token.token_type is TokenType.R_PAREN)
+        token.comments = ["sqlglot.anonymous"] if token.token_type is TokenType.R_PAREN else []
         yield token
-        if token.token_type is TokenType.DESC and token is not tokens[0]:
-            is_stated = after is not None and after.text.upper() == "NULLS"
-            yield from () if is_stated else (Token.var("NULLS"), Token.var("LAST"))
+        is_descending = token.token_type is TokenType.DESC and token is not tokens[0]
+        if is_descending and (after is None or after.text.upper() != "NULLS"):
+            yield from (Token.var("NULLS"), Token.var("LAST"))
 
 
 def _folded(word: exp.Expr) -> str:

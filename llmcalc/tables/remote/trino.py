@@ -28,7 +28,7 @@ from llmcalc.tables.remote.driver import (
     TooSlow,
     Unreachable,
     one_line,
-    taken,
+    rows_as_text,
 )
 from llmcalc.web.proxies import is_loopback
 
@@ -52,7 +52,7 @@ _OPTIONS = ("ssl", "sslrootcert", "timezone")
 _GRACE_SECONDS = 5
 
 
-class Client:
+class TrinoDriver:
     dialect = Dialect(
         "trino",
         "Trino",
@@ -116,7 +116,7 @@ class Client:
         with self._reading(limits.seconds) as request:
             query = TrinoQuery(request, select, True, stats_callback=keep_time)
             try:
-                cells = taken(query.execute(), limits)
+                cells = rows_as_text(query.execute(), limits)
             except BaseException:
                 with suppress(exceptions.Error, exceptions.HttpError):
                     query.cancel()
@@ -194,8 +194,9 @@ def _cause(error: Any) -> str:
         return f"it does not answer as Trino does ({str(error).partition(':')[0]})"
     if isinstance(error, requests.Timeout):
         return "it did not answer in time"
-    hint = ". A password needs HTTPS, and sslrootcert=FILE names a private certificate"
-    hint *= isinstance(error, requests.exceptions.SSLError)
+    hint = ""
+    if isinstance(error, requests.exceptions.SSLError):
+        hint = ". A password needs HTTPS, and sslrootcert=FILE names a private certificate"
     while isinstance(error, requests.RequestException) or error.__context__:
         if not (inner := error.__cause__ or error.__context__):
             break

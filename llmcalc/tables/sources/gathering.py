@@ -11,7 +11,9 @@ import duckdb
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.formats import delimited
 from llmcalc.tables.formats.detect import read_file
-from llmcalc.tables.formats.stores import View, parquet_table, parquet_types, read_duckdb
+from llmcalc.tables.formats.duckdb_files import read_duckdb
+from llmcalc.tables.formats.parquet import parquet_table, parquet_types
+from llmcalc.tables.formats.views import View
 from llmcalc.tables.layout.grid import Contents, Grid, Layouts
 from llmcalc.tables.model import Options, Remark, TableError, counted
 from llmcalc.tables.names import plain_name

@@ -7,7 +7,7 @@ from itertools import groupby
 import duckdb
 
 from llmcalc.tables.connection import Connection
-from llmcalc.tables.formats.stores import SOURCE_FILE
+from llmcalc.tables.formats.parquet import SOURCE_FILE
 from llmcalc.tables.layout.grid import STORED_NUMBER, Grid, Hint
 from llmcalc.tables.model import Remark, TableError, counted
 from llmcalc.tables.names import literal, literals

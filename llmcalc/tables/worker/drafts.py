@@ -7,7 +7,7 @@ from functools import partial
 import duckdb
 
 from llmcalc.tables.connection import Connection, is_float
-from llmcalc.tables.formats.stores import View
+from llmcalc.tables.formats.views import View
 from llmcalc.tables.layout.grid import Grid
 from llmcalc.tables.model import Options, Remark, TableInfo
 from llmcalc.tables.names import identifier

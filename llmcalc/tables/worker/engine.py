@@ -12,7 +12,7 @@ import duckdb
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.connection import connect, fetch_cells, limit_memory, one_row
-from llmcalc.tables.formats.stores import COPIED_CELLS, View
+from llmcalc.tables.formats.views import COPIED_CELLS, View
 from llmcalc.tables.layout.grid import Grid
 from llmcalc.tables.model import (
     READING_DEFAULTS,
@@ -83,7 +83,7 @@ class TableEngine:
             return self._replace_tables(loaded, wanted, options)
 
     def extract(self, source: str, expression: str, table: str) -> TableInfo:
-        from llmcalc.tables.formats.documents import extract
+        from llmcalc.tables.formats.json_tables import extract
 
         if source not in self._documents:
             raise TableError("that file is not JSON; its tables can be queried as they are")

@@ -6,16 +6,16 @@ from dataclasses import dataclass, replace
 
 from llmcalc.tables.model import TableError, TableInfo
 from llmcalc.tables.names import unused
-from llmcalc.tables.remote.catalog import Listed
+from llmcalc.tables.remote.catalog import ListedTable
 from llmcalc.tables.sources.server import Server
 
 _NEAREST = 10
 
 
 @dataclass(frozen=True)
-class Found:
+class FoundTable:
     server: Server
-    listed: Listed
+    listed: ListedTable
     name: str  # in the local engine and in provenance: in lower case, and no other table's
 
     @property
@@ -29,11 +29,11 @@ class Found:
 
 
 @dataclass(frozen=True)
-class Names:
+class TableNames:
     servers: Sequence[Server]
     local: Collection[str]  # in lower case
 
-    def find(self, path: Sequence[str]) -> Found | None:
+    def find(self, path: Sequence[str]) -> FoundTable | None:
         """None for a table on this machine. A server's own name may stand before its table."""
         found = [(s, t) for s in self.servers for t in s.catalog.matching(path)]
         if not found and len(path) > 1:
@@ -56,11 +56,11 @@ class Names:
         [(server, listed)] = found
         name = listed.info.name.lower()
         is_shared = sum(other.catalog.has(path[-1]) for other in self.servers) > 1
-        return Found(
+        return FoundTable(
             server, listed, in_full[0].lower() if is_shared or name in self.local else name
         )
 
-    def _in_full(self, server: Server, listed: Listed) -> str:
+    def _in_full(self, server: Server, listed: ListedTable) -> str:
         catalog, schema, table = listed.stored.path
         if len(self.servers) > 1:
             return f"{server.name}.{schema}.{table}"

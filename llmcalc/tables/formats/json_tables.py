@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Any
 
+from llmcalc.tables.formats.json_outline import outline
 from llmcalc.tables.formats.json_records import Record, find_records, obvious_records, to_grids
 from llmcalc.tables.formats.json_text import parse_json
-from llmcalc.tables.formats.outline import outline
 from llmcalc.tables.layout.grid import STORED_NUMBER, Contents, Grid
 from llmcalc.tables.model import Options, Remark, TableError
 

@@ -11,23 +11,23 @@ from sqlglot.errors import ErrorLevel
 
 from llmcalc.tables.cells import Cell
 from llmcalc.tables.model import TableError
-from llmcalc.tables.remote import exact, syntax
+from llmcalc.tables.remote import rewrites, syntax
 from llmcalc.tables.remote.driver import Dialect, ServerColumn, ServerTable
 
 
 @dataclass(frozen=True)
-class Statement:
+class ServerSql:
     sql: str
     headings: list[str]  # for the columns that the server has no name for
-    flow: exact.Flow
+    flow: rewrites.Flow
 
 
-def statement(
+def server_sql(
     tree: exp.Expr,
     tables: Sequence[tuple[exp.Table, ServerTable]],
     dialect: Dialect,
     values: Mapping[str, Cell],
-) -> Statement:
+) -> ServerSql:
     """`tree` is changed. `tables` has what each of its tables stands for."""
     columns = [column for _, table in tables for column in table.columns]
     selects = tree.selects if isinstance(tree, exp.Query) and not tree.is_star else []
@@ -40,13 +40,13 @@ def statement(
         slot.replace(_constant(values[slot.name]))
     syntax.respell(tree, [column.name for column in columns])
     _place_tables(tree, tables, dialect)  # first, since the rewrites make copies of their operands
-    exact.translate_calls(tree, dialect)
-    exact.type_dates(tree, {column.name.lower(): column.type for column in columns})
-    flow = exact.Flow(tree.copy(), {c.name.lower() for c in columns if c.type == "DOUBLE"})
-    exact.keep_digits(tree, dialect, flow)
+    rewrites.translate_calls(tree, dialect)
+    rewrites.type_dates(tree, {column.name.lower(): column.type for column in columns})
+    flow = rewrites.Flow(tree.copy(), {c.name.lower() for c in columns if c.type == "DOUBLE"})
+    rewrites.keep_digits(tree, dialect, flow)
     sql = syntax.written(tree, dialect.name)
     _check(sql, [table for _, table in tables], dialect)
-    return Statement(sql, headings, flow)
+    return ServerSql(sql, headings, flow)
 
 
 def whole_table(table: ServerTable, dialect: Dialect) -> str:

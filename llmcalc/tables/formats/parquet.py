@@ -1,32 +1,19 @@
-"""Reads Parquet, DuckDB and SQLite files, which need no search for their tables."""
+"""Reads Parquet files, as a copy or, if they are large, in place."""
 
-import hashlib
-import os
-import sqlite3
-from contextlib import closing
-from dataclasses import dataclass, field
 from pathlib import Path
 
 import duckdb
 from duckdb.sqltypes import DuckDBPyType
 
 from llmcalc.tables.connection import Connection, column_types, is_exact_number, is_float, one_row
-from llmcalc.tables.layout.grid import Contents, Grid, spool, stored_number
+from llmcalc.tables.formats.views import COPIED_CELLS, View, selecting, widened
+from llmcalc.tables.layout.grid import Contents, Grid
 from llmcalc.tables.model import Options, Remark, TableError
 from llmcalc.tables.names import identifier, literal, literals
 from llmcalc.tables.sources.batch import Member, partitions_of
 
-COPIED_CELLS = 10_000_000  # a Parquet table with more is queried in place
 SOURCE_FILE = "source_file"
 _PATH = "_llmcalc_path"
-
-
-@dataclass
-class View(Grid):
-    """Rows that stay in their files."""
-
-    rows: int = 0
-    members: list[Member] = field(default_factory=list)
 
 
 def parquet_types(db: Connection, member: Member) -> dict[str, str]:
@@ -37,7 +24,7 @@ def parquet_types(db: Connection, member: Member) -> dict[str, str]:
 
 
 def read_parquet(db: Connection, path: Path, options: Options) -> Contents:
-    member = Member("", path)
+    member = Member("", path)  # unnamed, as the folders above a lone file are no partitions
     return Contents([parquet_table(db, {member: parquet_types(db, member)}, options)])
 
 
@@ -67,53 +54,18 @@ def parquet_table(
         else:
             options.check_size(size, "decompressed, it")
     cells = [
-        _exact(db, scan, identifier(name), kind) if is_small else _widened(identifier(name), kind)
+        _exact(db, scan, identifier(name), kind) if is_small else widened(identifier(name), kind)
         for name, kind in types.items()
     ]
+    headers = list(types)
     if named:
+        headers.append(SOURCE_FILE)
         cells.append(f"[{literals(m.name for m in members)}][list_position({paths}, {_PATH})]")
-    headers, source = [*types, *[SOURCE_FILE] * named], _selecting(cells, scan)
+    source = selecting(cells, scan)
     remarks = _rounded_columns(types, list(files.values())) if differ else []
     if is_small:
         return Grid(headers, source, remarks, typed=True)
     return View(headers, source, remarks, typed=True, rows=rows, members=members)
-
-
-def read_duckdb(db: Connection, member: Member) -> Contents:
-    """Views are left out, as reading one would run the file's own SQL."""
-    real = os.path.realpath(member.path)
-    alias = "_" + hashlib.sha256(os.fsencode(real)).hexdigest()[:16]
-    try:
-        db.execute(f"DETACH DATABASE IF EXISTS {alias}")
-        db.execute(f"ATTACH {literal(real)} AS {alias} (TYPE duckdb, READ_ONLY)")
-    except duckdb.Error as error:
-        if "lock" in str(error).lower().split():
-            raise TableError("another program has it open for writing; close that first") from None
-        raise TableError("its DuckDB data is damaged, encrypted or of a newer version") from None
-    contents = Contents([])
-    for schema, name, is_stored in db.execute(
-        "SELECT table_schema, table_name, table_type = 'BASE TABLE' FROM information_schema.tables"
-        f" WHERE table_catalog = '{alias}' ORDER BY ALL"
-    ).fetchall():
-        part = name if schema == "main" else f"{schema} {name}"
-        if not is_stored:
-            contents.remarks.append(Remark(f"skipped {part}, a view"))
-            continue
-        table = f"{alias}.{identifier(schema)}.{identifier(name)}"
-        types = column_types(db, table)
-        source = _selecting([_widened(identifier(c), kind) for c, kind in types.items()], table)
-        [rows] = one_row(db, f"SELECT count(*) FROM {table}")
-        view = View(list(types), source, part=part, typed=True, rows=rows, members=[member])
-        contents.grids.append(view)
-    if not contents.grids:
-        db.execute(f"DETACH {alias}")
-        raise TableError("it has no tables")
-    return contents
-
-
-def _selecting(cells: list[str], scan: str) -> str:
-    items = ", ".join(f"{cell} AS c{place}" for place, cell in enumerate(cells))
-    return f"(SELECT {items} FROM {scan})"
 
 
 def _size_in_memory(db: Connection, scan: str, paths: str, options: Options) -> int:
@@ -177,49 +129,4 @@ def _exact(db: Connection, scan: str, column: str, kind: str) -> str:
             return f"{text}::DECIMAL(38,{scale})"
     elif is_exact_number(kind) and kind.startswith("DECIMAL"):
         return f"{column}::DECIMAL(38,{_places(kind)})"
-    return _widened(column, kind)
-
-
-def _widened(column: str, kind: str) -> str:
-    """SQL for a column in a roomier type, chosen without a look at its values."""
-    if kind == "FLOAT":  # by way of text, or 0.1 would become 0.10000000149
-        return f"{column}::VARCHAR::DOUBLE"
-    is_narrow = kind.removeprefix("U") in ("TINYINT", "SMALLINT", "INTEGER")
-    return f"{column}::BIGINT" if is_narrow else column
-
-
-def read_sqlite(path: Path) -> Contents:
-    """`path` is our own copy. Views are left out, as reading one would run the file's own SQL."""
-    contents = Contents([])
-    try:
-        with closing(sqlite3.connect(path)) as db:
-            db.text_factory = lambda data: data.decode(errors="replace")
-            db.execute("PRAGMA query_only = true")
-            listed = db.execute(
-                "SELECT name, type = 'table' AND sql NOT LIKE 'CREATE VIRTUAL%' FROM sqlite_master"
-                " WHERE type IN ('table', 'view') AND substr(name, 1, 7) <> 'sqlite_'"
-            ).fetchall()
-            for name, is_stored in listed:
-                if is_stored:
-                    contents.grids.append(_sqlite_table(db, name, path.parent))
-                else:
-                    contents.remarks.append(Remark(f"skipped {name}, a view or virtual table"))
-    except sqlite3.Error as error:
-        raise TableError(f"its SQLite data is damaged ({error})") from None
-    if not contents.grids:
-        raise TableError("it has no tables")
-    return contents
-
-
-def _sqlite_table(db: sqlite3.Connection, name: str, folder: Path) -> Grid:
-    """SQLite lets any column hold anything, so types are inferred as for text."""
-    cursor = db.execute(f"SELECT * FROM {identifier(name)}")
-    headers = [column[0] for column in cursor.description]
-    rows = ([_sqlite_text(cell) for cell in row] for row in cursor)
-    return Grid(headers, spool(rows, len(headers), folder), part=name)
-
-
-def _sqlite_text(cell: object) -> object:
-    if isinstance(cell, bytes):
-        return f"0x{cell.hex()}"
-    return stored_number(cell) if isinstance(cell, float) else cell
+    return widened(column, kind)

@@ -15,9 +15,9 @@ from llmcalc.tables.names import unused
 from llmcalc.tables.remote import syntax
 from llmcalc.tables.remote.copies import Copy, copy_of
 from llmcalc.tables.remote.driver import Rows, ServerColumn, TooLarge, TooSlow, Unreachable
-from llmcalc.tables.remote.names import Found, Names
-from llmcalc.tables.remote.route import Route
-from llmcalc.tables.remote.statement import in_duckdb, statement, whole_table
+from llmcalc.tables.remote.route import QueryRoute
+from llmcalc.tables.remote.server_sql import in_duckdb, server_sql, whole_table
+from llmcalc.tables.remote.table_names import FoundTable, TableNames
 from llmcalc.tables.sources.server import Server
 from llmcalc.tables.worker.limits import out_of_time
 from llmcalc.tables.worker.process import WorkerProcess
@@ -32,12 +32,12 @@ _LISTING = re.compile(r"(?:show\s+tables|desc(?:ribe)?\s+(?P<table>[\w.]+|\"[^\"
 
 
 @dataclass(frozen=True)
-class Visit:
-    names: Names
+class Router:
+    names: TableNames
     worker: WorkerProcess
     settings: "Settings"
 
-    def route(self, sql: str, bindings: Bindings, *, probing: bool) -> Route:
+    def route(self, sql: str, bindings: Bindings, *, probing: bool) -> QueryRoute:
         if listing := _LISTING.fullmatch(sql):
             return self._listing(sql, (listing["table"] or "").strip('"'))
         try:
@@ -56,20 +56,20 @@ class Visit:
                     copies.append(self._copy(found, cheaply=True))
         return copies
 
-    def _route(self, sql: str, bindings: Bindings, probing: bool) -> Route:
-        tree = self._first_reading(sql)
+    def _route(self, sql: str, bindings: Bindings, probing: bool) -> QueryRoute:
+        tree = self._parse_in_any_dialect(sql)
         syntax.check_reads_only(tree)
         read = [self._find(node) for node in syntax.tables_in(tree)]
         tables = list({found.name: found for found in read if found}.values())
         servers = list(dict.fromkeys(found.server for found in tables))
         if read and not tables:
-            return Route(sql)
+            return QueryRoute(sql)
         if None in read or len(servers) > 1:
-            return self._here(sql, tables)
+            return self._on_this_machine(sql, tables)
         server = servers[0] if servers else self.names.servers[0]
-        return self._there(server, sql, tables, bindings, probing)
+        return self._on_server(server, sql, tables, bindings, probing)
 
-    def _first_reading(self, sql: str) -> exp.Expr:
+    def _parse_in_any_dialect(self, sql: str) -> exp.Expr:
         """Which SQL it is written in depends on its tables, so any that parses will do here."""
         dialects = [server.driver.dialect.name for server in self.names.servers]
         for dialect in (*dialects, "duckdb"):
@@ -77,14 +77,14 @@ class Visit:
                 return syntax.parse(sql, dialect)
         return syntax.parse(sql, dialects[0])
 
-    def _there(
-        self, server: Server, sql: str, tables: list[Found], bindings: Bindings, probing: bool
-    ) -> Route:
+    def _on_server(
+        self, server: Server, sql: str, tables: list[FoundTable], bindings: Bindings, probing: bool
+    ) -> QueryRoute:
         dialect = server.driver.dialect
         tree = syntax.parse(sql, dialect.name)
         original = tree.copy()
         places = [(n, f.listed.stored) for n in syntax.tables_in(tree) if (f := self._find(n))]
-        made = statement(tree, places, dialect, bindings.values)
+        made = server_sql(tree, places, dialect, bindings.values)
         twin = in_duckdb(original, dialect.name, self._local_name)
         try:
             rows = server.driver.run(made.sql, server.limits)
@@ -101,9 +101,9 @@ class Visit:
         result = self._result(rows, made.headings, inexact)
         copies, unchecked = self._for_probes(tables) if probing else ([], "")
         blanks = [self._blank(found) for found in tables[len(copies) :]]
-        return Route(f"FROM {_FETCHED}", (result, *copies, *blanks), twin, unchecked)
+        return QueryRoute(f"FROM {_FETCHED}", (result, *copies, *blanks), twin, unchecked)
 
-    def _here(self, sql: str, tables: list[Found]) -> Route:
+    def _on_this_machine(self, sql: str, tables: list[FoundTable]) -> QueryRoute:
         """The query also reads something that the server does not have."""
         copies = []
         for found in tables:
@@ -117,9 +117,9 @@ class Visit:
             except Unreachable as error:
                 raise TableError(f"cannot reach {found.server.label}: {error}") from None
         local = in_duckdb(syntax.parse(sql, "duckdb"), "duckdb", self._local_name)
-        return Route(local, tuple(copies))
+        return QueryRoute(local, tuple(copies))
 
-    def _for_probes(self, tables: list[Found]) -> tuple[list[Copy], str]:
+    def _for_probes(self, tables: list[FoundTable]) -> tuple[list[Copy], str]:
         """Copies of all the tables, or why there are none."""
         copies = []
         for found in tables:
@@ -132,7 +132,7 @@ class Visit:
                 return copies, f"{found.name} {cause}"
         return copies, ""
 
-    def _copy(self, found: Found, *, cheaply: bool) -> Copy:
+    def _copy(self, found: FoundTable, *, cheaply: bool) -> Copy:
         driver, most = found.server.driver, self.settings.copy_rows
         limits = replace(found.server.limits, rows=most)
         if cheaply:
@@ -145,7 +145,7 @@ class Visit:
         rows = driver.run(f"{select} LIMIT {most + 1}", limits)
         return copy_of(found.info, rows, self.worker.new_path())
 
-    def _blank(self, found: Found) -> Copy:
+    def _blank(self, found: FoundTable) -> Copy:
         return copy_of(found.info, Rows(found.listed.stored.columns, []), self.worker.new_path())
 
     def _result(self, rows: Rows, headings: Sequence[str], inexact: Iterable[int]) -> Copy:
@@ -159,7 +159,7 @@ class Visit:
         table = TableInfo(_FETCHED, 0, tuple(ColumnInfo(name, name, "") for name in names))
         return copy_of(table, rows, self.worker.new_path(), set(inexact))
 
-    def _listing(self, sql: str, table: str) -> Route:
+    def _listing(self, sql: str, table: str) -> QueryRoute:
         """SHOW TABLES and DESCRIBE are answered from what was listed at the start."""
         if not table:
             listed = (t.info.name for server in self.names.servers for t in server.catalog.tables)
@@ -168,11 +168,11 @@ class Visit:
             headings = ["column_name", "column_type"]
             cells = [[column.name, column.type] for column in found.listed.info.columns]
         else:
-            return Route(sql)
+            return QueryRoute(sql)
         rows = Rows(tuple(ServerColumn(heading, "VARCHAR") for heading in headings), cells)
-        return Route(f"FROM {_FETCHED}", (self._result(rows, (), ()),), "SELECT NULL")
+        return QueryRoute(f"FROM {_FETCHED}", (self._result(rows, (), ()),), "SELECT NULL")
 
-    def _find(self, node: exp.Table) -> Found | None:
+    def _find(self, node: exp.Table) -> FoundTable | None:
         return self.names.find([part.name for part in node.parts])
 
     def _local_name(self, node: exp.Table) -> str | None:
@@ -180,7 +180,7 @@ class Visit:
         return found.name if found else None
 
 
-def _explained(message: str, tables: list[Found]) -> str:
+def _explained(message: str, tables: list[FoundTable]) -> str:
     if "division by zero" in message.lower():
         return "division by zero. To get NULL for such rows, divide by nullif(divisor, 0)"
     if re.search(r"(?i)^column .* (does not exist|cannot be resolved)", message):

@@ -18,7 +18,7 @@ _VALUE = re.compile(r"-?\d*\.?\d+(?:E[-+]?\d\d?)?", re.A)
 
 
 @dataclass
-class _Table:
+class _HtmlTable:
     name: str
     cells: dict[Place, list[str]] = field(default_factory=dict)  # the pieces of each one's text
     details: SheetDetails = field(default_factory=SheetDetails)
@@ -45,8 +45,8 @@ class _Table:
         return rows
 
 
-def read_markup(path: Path, options: Options) -> Contents:
-    parser = _Parser(options)
+def read_html(path: Path, options: Options) -> Contents:
+    parser = _TableParser(options)
     contents = Contents([])
     try:
         parser.feed(path.read_text(encoding="utf-8"))
@@ -66,11 +66,11 @@ def read_markup(path: Path, options: Options) -> Contents:
     return contents
 
 
-class _Parser(HTMLParser):
+class _TableParser(HTMLParser):
     def __init__(self, options: Options) -> None:
         super().__init__()
-        self.tables: list[_Table] = []
-        self.open: list[_Table] = []
+        self.tables: list[_HtmlTable] = []
+        self.open: list[_HtmlTable] = []
         self._options = options
         self._sheet_name = ""
         self._unseen: list[str] = []  # the tag that hides text, once for each time that it is open
@@ -87,7 +87,7 @@ class _Parser(HTMLParser):
         elif tag == "worksheet":
             self._sheet_name = given.get("name", "")
         elif tag == "table":
-            self.tables.append(_Table(self._sheet_name))
+            self.tables.append(_HtmlTable(self._sheet_name))
             self.open.append(self.tables[-1])
         elif self.open:
             self._start_inside(self.open[-1], tag, given)
@@ -113,7 +113,7 @@ class _Parser(HTMLParser):
         if data.startswith("CDATA["):
             self.handle_data(data.removeprefix("CDATA["))
 
-    def _start_inside(self, table: _Table, tag: str, given: dict[str, str]) -> None:
+    def _start_inside(self, table: _HtmlTable, tag: str, given: dict[str, str]) -> None:
         if tag in _ROWS or (tag in _CELLS and not table.is_row_open):
             table.row = max(_count(given, "index") - 1 if tag in _ROWS else 0, table.row + 1)
             table.column, table.is_row_open, table.open_cell = 0, True, None
@@ -124,7 +124,7 @@ class _Parser(HTMLParser):
         elif tag == "data" and given.get("type") == "Number" and table.open_cell:
             table.numbers.add(table.open_cell)
 
-    def _start_cell(self, table: _Table, given: dict[str, str]) -> None:
+    def _start_cell(self, table: _HtmlTable, given: dict[str, str]) -> None:
         top, left = table.row, max(_count(given, "index") - 1, table.column)
         while table.covered.get(left, -1) >= top:
             left += 1
