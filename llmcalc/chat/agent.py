@@ -11,7 +11,7 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import ContextFullError, ProviderError
 from llmcalc.core.transcript import Note, Reply, Step, ToolCall, ToolResult, User
 from llmcalc.events import CallFinished, CallStarted, Drafted, Notice, Replied, Requested
-from llmcalc.providers.base import Provider
+from llmcalc.providers.base import Policy, Provider, policy_of
 from llmcalc.tools.builtin.toolbox import is_built_in
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
@@ -33,8 +33,11 @@ class Agent:
     workspace: Workspace
     history: History
     tracing: bool = True
-    is_small: bool = False  # the model writes a worksheet, as the embedded one does
     stand_in: Callable[[ToolCall], ToolResult | None] | None = None  # may answer in a tool's place
+
+    @property
+    def policy(self) -> Policy:
+        return policy_of(self.provider)
 
     def run(self, steps_taken: int = 0) -> Answer:
         """Answer the question at the end of the history."""
@@ -86,9 +89,10 @@ class Agent:
         assert isinstance(question, User)
         retries = [p for p, e in enumerate(turn) if isinstance(e, Note) and e.topic == "correction"]
         revised = len(results_of(turn[: retries[-1]])) if retries else 0
-        own = [name for name in self.tools if self.is_small and not is_built_in(name)]
+        uncalled = [name for name in self.tools if not is_built_in(name)]
         called = {call.name for e in turn if isinstance(e, Step) for call in e.reply.calls}
-        uncalled = own if called.isdisjoint(own) else []
+        if self.policy.writes_answer or called.intersection(uncalled):
+            uncalled = []  # a model that writes its answer can say why it did without them
         ledger = self.history.ledger
         return Working(question.text, results_of(turn), answer, ledger, revised, uncalled)
 
@@ -171,8 +175,8 @@ class Agent:
             return Note("correction", correction(answer.figures))
         if not answer.text:
             return Note("notice", "Your reply was empty. Answer the user's question.")
-        if self.is_small:
-            # It reads no result's doubts, and told of an unused number it uses it, fitting or not.
+        if not self.policy.writes_answer:
+            # It has seen no result's doubts. Told of an unused number, it uses it, fitting or not.
             new_doubts = [doubt for doubt in answer.doubts if not doubt.omission]
         doubts = tuple(doubt for doubt in new_doubts if doubt.mendable)
         lines = ["Check your working:", *(f"- {doubt.advice}" for doubt in doubts), _ANSWER_AGAIN]

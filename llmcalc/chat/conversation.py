@@ -30,8 +30,8 @@ from llmcalc.core.transcript import (
     User,
 )
 from llmcalc.events import Confirm, Emit, Notice
-from llmcalc.providers import open_provider, uses_worksheet
-from llmcalc.providers.base import Provider
+from llmcalc.providers import open_provider
+from llmcalc.providers.base import Provider, policy_of
 from llmcalc.sessions import store
 from llmcalc.sheet.tool import set_inputs_tool
 from llmcalc.tools.builtin.server_tables import tables_asked_about
@@ -268,11 +268,9 @@ class Conversation:
     def _solve(self) -> Answer:
         """Run the loop, and then a second working if the settings ask for one and it has a use."""
         settings, agent = self.settings, self._agent()
-        agent.is_small = uses_worksheet(self.provider.name, settings)
         answer = agent.run()
-        is_embedded = provider_of(self.provider.name) == "local"
         is_asked_for = settings.verify == "always" or bool(self._verifier)
-        if settings.verify == "never" or not (is_asked_for or is_embedded):
+        if settings.verify == "never" or not (is_asked_for or agent.policy.verifies):
             return answer
         if not self._tracing:
             return answer
@@ -280,9 +278,7 @@ class Conversation:
 
         if not has_a_use(agent, answer, is_asked_for=is_asked_for):
             return answer
-        verifier = self._verifier or self.provider
-        is_small = uses_worksheet(verifier.name, settings)
-        checker = replace(agent, provider=verifier, is_small=is_small)
+        checker = replace(agent, provider=self._verifier or self.provider)
         return SecondWorking(agent, checker, self._turns[-1].calculator_before).verify(answer)
 
     def _open(self, model: str) -> tuple[Provider, str]:
@@ -324,8 +320,8 @@ class Conversation:
         return table.name
 
     def _named_cells(self, question: str) -> tuple[NamedCell, ...]:
-        """A small model cannot search, so it is also shown the server's tables that it needs."""
-        if not (self.tables and uses_worksheet(self.provider.name, self.settings)):
+        """A model that cannot explore is also shown the server's tables that it needs."""
+        if not self.tables or policy_of(self.provider).explores_tables:
             return ()
         asked_about, note = tables_asked_about(self.tables, question, self._history.context)
         if note:

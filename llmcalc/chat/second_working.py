@@ -47,25 +47,25 @@ class _Attempt:
 
 
 def has_a_use(agent: Agent, answer: Answer, *, is_asked_for: bool) -> bool:
-    """Whether there is a result to check, or a failure that a small model may yet mend."""
+    """Whether there is a result to check, or a failure that another route may yet mend."""
     working = agent.working(answer)
     if answer.status == "ok":
         return bool(final_values(working)) and (is_asked_for or not is_plain_arithmetic(working))
     last = agent.history.turn[-1]
     has_given_up = isinstance(last, Step) and last.reply.stop == "refusal"
-    return agent.is_small and bool(working.results) and (has_given_up or bool(answer.text))
+    return agent.policy.routes > 1 and bool(working.results) and (has_given_up or bool(answer.text))
 
 
 class SecondWorking:
     """`checker` has the model that works again; `before` is the calculator before the question.
 
-    A small model gets a third try to settle a disagreement, and the likelier working becomes the
-    answer. It takes a request for each step, so each of its workings has its own step limit.
+    Where the model has a third route, that settles a disagreement, and the likelier working becomes
+    the answer. Each route has its own step limit.
     """
 
     def __init__(self, agent: Agent, checker: Agent, before: Calculator) -> None:
         self._agent, self._checker, self._before = agent, checker, before
-        self._is_small = agent.is_small and checker.is_small
+        self._has_third_route = min(agent.policy.routes, checker.policy.routes) >= 3
         self._spent = agent.history.spent_usd
 
     def verify(self, answer: Answer) -> Answer:
@@ -83,8 +83,10 @@ class SecondWorking:
             return replace(answer, doubts=doubts, verified=True, others=(_other(second, first),))
         if second.interrupted:
             return replace(answer, others=(_other(second, first),))
-        tried = [second, self._attempt(first, 3)] if self._is_small else [second]
-        best = _likeliest(first, *tried) if self._is_small else first
+        tried, best = [second], first
+        if self._has_third_route:
+            tried.append(self._attempt(first, 3))
+            best = _likeliest(first, *tried)
         others = [_other(attempt, best) for attempt in tried if attempt is not best]
         if best is not first:
             self._adopt(best)
@@ -104,7 +106,7 @@ class SecondWorking:
         workspace.emit = lambda event: None if isinstance(event, _QUIET) else emit(event)
         interrupted = False
         try:
-            answer = checker.run(steps_taken=0 if checker.is_small else len(first.steps))
+            answer = checker.run(steps_taken=0 if checker.policy.routes else len(first.steps))
         except KeyboardInterrupt:
             answer, interrupted = Answer("", "incomplete", error="interrupted"), True
         finally:
@@ -172,11 +174,13 @@ def _other(attempt: _Attempt, shown: _Attempt) -> OtherWorking:
     answer = attempt.working.answer
     finals = final_values(attempt.working) if attempt.has_result else []
     final = ", ".join(value.text for value in finals[:_LONGEST_FINAL])
+    if len(finals) > _LONGEST_FINAL:
+        final += ", …"
     untraced = "its figures could not be traced" if answer.status == "untraced" else None
     return OtherWorking(
         attempt.model,
         answer.text if answer.status == "ok" else "",
-        final + ", …" * (len(finals) > _LONGEST_FINAL),
+        final,
         attempt.agrees_with(shown),
         attempt.steps,
         sum((step.reply.usage for step in attempt.steps), Usage()),

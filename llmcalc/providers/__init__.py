@@ -8,9 +8,9 @@ from llmcalc.providers.base import Provider
 from llmcalc.providers.hosted.connection import load_sdk
 from llmcalc.providers.hosted.endpoints import LOCAL, PRESETS, split_model
 from llmcalc.providers.hosted.pricing import context_window
-from llmcalc.providers.model import Model, uses_worksheet
+from llmcalc.providers.model import Model
 
-__all__ = ["PRESETS", "Provider", "context_window", "open_provider", "uses_worksheet", "warm_up"]
+__all__ = ["PRESETS", "Provider", "context_window", "open_provider", "warm_up"]
 
 
 def open_provider(settings: Settings, emit: Emit, confirm: Confirm | None = None) -> Provider:

@@ -10,7 +10,7 @@ from llmcalc.config.settings import Settings
 from llmcalc.core.errors import ProviderError
 from llmcalc.core.transcript import Entry, Reply, ToolSpec
 from llmcalc.events import Confirm, Emit, Notice, Requested
-from llmcalc.providers.base import Provider
+from llmcalc.providers.base import Policy, Provider
 from llmcalc.providers.hosted.api import Hosted
 from llmcalc.providers.hosted.chat_completions import ChatCompletions
 from llmcalc.providers.hosted.endpoints import LOCAL, chosen_model, find_endpoint, split_model
@@ -26,12 +26,6 @@ _SEARCH_ELSEWHERE = "openai and anthropic do. Pages can still be fetched."
 _FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_WAIT = 0.5, 8, 30  # seconds
 
 
-def uses_worksheet(model: str, settings: Settings) -> bool:
-    """The embedded model has no native calls, so for it only `prompted` means anything else."""
-    is_local = split_model(model)[0] == LOCAL
-    return settings.tool_mode == "worksheet" or (is_local and settings.tool_mode != "prompted")
-
-
 class Model:
     def __init__(self, settings: Settings, emit: Emit, confirm: Confirm | None) -> None:
         self._provider, name = split_model(chosen_model(settings))
@@ -41,7 +35,9 @@ class Model:
         self._lacks_search = settings.web and self._provider not in _OWN_APIS
         native: Provider
         plain: Provider
-        if self._provider == LOCAL:
+        is_local = self._provider == LOCAL
+        self.policy = Policy(verifies=is_local, concurrent=not is_local)
+        if is_local:
             from llmcalc.providers.local import open_local
 
             native = plain = local = open_local(name, settings, emit, confirm)
@@ -51,12 +47,14 @@ class Model:
             native = api(endpoint, settings, emit)
             plain = api(endpoint, settings, emit, stop_at=CLOSE)
         self._model: Provider
-        if uses_worksheet(native.name, settings):
+        # The embedded model has no native calls, so for it only "prompted" means anything else.
+        if settings.tool_mode == "worksheet" or (is_local and settings.tool_mode != "prompted"):
             from llmcalc.providers.modes.worksheet.mode import Worksheet
             from llmcalc.providers.modes.worksheet.writer import ChatWriter
 
-            writer = local if self._provider == LOCAL else ChatWriter(native)
+            writer = local if is_local else ChatWriter(native)
             self._model = Worksheet(writer, settings.instructions)
+            self.policy = replace(self.policy, routes=3, writes_answer=False, explores_tables=False)
         else:
             self._model = ToolCalling(native, Prompted(plain), settings.tool_mode, emit)
 

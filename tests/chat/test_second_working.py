@@ -5,6 +5,7 @@ import pytest
 from llmcalc import CalcError, ProviderError, Reply, Settings, Usage, events
 from llmcalc.chat.conversation import Conversation
 from llmcalc.checks.closing import closing_line
+from llmcalc.providers.base import Policy
 from tests.support.scripted import Scripted, calculate, call, calls
 
 QUESTION = "3 pens at $12, and $5 postage?"
@@ -118,7 +119,7 @@ def test_agreement_settles_that_a_number_is_irrelevant():
 
 def small(*script, tools=(), on_event=None, **settings):
     model = Scripted(*script)
-    model.name = "local:scripted"
+    model.policy = Policy(routes=3, writes_answer=False, verifies=True)
     return Conversation(
         model, tools=tools, on_event=on_event, settings=Settings(**{"save": False} | settings)
     )

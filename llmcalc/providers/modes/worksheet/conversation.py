@@ -64,8 +64,9 @@ def as_story(turns: Sequence[Turn], instructions: str) -> list[str]:
     """One message, with earlier answers and none of their lines, which the model would imitate."""
     parts = []
     for turn in turns:
-        answer = turn.steps[-1].reply.text if turn.steps and turn is not turns[-1] else ""
-        parts.append(_question(turn, instructions) + f"\n({_short(answer)})" * bool(answer))
+        parts.append(_question(turn, instructions))
+        if turn is not turns[-1] and turn.steps and (answer := turn.steps[-1].reply.text):
+            parts[-1] += f"\n({_short(answer)})"
     return ["\nNext question: ".join(parts)]
 
 
@@ -74,7 +75,8 @@ def result_text(result: ToolResult, *, last_only: bool = False) -> str:
         return f"Error: {_short(result.error, _ERROR_SHOWN)}"
     if table := result.table:
         rows = [", ".join(cell or "NULL" for cell in row) for row in table.rows[:_ROWS_SHOWN]]
-        rows += ["..."] * (table.row_count > _ROWS_SHOWN)
+        if table.row_count > _ROWS_SHOWN:
+            rows.append("...")
         return _short(f"{table.name}({', '.join(table.columns)}): {'; '.join(rows) or 'no rows'}")
     named = [f"{v.variable or v.name} is {v.text}" for v in result.values if v.variable]
     return _short(", ".join(named[-1:] if last_only else named) or result.text)
@@ -88,8 +90,9 @@ def _question(turn: Turn, instructions: str, has_tables: bool = False, samples: 
         elif not (note.topic == "date" and has_tables):
             lines.append(note.text)  # in SQL, the date would turn up as a filter
     lines.append(f"{turn.user.text} {instructions}".strip())
-    cells = [f"{c.column} = {_quoted(c.value)}" for c in turn.user.cells]
-    return "\n".join(lines + [f"Cells: {', '.join(dict.fromkeys(cells))}"] * bool(cells))
+    if cells := [f"{c.column} = {_quoted(c.value)}" for c in turn.user.cells]:
+        lines.append(f"Cells: {', '.join(dict.fromkeys(cells))}")
+    return "\n".join(lines)
 
 
 def _working(turn: Turn) -> str:

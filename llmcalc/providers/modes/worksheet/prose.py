@@ -22,6 +22,7 @@ _ARITHMETIC = re.compile(rf"(?<![\w.,])(?>{_OPERAND})(?:{_OPERATOR}(?>{_OPERAND}
 _CONVERSION = re.compile(rf"(?:-?{_NUMBER} ?[A-Za-z°/]+ )+to [A-Za-z°/]+$")
 _LEFT_HANGING = re.compile(r"(?m)[=:] ([^=:\n]+?)\.?$(?=\n)")
 _ANSWER = re.compile(r"(?i)answer\W*?:[\s*]*(.*)")
+_WORD_OR_SYMBOL = re.compile(r"(?: / |[ /])([A-Za-z]+)\b(?!\()|[$€£]")
 _BRACKETS = str.maketrans("[]", "()")
 _UNIT_STEPS = (100, 1000, 60)
 _LONGEST_LINE = 400
@@ -50,9 +51,7 @@ def arithmetic(text: str) -> str | None:
         return None  # only the tail of some algebra
     sum_ = re.sub(r" (?:x|times|of) (?=[-($€£\d])", " * ", found[0])
     kept = {*SCALES, "percent", "squared", "cubed", *_mixed_units(sum_)}
-    sum_ = re.sub(
-        r"(?: / |[ /])([A-Za-z]+)\b(?!\()|[$€£]", lambda word: word[0] * (word[1] in kept), sum_
-    )
+    sum_ = _WORD_OR_SYMBOL.sub(lambda word: word[0] if word[1] in kept else "", sum_)
     sum_ = re.sub(r"\* ?100%$", "* 100", sum_)  # the usual way to say "as a percentage"
     while sum_.startswith("(") and sum_.count("(") > sum_.count(")"):
         sum_ = sum_[1:]
@@ -64,7 +63,7 @@ def with_names(expression: str, results: Sequence[ResultValue]) -> str:
     names = {digits(value): value.name for value in results if not value.unit}
     return re.sub(
         rf"(?<![\w.])(?:\d{{4}}-\d\d-\d\d|{_NUMBER}(?!\.?\d|%))(?=(\()?)",
-        lambda n: names.get(plain := n[0].replace(",", ""), plain) + " * " * bool(n[1]),
+        lambda n: names.get(plain := n[0].replace(",", ""), plain) + (" * " if n[1] else ""),
         expression,
     )
 
