@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from llmcalc.core.currencies import CURRENCY_SIGNS
+from llmcalc.core.digits import grouped
 from llmcalc.core.kinds import Kind
 from llmcalc.core.transcript import ResultValue, Table
 
@@ -16,7 +17,6 @@ _NUMBER = re.compile(
     r"(?P<fraction>\.[0-9]+|)(?P<unit>%|[ /][^\W\d].*|)"
 )
 _YEAR_FIRST = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?")  # 202403, 20240315
-_ARITHMETIC = re.compile(r"[-+*/^×÷!%(]")
 _TYPED_IN_CENTS = re.compile(r"[1-9]\d*\.\d\d(?![\d%e])|round\(.*, ?2\)\s*$")
 
 
@@ -29,7 +29,7 @@ def readable(value: ResultValue) -> str:
     cents = value.kind is Kind.MONEY or (
         is_plain and bool(_TYPED_IN_CENTS.search(value.expression))
     )
-    computed = bool(_ARITHMETIC.search(value.expression))
+    computed = value.literals != (value.number,)  # one that was only typed may be a postcode
     return _written(number, _are_amounts([number], value.kind, computed), cents)
 
 
@@ -48,8 +48,8 @@ def readable_table(table: Table, values: Sequence[ResultValue]) -> Table:
 def readable_figures(texts: Sequence[str]) -> list[str]:
     """The figures of a chart's series, which are all amounts."""
     numbers = [_NUMBER.fullmatch(text) for text in texts]
-    grouped = _are_amounts([number for number in numbers if number], Kind.UNKNOWN, computed=True)
-    return [_written(n, grouped, False) if n else t for n, t in zip(numbers, texts, strict=True)]
+    in_groups = _are_amounts([number for number in numbers if number], Kind.UNKNOWN, computed=True)
+    return [_written(n, in_groups, False) if n else t for n, t in zip(numbers, texts, strict=True)]
 
 
 def _column(cells: list[str | None], values: list[ResultValue]) -> list[str | None]:
@@ -59,8 +59,8 @@ def _column(cells: list[str | None], values: list[ResultValue]) -> list[str | No
     kind = values[0].kind
     places = {len(number["fraction"][1:]) for number in numbers.values()}
     cents = kind is Kind.MONEY or (kind is Kind.UNKNOWN and max(places, default=0) == 2)
-    grouped = _are_amounts(list(numbers.values()), kind, computed=not values[0].stored)
-    return [_written(numbers[c], grouped, cents) if c in numbers else c for c in cells]
+    in_groups = _are_amounts(list(numbers.values()), kind, computed=not values[0].stored)
+    return [_written(numbers[c], in_groups, cents) if c in numbers else c for c in cells]
 
 
 def _are_amounts(numbers: list[re.Match[str]], kind: Kind, computed: bool) -> bool:
@@ -73,7 +73,7 @@ def _are_amounts(numbers: list[re.Match[str]], kind: Kind, computed: bool) -> bo
     return computed and not all(_YEAR_FIRST.fullmatch(number["whole"]) for number in numbers)
 
 
-def _written(number: re.Match[str], grouped: bool, cents: bool) -> str:
-    whole = f"{int(number['whole']):,}" if grouped else number["whole"]
+def _written(number: re.Match[str], in_groups: bool, cents: bool) -> str:
+    whole = grouped(number["whole"]) if in_groups else number["whole"]
     padding = "0" if cents and len(number["fraction"]) == 2 else ""
     return f"{number['sign']}{whole}{number['fraction']}{padding}{number['unit']}"

@@ -4,7 +4,7 @@ SCALES = {
     "hundred": 2, "thousand": 3, "lakh": 5, "million": 6, "crore": 7, "billion": 9,
     "trillion": 12, "quadrillion": 15, "quintillion": 18, "sextillion": 21,
 }  # fmt: skip
-INFORMAL_SCALES = {"grand": 3, "lac": 5, "cr": 7, "bln": 9, "trn": 12}
+INFORMAL_SCALES = {"grand": 3, "lac": 5, "bln": 9, "trn": 12}
 # Most of these are also units, so each reader decides where, and in which letter case, they count.
 SCALE_LETTERS = {"k": 3, "l": 5, "m": 6, "mm": 6, "mn": 6, "b": 9, "bn": 9, "t": 12, "tn": 12}
 

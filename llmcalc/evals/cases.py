@@ -10,6 +10,7 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Any
 
+from llmcalc.core.digits import significant
 from llmcalc.core.errors import UsageError
 from llmcalc.figures.finder import figures_in
 
@@ -32,7 +33,7 @@ class Case:
             return self.answer
         if self.answer.denominator == 1:
             return f"{Decimal(self.answer.numerator):f}"
-        return f"{Decimal(self.answer.numerator) / self.answer.denominator:.15g}"
+        return f"{significant(self.answer):g}"
 
     @property
     def fingerprint(self) -> str:

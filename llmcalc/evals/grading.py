@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from llmcalc.evals.cases import Case
+from llmcalc.figures.dates import is_day
 from llmcalc.figures.finder import figures_in
 from llmcalc.figures.mention import Mention
 
@@ -22,7 +23,7 @@ _LEAD_IN = re.compile(r".*(?:\b(?:is|was|are|were)|:) ")
 
 def grade(case: Case, reply: str) -> tuple[str | None, bool]:
     """The reply's final answer, if it has one, and whether that is right."""
-    if isinstance(case.answer, str) and not re.fullmatch(r"\d{4}-\d\d-\d\d", case.answer):
+    if isinstance(case.answer, str) and not is_day(case.answer):
         text = final_text(reply)
         # The right answer may itself end in brackets, which `final_text` takes for an aside.
         wordings = _plain(text), _plain(_marked(reply))

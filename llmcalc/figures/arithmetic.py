@@ -5,12 +5,13 @@ operators round to 28 digits, so all arithmetic here goes through `EXACT`.
 """
 
 import re
-from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
+
+from llmcalc.core.digits import EXACT
 
 Number = Decimal | Fraction
 
-EXACT = Context(prec=MAX_PREC, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _LONG_DIVISION = Context(prec=10_050, Emax=MAX_EMAX, Emin=MIN_EMIN)
 _LONGEST_TERM = 4000  # digits; `int` refuses much more
 _DECIMAL = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d{1,17})?")
@@ -68,19 +69,3 @@ def significant_digits(number: Decimal) -> str:
 def brief(text: str) -> str:
     """`text`, with its middle left out if it would flood a message."""
     return text if len(text) <= 120 else f"{text[:50]}…{text[-50:]}"
-
-
-def spelled(number: Number) -> str:
-    """As a literal is spelled: "1700000", "0.15", "2/3"."""
-    if isinstance(number, Fraction) or abs(last_place(number)) > 100:
-        return str(number)
-    return f"{EXACT.normalize(number):f}"
-
-
-def approximately(number: Number | str) -> str:
-    """For a message: a decimal, which is cut short if it has to be."""
-    if not isinstance(number, Fraction):
-        return brief(number if isinstance(number, str) else spelled(number))
-    context = Context(prec=15, Emax=MAX_EMAX, Emin=MIN_EMIN)
-    quotient = context.divide(Decimal(number.numerator), Decimal(number.denominator))
-    return spelled(quotient) if quotient == number else f"about {spelled(quotient)}"

@@ -48,7 +48,7 @@ class TablePlace(NamedTuple):
     row: list[Span]  # the other cells
 
 
-class Layout:
+class Passage:
     """A text, cut up only as far as it is asked about."""
 
     def __init__(self, text: str, mentions: Sequence[Mention]) -> None:

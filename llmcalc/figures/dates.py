@@ -99,6 +99,11 @@ def implied_by(day: str) -> list[Reading]:
     return [Reading(Decimal(day[:4]))] if re.fullmatch(r"\d{4}-\d\d", day) else []
 
 
+def is_day(text: str) -> bool:
+    """Whether it is a whole date, as a `Reading` spells one."""
+    return bool(_ISO.fullmatch(text))
+
+
 def is_time_of_day(text: str) -> bool:
     """Whether it is a time with am or pm, and so no ratio or duration."""
     return bool((match := _TIME.fullmatch(text)) and match[4])
@@ -122,7 +127,9 @@ def _date(match: re.Match[str]) -> Mention:
     name = fields["month"].lower()
     month = int(name) if name.isdigit() else _MONTH_NUMBERS[name]
     year = fields.get("year") or "-"
-    key = f"{'20' * (len(year) == 2)}{year}-{month:02}"
+    if len(year) == 2:
+        year = f"20{year}"
+    key = f"{year}-{month:02}"
     if "day" in fields:
         key += f"-{int(fields['day']):02}"
     # In "March 30 units were sold", the 30 is no day.
@@ -148,7 +155,7 @@ def _time(match: re.Match[str]) -> Mention:
 def _first_hour(match: re.Match[str]) -> Mention:
     first, last = int(match[1]) % 12, int(match[2]) % 12
     is_afternoon = (match[3].lower() == "p") == (first <= last)
-    reading = Reading(f"{first + 12 * is_afternoon:02}:00")
+    reading = Reading(f"{first + 12 if is_afternoon else first:02}:00")
     return Mention(match[0], *match.span(), (reading,), (_part(match, 1),), "ambiguous")
 
 

@@ -1,9 +1,11 @@
 """Find the figures in a text."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from llmcalc.figures.dates import dates_in
+from llmcalc.core.digits import spelled
+from llmcalc.figures.arithmetic import size
+from llmcalc.figures.dates import dates_in, is_day
 from llmcalc.figures.headings import under_their_headings
 from llmcalc.figures.labels import URL, labels_in
 from llmcalc.figures.locales import in_their_locale
@@ -47,6 +49,19 @@ def plain_figures_in(text: str, *, everything: bool = False) -> list[Mention]:
     rest = _without(rest, ((m.start, m.end) for m in numerals))
     words = [m for m in numbers_in_words(rest) if everything or _is_worth_checking(m)]
     return sorted(found + numerals + words, key=lambda m: m.start)
+
+
+def literals_in(text: str) -> Iterator[str]:
+    """The days and unsigned numbers typed in digits inside a call's text, spelled as literals.
+
+    Any of them may come out in the call's result: the 12 of SKU-12, or the 5 of "5 million".
+    """
+    days = [mention for mention in dates_in(text) if is_day(mention.text)]
+    yield from (day.text for day in days)
+    for mention in numerals_in(_without(text, ((d.start, d.end) for d in days)), in_names=True):
+        for figure in (mention, *mention.parts):
+            values = (reading.value for reading in figure.readings)
+            yield from (spelled(size(value)) for value in values if not isinstance(value, str))
 
 
 def _is_worth_checking(words: Mention) -> bool:

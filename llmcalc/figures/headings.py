@@ -50,7 +50,9 @@ def under_their_headings(mentions: list[Mention], text: str) -> list[Mention]:
 
 def cells_in(text: str) -> Iterator[tuple[int, int, re.Match[str], re.Match[str]]]:
     """Each cell with its column (from 0), its row (from 1) and its heading."""
-    for table in _TABLE.finditer(text) if "|" in text else ():
+    if "|" not in text:
+        return
+    for table in _TABLE.finditer(text):
         indent = len(table[1]) - len(table[1].lstrip())
         top = table.start(1)
         headings = list(_CELL.finditer(text, top + indent, top + len(table[1].rstrip())))

@@ -109,7 +109,8 @@ def _brackets(command: str) -> tuple[str, str]:
 def _spelled(token: re.Match[str]) -> str:
     if terms := token["terms"]:
         follows_a_number = re.fullmatch(r"[\d}]", token.string[token.start() - 1 : token.start()])
-        return " " * bool(follows_a_number) + "/".join(re.findall(r"(?<=\{)\d+|\d", terms))
+        fraction = "/".join(re.findall(r"(?<=\{)\d+|\d", terms))
+        return f" {fraction}" if follows_a_number else fraction
     if token["repeating"]:
         return f"{token['repeating'] * 3}…"
     if command := token["command"]:

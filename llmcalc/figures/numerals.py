@@ -7,14 +7,17 @@ from decimal import Decimal
 from fractions import Fraction
 
 from llmcalc.core.currencies import COMMON_CODES, CURRENCY_SIGNS
+from llmcalc.core.digits import EXACT
 from llmcalc.core.scales import FOREIGN_SCALES, INFORMAL_SCALES, SCALE_LETTERS, SCALES
-from llmcalc.figures.arithmetic import EXACT, Number, last_place, negated, shifted
+from llmcalc.core.sides import CREDITS, CRORE, DEBITS, is_rupees
+from llmcalc.figures.arithmetic import Number, last_place, negated, shifted
 from llmcalc.figures.mention import Form, Mention, Reading, Sense
 
 _OTHER_CURRENCIES = ("AED", "KES", "NGN", "PHP", "RMB", "Ksh", "Rs", "RM", "Rp", "kr")
 _CURRENCY_CODE = "|".join((*COMMON_CODES, *_OTHER_CURRENCIES))
 _SCALES = SCALES | FOREIGN_SCALES | INFORMAL_SCALES
 _SCALE = "|".join(sorted(_SCALES, key=len, reverse=True))
+_SIDE = "|".join(mark for mark in DEBITS + CREDITS if len(mark) == 2)
 _VULGAR = "¼½¾⅐-⅞"
 _GROUP_MARK = "[ '’_]"
 _POWER = r"(?:(?:\^|\*\*)(?:[-+−]?\d{1,17}|\([-+−]?\d{1,17}\))(?!\.?\d|\^))"
@@ -47,6 +50,7 @@ _SUFFIX = re.compile(
         | [*_]*[ -](?:per\ ?cent|percentage\ points?|Prozent|por\ ciento)\b)
     | (?P<per_mille>\ ?‰) | (?P<basis_points>\ basis\ points?\b|(?=\ ?bps?\b))
     | [*_]*[ -]?(?P<scale>(?i:{_SCALE.replace(" ", "[ ]")}))s?(?![a-zà-ÿ]|\ total|[米克瓦卡])
+    | \ ?(?P<side>(?i:{_SIDE}))s?\b(?<!dB)
     | (?P<letter>bn|mn|tn|MM|[kKMBTLmb])\b(?![/²³^])
     | \ (?P<spaced_letter>bn|mn|tn|MM|[kKMBTLm])\b(?![/²³^])
     | (?=(?P<percentile>(?:st|nd|rd|th)[ -]percentile))
@@ -57,7 +61,7 @@ _SUFFIX = re.compile(
 )
 _PREFIX = re.compile(
     r"(?P<sign>[-−–﹣－]|\b(?i:negative|minus) )?"
-    rf"(?P<currency>(?:(?:\b[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|\b(?:{_CURRENCY_CODE})) ?)?"
+    rf"(?P<currency>(?:(?:\b[A-Z]{{1,2}})?[{CURRENCY_SIGNS}]|\b(?:Rs\.|{_CURRENCY_CODE})) ?)?"
     r"(?P<late_sign>[-−–])?\Z"
 )
 _ENDS_A_TERM = re.compile(r"(?:[\d%)\]][*_]* ?|[^\W_]|-)\Z")
@@ -115,12 +119,13 @@ def _read(text: str, match: re.Match[str]) -> tuple[Mention, int]:
         return Mention(match[0], start, end, (Reading(f"{head.lstrip('0')}…{tail}"),), ends), 0
 
     value, parts = _value(match)
-    start, is_negative, is_money = _prefix(text, start)
+    start, is_negative, currency = _prefix(text, start)
+    is_money = bool(currency)
     value = negated(value) if is_negative else value
     readings: tuple[Reading, ...] = (Reading(value),)
     power = 0
     if suffix := _SUFFIX.match(text, end):
-        readings, power = _with_suffix(value, suffix, is_money)
+        readings, power = _with_suffix(value, suffix, currency)
         if power and not suffix["percent"]:
             parts = (*parts, Mention(match[0], *match.span(), (Reading(value),)))
         end = suffix.end() if power or readings[0].cut else end
@@ -179,19 +184,20 @@ def _part(match: re.Match[str], group: int | str, digits: str = "") -> Mention:
     return Mention(digits, *match.span(group), (Reading(Decimal(digits)),))
 
 
-def _prefix(text: str, start: int) -> tuple[int, bool, bool]:
-    """Where the figure starts, whether it is negative and whether it is money."""
+def _prefix(text: str, start: int) -> tuple[int, bool, str]:
+    """Where the figure starts, whether it is negative, and its currency if it has one."""
     prefix = _PREFIX.search(text, max(0, start - 12), start)
     if not prefix or not prefix[0]:
-        return start, False, False
-    if prefix["currency"] and prefix["late_sign"]:
-        return prefix.start("currency"), True, True
+        return start, False, ""
+    currency = (prefix["currency"] or "").strip()
+    if currency and prefix["late_sign"]:
+        return prefix.start("currency"), True, currency
     sign = "late_sign" if prefix["late_sign"] else "sign"
     if prefix[sign] and _is_a_sign(text, prefix.start(sign)):
-        return prefix.start(sign), True, bool(prefix["currency"])
-    if prefix["currency"] and prefix["currency"][-1] in CURRENCY_SIGNS:
-        return start - 1, False, True
-    return start, False, bool(prefix["currency"])
+        return prefix.start(sign), True, currency
+    if currency and prefix["currency"][-1] in CURRENCY_SIGNS:
+        return start - 1, False, currency
+    return start, False, currency
 
 
 def _is_a_sign(text: str, at: int) -> bool:
@@ -203,7 +209,7 @@ def _is_a_sign(text: str, at: int) -> bool:
 
 
 def _with_suffix(
-    value: Number, suffix: re.Match[str], is_money: bool
+    value: Number, suffix: re.Match[str], currency: str
 ) -> tuple[tuple[Reading, ...], int]:
     plain = Reading(value)
     if suffix["percent"]:
@@ -215,10 +221,12 @@ def _with_suffix(
     if suffix["scale"]:
         power = _SCALES[suffix["scale"].casefold()]
         return (Reading(shifted(value, power)),), power
+    if suffix["side"]:
+        return _with_side(value, suffix["side"], currency)
     if letter := suffix["letter"] or suffix["spaced_letter"]:
         power = SCALE_LETTERS[letter.lower()]
         scaled = Reading(shifted(value, power))
-        if is_money or suffix["letter"] in ("k", "M", "B") or len(letter) == 2:
+        if currency or suffix["letter"] in ("k", "M", "B") or len(letter) == 2:
             return (scaled,), power
         if letter == "L" or suffix["spaced_letter"] in ("m", "T"):  # litres, metres, tonnes
             return (plain,), 0
@@ -229,10 +237,24 @@ def _with_suffix(
     if suffix["cut"]:
         return (Reading(value, cut=isinstance(value, Decimal) and last_place(value) < -1),), 0
     if suffix["dozen"]:
-        return (
-            plain,
-            Reading(EXACT.multiply(value, 12) if isinstance(value, Decimal) else value * 12),
-        ), 0
+        dozens = EXACT.multiply(value, 12) if isinstance(value, Decimal) else value * 12
+        return (plain, Reading(dozens)), 0
     if suffix["cents"]:
         return (plain, Reading(shifted(value, -2))), 0
     return (Reading(value, "digits"),), 0
+
+
+def _with_side(value: Number, mark: str, currency: str) -> tuple[tuple[Reading, ...], int]:
+    """1,234.50 CR is a credit, as it is in a file's column. ₹5 Cr is five crore."""
+    plain, power = Reading(value), SCALES["crore"]
+    if mark.upper() in DEBITS:
+        return (plain, Reading(negated(value))), 0
+    has_cents = isinstance(value, Decimal) and last_place(value) == -2
+    if currency and not is_rupees(currency):
+        return (plain,), 0
+    if mark == CRORE and (has_cents or not currency):
+        return (plain,), 0
+    crores = Reading(shifted(value, power))
+    if not has_cents:
+        return (crores,), power
+    return ((crores, plain), power) if currency else ((plain, crores), 0)

@@ -2,11 +2,10 @@
 
 import json
 import numbers
-import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import fields, is_dataclass, replace
 from datetime import date, datetime
-from decimal import Context, Decimal
+from decimal import Decimal
 from enum import Enum
 from fractions import Fraction
 from itertools import islice
@@ -15,11 +14,13 @@ from typing import Any, TypeGuard
 from pydantic import BaseModel
 
 from llmcalc.calc import Calculator, Columns
+from llmcalc.core.digits import significant
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.kinds import Kind
 from llmcalc.core.redaction import redact
 from llmcalc.core.text import well_formed
 from llmcalc.core.transcript import ResultValue, ToolResult
+from llmcalc.figures.finder import literals_in
 from llmcalc.tools.arguments import Arguments
 
 Number = int | Fraction | Decimal | float | date
@@ -27,12 +28,8 @@ Number = int | Fraction | Decimal | float | date
 _MAX_ITEMS = 100_000
 _MAX_DEPTH = 20
 _MAX_CHARACTERS = 10_000
-_FLOAT_DIGITS = 15
 _SHOWN_ITEMS = 50
 _SHOWN_LINES = 100
-_TYPED = re.compile(
-    r"\d{4}-\d\d-\d\d|(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+|(?=\.\d))(?:\.\d+)?(?:[eE][-+]?\d{1,3})?"
-)
 
 
 def result_of(returned: Any, tool: str, arguments: Arguments, calculator: Calculator) -> ToolResult:
@@ -136,7 +133,7 @@ class _Report:
         text = _shown(cell)
         if not exact and not isinstance(cell, date):
             ratio = Fraction(_spelled(cell))
-            near = Context(prec=_FLOAT_DIGITS).divide(ratio.numerator, ratio.denominator)
+            near = significant(ratio)
             if near != ratio or not self._origin.exact:
                 cell, text = near, f"≈ {near:g}"
         kind = Kind.DATE if isinstance(cell, date) else Kind.UNKNOWN
@@ -243,6 +240,4 @@ def _literals(written: Any, references: set[str]) -> Iterator[str]:
     elif _is_number(written):
         yield _spelled(written).lstrip("-")
     elif isinstance(written, str) and written not in references:
-        for typed in _TYPED.findall(written):
-            is_date = typed.count("-") == 2
-            yield typed if is_date else _spelled(Decimal(typed.replace(",", "")))
+        yield from literals_in(written)

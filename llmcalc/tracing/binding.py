@@ -10,10 +10,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from llmcalc.figures.clauses import Clause, Layout, Span
+from llmcalc.figures.clauses import Clause, Passage, Span
 from llmcalc.figures.mention import Mention
 from llmcalc.figures.periods import Key, periods_in
-from llmcalc.tracing.grids import NAME, WORD, Cell, Dimension, Grid
+from llmcalc.tracing.result_tables import NAME, WORD, Cell, Dimension, ResultTable
 
 Spellings = Mapping[str, tuple[Key, str]]
 
@@ -49,17 +49,17 @@ class Label(NamedTuple):
 class Binder:
     """Binds the figures of one answer. `cells_of` gives every cell that a figure's value fits."""
 
-    def __init__(self, layout: Layout, cells_of: Callable[[Mention], Iterable[Cell]]) -> None:
-        self._layout = layout
-        self._text = layout.text
+    def __init__(self, passage: Passage, cells_of: Callable[[Mention], Iterable[Cell]]) -> None:
+        self._passage = passage
+        self._text = passage.text
         self._cells_of = cells_of
-        self._labels: dict[tuple[Grid, Span], list[Label]] = {}
+        self._labels: dict[tuple[ResultTable, Span], list[Label]] = {}
 
     def rival(self, mention: Mention, cell: Cell) -> str:
         """The label of another row that the figure stands with; empty if there is none."""
-        keys = (d.rows[cell.row] for d in cell.grid.dimensions if cell.row in d.rows)
+        keys = (d.rows[cell.row] for d in cell.table.dimensions if cell.row in d.rows)
         names = {key for key in keys if key[0] == NAME}  # Ben may be a name and also a manager
-        for dimension in cell.grid.dimensions:
+        for dimension in cell.table.dimensions:
             if cell.row in dimension.rows and len(dimension.keys) > 1:
                 own = {*names, dimension.rows[cell.row]}
                 rivals = self._rivals(mention, cell, dimension)
@@ -69,35 +69,35 @@ class Binder:
 
     def category_beside(self, mention: Mention, spellings: Spellings) -> str:
         """A label in the figure's clause, which makes it a figure of some rows only."""
-        clause = self._layout.clause_at(mention.start)
+        clause = self._passage.clause_at(mention.start)
         if clause.compares or _ANOTHER.search(self._text, clause.start, clause.end):
             return ""
         labels = _names_in(self._text, (clause.start, clause.end), spellings)
         sure = (label for label in labels if label.is_sure and not label.is_everyday)
         return next((self._text[label.start : label.end] for label in sure), "")
 
-    def labels(self, grid: Grid, span: Span) -> list[Label]:
-        if (grid, span) not in self._labels:
+    def labels(self, table: ResultTable, span: Span) -> list[Label]:
+        if (table, span) not in self._labels:
             first, last = (bisect_left(self._periods, (place,)) for place in span)
-            names = _names_in(self._text, span, grid.spellings)
+            names = _names_in(self._text, span, table.spellings)
             found = [*self._periods[first:last], *names]
-            self._labels[grid, span] = sorted(found, key=lambda label: label.start)
-        return self._labels[grid, span]
+            self._labels[table, span] = sorted(found, key=lambda label: label.start)
+        return self._labels[table, span]
 
     @cached_property
     def _periods(self) -> list[Label]:
-        periods = periods_in(self._text, self._layout.mentions)
+        periods = periods_in(self._text, self._passage.mentions)
         labels = sorted(Label(start, end, frozenset(keys)) for start, end, keys in periods)
         ends = [0, *(label.end for label in labels)]  # the March of "3 March" is no second label
         return [label for label, end in zip(labels, ends, strict=False) if label.end > end]
 
     def _named(self, cell: Cell, dimension: Dimension, span: Span) -> list[Label]:
-        return [label for label in self.labels(cell.grid, span) if label.keys & dimension.keys]
+        return [label for label in self.labels(cell.table, span) if label.keys & dimension.keys]
 
     def _rivals(self, mention: Mention, cell: Cell, dimension: Dimension) -> list[Label]:
         """The labels of one dimension that the figure is given to, if its own is not among them."""
         own = dimension.rows[cell.row]
-        sentence = self._layout.sentence_at(mention.start)
+        sentence = self._passage.sentence_at(mention.start)
         named = self._named(cell, dimension, sentence)
         if not named:
             named = self._around(mention, cell, dimension)
@@ -112,7 +112,7 @@ class Binder:
         return [label for label in named if not self._has_its_own(label, mention, cell, dimension)]
 
     def _in_sentence(self, mention: Mention, named: list[Label], own: Key) -> list[Label]:
-        clause = self._layout.clause_at(mention.start)
+        clause = self._passage.clause_at(mention.start)
         near = [label for label in named if clause.start <= label.start < clause.end]
         is_named = any(own in label.keys for label in named)
         if any(own in label.keys for label in self._listed_with(near, named)):
@@ -125,20 +125,20 @@ class Binder:
             return [label for label in near if label.is_sure or not is_named]
         if self._has_new_subject(clause):
             return []
-        is_fronted = _FRONTED.match(self._text, self._layout.sentence_at(mention.start)[0])
+        is_fronted = _FRONTED.match(self._text, self._passage.sentence_at(mention.start)[0])
         return self._asserted([each for each in named if is_fronted or each.start < mention.start])
 
     def _around(self, mention: Mention, cell: Cell, dimension: Dimension) -> list[Label]:
         """The labels of its table row and column, or of the heading over its list."""
-        clause = self._layout.clause_at(mention.start)
+        clause = self._passage.clause_at(mention.start)
         if clause.compares or _ANOTHER.search(self._text, clause.start, clause.end):
             return []
-        if place := self._layout.table_place(mention.start):
+        if place := self._passage.table_place(mention.start):
             spans = [place.heading, *place.row]
             if _ANOTHER.search(self._text, *place.heading):
                 return []
         else:
-            heading = self._layout.heading_over(mention.start)
+            heading = self._passage.heading_over(mention.start)
             spans = [heading] if heading and not self._has_new_subject(clause) else []
         return [label for span in spans for label in self._named(cell, dimension, span)]
 
@@ -146,7 +146,7 @@ class Binder:
         self, mention: Mention, cell: Cell, named: list[Label], sentence: Span
     ) -> list[Label]:
         """In "North and South had 5 and 3 respectively", the label in the figure's own place."""
-        alike = [m for m in self._layout.amounts_in(*sentence) if any(self._in_column(m, cell))]
+        alike = [m for m in self._passage.amounts_in(*sentence) if any(self._in_column(m, cell))]
         if len(alike) != len(named) or mention not in alike or self._asserted(named) != named:
             return []
         return [named[alike.index(mention)]]
@@ -154,10 +154,10 @@ class Binder:
     def _has_its_own(
         self, label: Label, mention: Mention, cell: Cell, dimension: Dimension
     ) -> bool:
-        for clause in self._layout.clauses_of(self._layout.sentence_at(mention.start)):
+        for clause in self._passage.clauses_of(self._passage.sentence_at(mention.start)):
             named = self._named(cell, dimension, (clause.start, clause.end))
             if label in named or not named:
-                for other in self._layout.amounts_in(clause.start, clause.end):
+                for other in self._passage.amounts_in(clause.start, clause.end):
                     rows = (each.row for each in self._in_column(other, cell))
                     if other != mention and any(
                         dimension.rows.get(row) in label.keys for row in rows
@@ -167,7 +167,7 @@ class Binder:
 
     def _in_column(self, mention: Mention, cell: Cell) -> Iterator[Cell]:
         cells = self._cells_of(mention)
-        return (each for each in cells if each.grid is cell.grid and each.column == cell.column)
+        return (each for each in cells if each.table is cell.table and each.column == cell.column)
 
     def _listed_with(self, near: list[Label], named: list[Label]) -> list[Label]:
         """`near`, and the labels that make one list with them: "North, South and East"."""
@@ -180,7 +180,7 @@ class Binder:
 
     def _asserted(self, labels: Sequence[Label]) -> list[Label]:
         """Those that the text is about, unlike the South of "ahead of South"."""
-        return [label for label in labels if not self._layout.clause_at(label.start).compares]
+        return [label for label in labels if not self._passage.clause_at(label.start).compares]
 
     def _is_attached(self, label: Label, mention: Mention) -> bool:
         return label.is_sure and bool(

@@ -99,7 +99,7 @@ def bounded(
         cell = source.cell
         if cell and bound.is_of_all:
             is_meant = source is nearest or _distance((source, reading)) < _CLOSE
-            numbers: Sequence[Number | str] = cell.grid.numbers(cell.column)
+            numbers: Sequence[Number | str] = cell.table.numbers(cell.column)
         else:
             is_alike = cell and nearest.cell and cell.column == nearest.cell.column
             is_meant, numbers = source is nearest or bool(is_alike), [source.value]

@@ -5,14 +5,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from llmcalc.core.digits import FLOAT_DIGITS
 from llmcalc.core.kinds import Kind
 from llmcalc.core.transcript import ResultValue, Table
 from llmcalc.figures.arithmetic import brief, last_place, negated, parse
 from llmcalc.figures.finder import figures_in
 from llmcalc.figures.mention import COUNTS, Mention, Sense
 from llmcalc.figures.words import implied_numbers
-from llmcalc.tracing.grids import Cell, Grid
 from llmcalc.tracing.matching import Evidence
+from llmcalc.tracing.result_tables import Cell, ResultTable
 from llmcalc.tracing.shares import shares_of_result, shares_of_typed
 from llmcalc.tracing.sources import EITHER, GIVEN, NEITHER, RATIO, Lineage, Shares, Source
 from llmcalc.tracing.units import (
@@ -25,7 +26,6 @@ from llmcalc.tracing.units import (
     unit_after,
 )
 
-_FLOAT_DIGITS = 15
 _MEASURE = re.compile(r"[kcm]m|[km]g|ml|lbs?|oz|mph|km/h|miles?|(?:kilo)?(?:met(?:re|er)|gram)s?")
 _UNKNOWN = re.compile(r"\d[xyz](?![a-z\d])|\b[xyz][²³^]")
 _ANY_DIGIT = re.compile(r"\d")
@@ -65,19 +65,21 @@ def sources_in_text(
 def sources_in_values(
     values: Sequence[ResultValue],
     lineage: Lineage,
-    grid: Grid | None = None,
+    table: ResultTable | None = None,
     asked: frozenset[str] = frozenset(),
 ) -> Iterator[Source]:
     """Each value's number, then the other figures that its text shows: "Route 66", "1 h 30 min".
 
     `asked` holds the currencies that the user has named, to which a value may have been converted.
     """
-    numbers = [source for value in values for source in _number_of(value, lineage, grid, asked)]
+    numbers = [source for value in values for source in _number_of(value, lineage, table, asked)]
     yield from numbers
     wordy = [
         v for v in values if v.text.removeprefix("≈ ") != v.number and _ANY_DIGIT.search(v.text)
     ]
-    known = Evidence.of(numbers if wordy else ())
+    if not wordy:
+        return
+    known = Evidence.of(numbers)
     for value in wordy:
         bare = NEITHER if value.tables or value.calculated or value.number else EITHER
         for mention in figures_in(value.text, everything=value.number is None):
@@ -100,7 +102,7 @@ def sources_of_rows(table: Table) -> Iterator[Source]:
 
 
 def _number_of(
-    value: ResultValue, lineage: Lineage, grid: Grid | None, asked: frozenset[str]
+    value: ResultValue, lineage: Lineage, table: ResultTable | None, asked: frozenset[str]
 ) -> Iterator[Source]:
     if value.number is None:
         return
@@ -112,10 +114,10 @@ def _number_of(
     if not value.exact and isinstance(number, Decimal):
         certified = last_place(number)
         if value.floating:  # one that prints as 2.5 is also 2.50
-            certified = min(certified, number.adjusted() - _FLOAT_DIGITS + 1)
+            certified = min(certified, number.adjusted() - FLOAT_DIGITS + 1)
     cell = None
-    if grid and value.column and value.row:
-        cell = Cell(grid, value.column, value.row, value.labels)
+    if table and value.column and value.row:
+        cell = Cell(table, value.column, value.row, value.labels)
     yield Source(
         number,
         value.name,
@@ -158,8 +160,8 @@ def _sources_of(
     is_day = isinstance(mention.value, str) and not re.search("[…:]", mention.value)
     sense: Sense = "operand" if is_day and mention.form == "single" else ""
     is_given = origin in ("user", "memory", "today")  # a table has every day of the month
-    for part in mention.parts if is_given or not sense else ():
-        yield Source(part.value, origin, text, lineage, sense)
+    if is_given or not sense:
+        yield from (Source(part.value, origin, text, lineage, sense) for part in mention.parts)
     currencies = currencies_of(mention, whole)
     unit = unit_after(mention, whole)
     unit = unit if _MEASURE.fullmatch(unit) else ""

@@ -9,7 +9,8 @@ from functools import cached_property, reduce
 from itertools import pairwise
 
 from llmcalc.core.currencies import CURRENCY_SIGNS
-from llmcalc.figures.arithmetic import EXACT, Number, last_place, parse, shifted, size
+from llmcalc.core.digits import EXACT
+from llmcalc.figures.arithmetic import Number, last_place, parse, shifted, size
 from llmcalc.figures.mention import Mention
 from llmcalc.figures.periods import is_year
 from llmcalc.tracing.context import sentence_around

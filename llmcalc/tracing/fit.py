@@ -7,15 +7,15 @@ from functools import cached_property
 
 from llmcalc.core.answer import Fault
 from llmcalc.figures.arithmetic import size
-from llmcalc.figures.clauses import Layout
+from llmcalc.figures.clauses import Passage
 from llmcalc.figures.mention import COUNTS, Mention
 from llmcalc.figures.periods import is_amount
 from llmcalc.tracing.binding import Binder, Spellings
 from llmcalc.tracing.bounds import stated_bound
 from llmcalc.tracing.columns import rival_column
 from llmcalc.tracing.facts import disputable
-from llmcalc.tracing.grids import WORD, Cell, spellings_of
 from llmcalc.tracing.matching import Evidence
+from llmcalc.tracing.result_tables import WORD, Cell, spellings_of
 from llmcalc.tracing.sources import Source
 from llmcalc.tracing.units import clash
 
@@ -28,11 +28,11 @@ _RANGING = re.compile(r"\b(?:rang\w+|between|from|up to)\b", re.IGNORECASE)
 
 
 class Fit:
-    def __init__(self, layout: Layout, evidence: Evidence) -> None:
-        self._layout = layout
-        self._text = layout.text
+    def __init__(self, passage: Passage, evidence: Evidence) -> None:
+        self._passage = passage
+        self._text = passage.text
         self._evidence = evidence
-        self._binder = Binder(layout, self._cells_of)
+        self._binder = Binder(passage, self._cells_of)
 
     def objection(self, source: Source, mention: Mention) -> tuple[Fault, str] | None:
         if self._is_rounded_past_its_bound(source, mention):
@@ -63,18 +63,18 @@ class Fit:
 
     def _owner(self, source: Source, mention: Mention) -> str:
         """Whose figure it is, if the text gives it to something else."""
-        if (cell := source.cell) and len(cell.grid.columns) > 1:
-            row = cell.grid.row_name(cell.row)
+        if (cell := source.cell) and len(cell.table.columns) > 1:
+            row = cell.table.row_name(cell.row)
             whose = f"the {cell.column}{f' of {row}' if row else ''} ({source.origin})"
             if rival := self._binder.rival(mention, cell):
                 return f"{whose}, not of {rival}"
-            if rival := rival_column(mention, cell, self._layout, self._binder):
+            if rival := rival_column(mention, cell, self._passage, self._binder):
                 return f"{whose}, not the {rival}"
         return self._misused(source, mention) if source.is_described else ""
 
     def _misused(self, source: Source, mention: Mention) -> str:
         """A table's description has sample cells, and the range of each whole column."""
-        clause = self._layout.clause_at(mention.start)
+        clause = self._passage.clause_at(mention.start)
         words = self._text[clause.start : clause.end]
         if source.cell:
             is_misused = _SUMMARY.search(words) or _EXTREME.search(words)

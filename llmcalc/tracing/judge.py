@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from llmcalc.core.answer import Fault, Figure, Verdict
-from llmcalc.figures.clauses import Layout
+from llmcalc.figures.clauses import Passage
 from llmcalc.figures.dates import is_time_of_day, wrong_weekday
 from llmcalc.figures.finder import plain_figures_in
 from llmcalc.figures.markup import Plain
@@ -47,8 +47,8 @@ class _Judge:
         self.mentions = plain_figures_in(text)
         self.text = text
         self.evidence = evidence
-        self.layout = Layout(text, self.mentions)
-        self.fit = Fit(self.layout, evidence)
+        self.passage = Passage(text, self.mentions)
+        self.fit = Fit(self.passage, evidence)
         self.proved = Evidence()  # by the answer's own true equations
         # These are keyed by where a figure starts.
         self.faults: dict[int, tuple[Fault, str]] = {}  # they overrule any source
@@ -102,8 +102,9 @@ class _Judge:
         return Finding(figure, source)
 
     def _objection(self, mention: Mention) -> tuple[Fault, str]:
-        is_share = mention.readings[0].sense == "ratio"
-        reason = _NO_SOURCE + " as a ratio or a percentage" * is_share
+        reason = _NO_SOURCE
+        if mention.readings[0].sense == "ratio":
+            reason += " as a ratio or a percentage"
         return self.objections.get(mention.start, ("no source", reason))
 
     def _wrong_weekday(self, mention: Mention, source: Source | None) -> str:
@@ -169,9 +170,9 @@ class _Judge:
             return None
         if mention.form == "calculation" and "/" in mention.text:
             parts = [self._look_up(part) for part in mention.parts]
-            rows = {part and part.cell and (part.cell.grid, part.cell.row) for part in parts}
+            rows = {part and part.cell and (part.cell.table, part.cell.row) for part in parts}
             return _joined(mention, parts) if len(rows) == 1 and None not in rows else None
-        others = self.layout.amounts_in(*self.layout.sentence_at(mention.start))
+        others = self.passage.amounts_in(*self.passage.sentence_at(mention.start))
         if terms.is_supposed(mention, text, [self.sources[other.start] for other in others]):
             return Source(mention.value, "constant", mention.text)
         return terms.hour_behind(mention, text, self.evidence)

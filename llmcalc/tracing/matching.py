@@ -5,14 +5,8 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 
-from llmcalc.figures.arithmetic import (
-    EXACT,
-    Number,
-    last_nonzero_place,
-    last_place,
-    rounding_to,
-    size,
-)
+from llmcalc.core.digits import EXACT
+from llmcalc.figures.arithmetic import Number, last_nonzero_place, last_place, rounding_to, size
 from llmcalc.figures.mention import COUNTS, Mention, Reading
 from llmcalc.tracing.context import is_hedged, may_differ_in_sign
 from llmcalc.tracing.sources import EITHER, Source, Sources
@@ -22,7 +16,7 @@ _SHORT = 3  # a rounding to fewer significant digits than this coincides too eas
 
 @dataclass
 class Evidence:
-    """Every source of a conversation, on three shelves."""
+    """Every source of a conversation, in three groups."""
 
     results: Sources = field(default_factory=Sources)  # of this turn
     given: Sources = field(default_factory=Sources)  # by the user, notes and pages
@@ -43,10 +37,10 @@ class Evidence:
         """The best source of a figure in `text`: equal before rounded, unassuming first."""
         for is_rounding in (False, True):
             best = None
-            for shelf in (self.results, self.given, self.earlier):
-                if best and shelf is self.earlier:
+            for group in (self.results, self.given, self.earlier):
+                if best and group is self.earlier:
                     break  # an old coincidence must not hide what this turn assumed
-                found = _matches(shelf, mention, text, is_rounding, shelf is self.results)
+                found = _matches(group, mention, text, is_rounding, group is self.results)
                 for source in filter(fits, found):
                     if not source.lineage.assumptions:
                         return source
@@ -57,9 +51,9 @@ class Evidence:
 
     def results_for(self, mention: Mention, text: str) -> Iterator[Source]:
         """Every result that a figure equals or is rounded from, this turn's first."""
-        for shelf in (self.results, self.earlier):
+        for group in (self.results, self.earlier):
             for is_rounding in (False, True):
-                yield from _matches(shelf, mention, text, is_rounding, shelf is self.results)
+                yield from _matches(group, mention, text, is_rounding, group is self.results)
 
     def rate_in(self, factor: Number) -> Source | None:
         """The user's percentage that a factor adds or takes off: 7% for 1.07, and 15% for 0.85."""
@@ -70,8 +64,8 @@ class Evidence:
 
     def for_operand(self, value: Number | str) -> Source | None:
         """The source of a number typed in a call. Its sign belongs to the calculation."""
-        for shelf in (self.given, self.results, self.earlier):
-            equal = [s for s in shelf.equal_to(Reading(value)) if s.sense not in COUNTS]
+        for group in (self.given, self.results, self.earlier):
+            equal = [s for s in group.equal_to(Reading(value)) if s.sense not in COUNTS]
             if equal:
                 return min(equal, key=lambda source: bool(source.lineage.assumptions))
         if not isinstance(value, Decimal):
@@ -86,18 +80,19 @@ class Evidence:
 
 
 def _matches(
-    shelf: Sources, mention: Mention, text: str, is_rounding: bool, may_be_short: bool
+    group: Sources, mention: Mention, text: str, is_rounding: bool, may_be_short: bool
 ) -> Iterator[Source]:
     """The sources that equal a figure, or with `is_rounding` those that round to it."""
     for reading in mention.readings:
         value = reading.value
         if isinstance(value, str):
-            yield from () if is_rounding else shelf.equal_to(reading)
+            if not is_rounding:
+                yield from group.equal_to(reading)
             continue
         if is_rounding:
-            found = _rounding(shelf, reading, mention, text, may_be_short)
+            found = _rounding(group, reading, mention, text, may_be_short)
         else:
-            found = (s for s in shelf.equal_to(reading) if _is_certified(s, value))
+            found = (s for s in group.equal_to(reading) if _is_certified(s, value))
         yield from (source for source in found if agrees(source, reading, mention, text))
 
 
@@ -114,12 +109,12 @@ def agrees(source: Source, reading: Reading, mention: Mention, text: str) -> boo
 
 
 def _rounding(
-    shelf: Sources, reading: Reading, mention: Mention, text: str, may_be_short: bool
+    group: Sources, reading: Reading, mention: Mention, text: str, may_be_short: bool
 ) -> Iterator[Source]:
     value = reading.value
     if isinstance(value, Fraction):  # 1/3 is what a float of 0.333333333333333 stands for
         margin = abs(value) / 10**14
-        near = shelf.between(abs(value) - margin, abs(value) + margin)
+        near = group.between(abs(value) - margin, abs(value) + margin)
         yield from (source for source in near if source.certified is not None)
     if not isinstance(value, Decimal):
         return
@@ -132,7 +127,7 @@ def _rounding(
     low, high = rounding_to(value, place)
     if reading.cut:
         high = EXACT.add(value.copy_abs(), Decimal((0, (1,), place)))
-    for source in shelf.between(low, high):
+    for source in group.between(low, high):
         if source.sense in COUNTS or (source.certified is not None and source.certified > place):
             continue
         # 360 + 0.001 rounds to 360, and is no more evidence for it than 360 itself.

@@ -4,9 +4,9 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 
+from llmcalc.core.digits import EXACT
 from llmcalc.core.transcript import ResultValue
 from llmcalc.figures.arithmetic import (
-    EXACT,
     Number,
     last_nonzero_place,
     parse,

@@ -4,16 +4,15 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from decimal import Decimal
 
+from llmcalc.core.digits import approximately, spelled
 from llmcalc.figures.arithmetic import (
     Number,
-    approximately,
     brief,
     last_place,
     negated,
     rounding_to,
     shifted,
     size,
-    spelled,
 )
 from llmcalc.figures.mention import Mention
 from llmcalc.tracing.equations import Equation
@@ -48,7 +47,8 @@ class Proofs:
             return
         if refuted := self._broken_link(equation) if outcome else equation:
             if refuted.is_sure and refuted.outcomes:
-                truth = approximately(refuted.outcomes[0].value)
+                value = refuted.outcomes[0].value
+                truth = brief(value if isinstance(value, str) else approximately(value))
                 self.refuted[right.start] = f"{brief(refuted.text)} is {truth}"
             return
         assert outcome

@@ -20,7 +20,7 @@ _ORIGINS = {
 }
 
 
-def warnings(lineages: Sequence[Lineage], hollow: Sequence[str]) -> list[str]:
+def warnings(lineages: Sequence[Lineage], echoed: Sequence[str]) -> list[str]:
     """The lines that are added to a tool's result, so that the model can mend its call."""
     lines = []
     if assumed := [number for lineage in lineages for number in lineage.assumptions]:
@@ -28,8 +28,8 @@ def warnings(lineages: Sequence[Lineage], hollow: Sequence[str]) -> list[str]:
     slips = {typed: meant for lineage in lineages for typed, meant in lineage.slips.items()}
     for typed, meant in list(slips.items())[-_MOST_NAMED:]:
         lines.append(f"Did you mean {brief(meant)} where you typed {brief(typed)}? If so, redo it.")
-    if hollow and assumed:
-        lines.append(f"Not evidence, as it only repeats a number you typed: {_listed(hollow)}.")
+    if echoed and assumed:
+        lines.append(f"Not evidence, as it only repeats a number you typed: {_listed(echoed)}.")
     return lines
 
 

@@ -8,7 +8,7 @@ from llmcalc.core.transcript import ResultValue
 from llmcalc.figures.arithmetic import Number, size
 from llmcalc.figures.mention import Mention
 from llmcalc.tracing.context import sentence_around
-from llmcalc.tracing.grids import Cell
+from llmcalc.tracing.result_tables import Cell
 from llmcalc.tracing.sources import EITHER, NEITHER, PERCENT, RATIO, Lineage, Shares
 
 _A_NOUN = re.compile(r" (?!(?:and|or|to|on|of|for|in|a|an|per|over|with|is|at|pct|pc)\b)[a-z]")
@@ -66,5 +66,5 @@ def _is_scaled(lineage: Lineage) -> bool:
 
 
 def _is_within_one(number: Number, cell: Cell | None) -> bool:
-    numbers = cell.grid.numbers(cell.column) if cell and size(number) <= 1 else [number]
+    numbers = cell.table.numbers(cell.column) if cell and size(number) <= 1 else [number]
     return all(size(each) <= 1 for each in numbers) and any(0 < size(n) < 1 for n in numbers)

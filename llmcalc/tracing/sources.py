@@ -9,7 +9,7 @@ from functools import cached_property
 from llmcalc.figures.arithmetic import Number, size
 from llmcalc.figures.dates import implied_by
 from llmcalc.figures.mention import Reading, Sense
-from llmcalc.tracing.grids import Cell
+from llmcalc.tracing.result_tables import Cell
 
 # How a source may be written as a percentage: as the ratio 0.15, or as the 15 of 15%.
 Shares = tuple[Sense, ...]

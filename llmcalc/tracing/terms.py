@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from llmcalc.figures.arithmetic import EXACT, Number, last_place, significant_digits, size
+from llmcalc.core.digits import EXACT
+from llmcalc.figures.arithmetic import Number, last_place, significant_digits, size
 from llmcalc.figures.mention import Mention, Reading
 from llmcalc.tracing.context import is_claim, is_operand, sentence_around
 from llmcalc.tracing.matching import Evidence

@@ -7,8 +7,9 @@ from decimal import Decimal
 from itertools import groupby
 
 from llmcalc.core.answer import Figure
+from llmcalc.core.digits import spelled
 from llmcalc.core.transcript import Entry, Note, ResultValue, Step, ToolResult, User
-from llmcalc.figures.arithmetic import parse, shifted, size, spelled
+from llmcalc.figures.arithmetic import parse, shifted, size
 from llmcalc.figures.finder import figures_in
 from llmcalc.tracing.collect import (
     sources_in_text,
@@ -17,7 +18,6 @@ from llmcalc.tracing.collect import (
     sources_of_user,
 )
 from llmcalc.tracing.facts import disputable, facts_for
-from llmcalc.tracing.grids import Grid
 from llmcalc.tracing.judge import Finding, judge
 from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.operands import (
@@ -30,6 +30,7 @@ from llmcalc.tracing.operands import (
     value_of,
 )
 from llmcalc.tracing.report import chain, warnings
+from llmcalc.tracing.result_tables import ResultTable
 from llmcalc.tracing.sources import EITHER, GIVEN, Lineage, Source, Sources
 from llmcalc.tracing.units import currencies_in
 
@@ -62,7 +63,7 @@ class Tracer:
         """Take in a call's result, and return it with its assumptions named."""
         values: list[ResultValue] = []
         lineages: list[Lineage] = []
-        hollow: list[str] = []
+        echoed: list[str] = []
         reruns = {step.name for step in result.computed if step.is_rerun}
         for name, group in groupby(result.values, lambda value: value.result or value.name):
             members = list(group)
@@ -72,13 +73,13 @@ class Tracer:
             by_call = {call: self._lineage(value, by_user) for call, value in origins.items()}
             values += [self._with_assumptions(v, by_call[_call_of(v)]) for v in members]
             lineages += by_call.values()
-            if not self._shelve(name, members, by_call):
-                hollow.append(name)
+            if not self._keep(name, members, by_call):
+                echoed.append(name)
         if result.table:
             for source in sources_of_rows(result.table):
                 self._evidence.results.add(source)
         self._reviewed.append(tuple(values))
-        text = "\n".join([result.text, *warnings(lineages, hollow)])
+        text = "\n".join([result.text, *warnings(lineages, echoed)])
         return replace(result, text=text, values=tuple(values))
 
     def retyped(self, value: ResultValue) -> dict[str, str]:
@@ -130,7 +131,7 @@ class Tracer:
                     self._evidence.facts |= facts_for(column.name.replace("_", " "))
             for _, group in groupby(note.values, lambda value: value.tables):
                 values = list(group)
-                samples = Grid(values, self._evidence.categories)
+                samples = ResultTable(values, self._evidence.categories)
                 for value in values:
                     for source in sources_in_values([value], GIVEN, samples):
                         self._evidence.given.add(source)
@@ -159,15 +160,15 @@ class Tracer:
         ):
             self._recent.appendleft(spelled(source.value.copy_abs()))
 
-    def _shelve(self, name: str, values: list[ResultValue], by_call: dict[_Call, Lineage]) -> bool:
+    def _keep(self, name: str, values: list[ResultValue], by_call: dict[_Call, Lineage]) -> bool:
         """Keep the values of one calculation or query. False if they were all laundered."""
         whole = merged(list(by_call.values()))
-        grid = Grid(values, self._evidence.categories)
+        table = ResultTable(values, self._evidence.categories)
         sources = [
             source
             for call, lineage in by_call.items()
             for source in sources_in_values(
-                [v for v in values if _call_of(v) == call], lineage, grid, self._currencies
+                [v for v in values if _call_of(v) == call], lineage, table, self._currencies
             )
         ]
         named = Source(name, name, values[0].text if values[0].name == name else "", whole)

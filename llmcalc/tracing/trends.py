@@ -30,7 +30,9 @@ _UNIT = re.compile(r" (?!(?:in|on|at|for|to|from|and|a|an|per|last|this|over|the
 
 def contradictions(text: str, mentions: Sequence[Mention]) -> Iterator[tuple[Mention, str]]:
     """The second figure of each pair that moves against its verb, with the reason."""
-    for first, second in _pairs(mentions) if _MAY_COMPARE.search(text) else ():
+    if not _MAY_COMPARE.search(text):
+        return
+    for first, second in _pairs(mentions):
         if not (claim := _claim(text, first, second)) or not _are_alike(text, first, second):
             continue
         old, new, rises = claim

@@ -63,3 +63,10 @@ def test_a_variable_named_after_a_rarer_currency_still_multiplies():
 
 def test_the_worksheet_mode_keeps_a_scale_word_in_a_calculation():
     assert arithmetic("That is 2 lakh * 3") == "2 lakh * 3"
+
+
+@pytest.mark.parametrize("mark", ["CR", "DR"])
+def test_prose_and_columns_agree_that_a_statements_mark_is_no_scale(mark):
+    assert read_number(f"1,234.50 {mark}").sign == mark
+    [figure] = figures_in(f"The balance is 1,234.50 {mark}.")
+    assert {abs(reading.value) for reading in figure.readings} == {Decimal("1234.50")}

@@ -42,6 +42,8 @@ def read(text):
         ("Customer 17 came 21st", "17 21"),
         ("step 360", "360"),
         ("in that case 35 apples, or Part 12 of it", "35"),
+        ("1,234.50 CR, $5 Cr, ₹1,234.50 CR, 40 CR, 9.10 DR", "1234.5 5 1234.5 40 9.1"),
+        ("₹5 Cr, Rs. 2.5 CR, 12 cr, INR 1.25 Cr", "5e7 2.5e7 12e7 1.25e7"),
         ("you may 5 times", "5"),
     ],
 )

@@ -6,8 +6,9 @@ from dataclasses import replace
 
 from llmcalc.core.currencies import WITHOUT_CENTS, codes_of
 from llmcalc.core.kinds import Kind
+from llmcalc.core.sides import CREDITS, CRORE, DEBITS, is_rupees
 from llmcalc.tables.columns.heading_words import BALANCE, COUNT, MONEY, VERSION, says
-from llmcalc.tables.columns.number_patterns import CREDITS, DEBITS, MINUS, Number
+from llmcalc.tables.columns.number_patterns import MINUS, Number
 from llmcalc.tables.columns.plan import ColumnPlan, as_mixed_text, as_text, examples, unmarked
 from llmcalc.tables.columns.profile import Profile, Shape, cells_in, shape_key
 from llmcalc.tables.layout.grid import STORED_NUMBER
@@ -244,8 +245,8 @@ def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str
         example = _example(numbers, lambda number: number.sign in negative) or example
         sides = " or ".join(negative)
         text = f"amounts marked {sides} read as negative" if sides else "CR read as positive"
-        in_rupees = any(codes_of(n.symbol)[0] == "INR" for n in numbers.values())
-        may_be_crore = in_rupees and sides in ("", "CR")
+        in_rupees = any(is_rupees(n.symbol) for n in numbers.values())
+        may_be_crore = in_rupees and sides in ("", CRORE)
         doubt = "; if Cr stands for crore, these amounts are wrong" if may_be_crore else ""
         reading.note(text + doubt, example, warning=may_be_crore)
         has_both = all(any(n.sign in side for n in numbers.values()) for side in (DEBITS, CREDITS))

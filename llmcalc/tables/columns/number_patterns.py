@@ -10,12 +10,11 @@ from llmcalc.core.currencies import (
     COMMON_CODES,
     CURRENCY_SIGNS,
 )
+from llmcalc.core.sides import CREDITS, DEBITS
 from llmcalc.tables.layout.grid import STORED_NUMBER
 
 MINUS = "-−–\u2010\u2011\u2012"
-# The marks of a bank statement. S and H are the German Soll and Haben.
-DEBITS, CREDITS = ("DEBIT", "DR", "DB", "D", "S"), ("CREDIT", "CR", "C", "H")
-_SIDE = "(?i:debit|credit|dr|db|cr)"
+_SIDE = f"(?i:{'|'.join(mark for mark in DEBITS + CREDITS if len(mark) > 1)})"
 _ABBREVIATION = "|".join(map(re.escape, sorted(CODES_BY_ABBREVIATION, key=len, reverse=True)))
 _CODE = f"{'|'.join(CODES)}|(?i:{'|'.join(COMMON_CODES)})"
 _SIGN = rf"[A-Z]{{1,3}}\$|[{CURRENCY_SIGNS}¢]"

@@ -32,7 +32,7 @@ class Dimension:
     keys: frozenset[Key]  # those of the rows, and any others that the stored column has
 
 
-class Grid:
+class ResultTable:
     """The cells of one result. Its labels are worked out when a figure first needs them."""
 
     def __init__(self, values: Sequence[ResultValue], categories: Categories) -> None:
@@ -101,7 +101,7 @@ class Grid:
 
 @dataclass(frozen=True)
 class Cell:
-    grid: Grid
+    table: ResultTable
     column: str
     row: int
     labels: tuple[str, ...] = ()  # as in ResultValue
