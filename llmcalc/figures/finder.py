@@ -59,9 +59,9 @@ def literals_in(text: str) -> Iterator[str]:
     days = [mention for mention in dates_in(text) if is_day(mention.text)]
     yield from (day.text for day in days)
     for mention in numerals_in(_without(text, ((d.start, d.end) for d in days)), in_names=True):
-        for figure in (mention, *mention.parts):
-            values = (reading.value for reading in figure.readings)
-            yield from (spelled(size(value)) for value in values if not isinstance(value, str))
+        for figure in mention.parts or (mention,):
+            if not isinstance(figure.value, str):
+                yield spelled(size(figure.value))
 
 
 def _is_worth_checking(words: Mention) -> bool:

@@ -3,11 +3,12 @@
 from datetime import date
 from decimal import Decimal
 
+from llmcalc.core.digits import FLOAT_DIGITS
+
 Cell = int | Decimal | float | date | str | None  # a float is the only inexact one
 
 # A double holds 15 digits, but sums and differences spoil the last of them.
 _TRUSTED_DIGITS = 12
-_ALL_DIGITS = 15
 
 
 def cell_number(cell: Cell) -> str | None:
@@ -24,11 +25,11 @@ def cell_text(cell: Cell, *, marked: bool = True) -> str | None:
     if not isinstance(cell, float):
         return cell if isinstance(cell, str) else cell_number(cell)
     rounded = _rounded(cell)
-    text = format(rounded, "f" if -10 < rounded.adjusted() < _ALL_DIGITS else "e")
+    text = format(rounded, "f" if -10 < rounded.adjusted() < FLOAT_DIGITS else "e")
     return f"≈ {text}" if marked else text
 
 
 def _rounded(number: float) -> Decimal:
     down_to_cents = Decimal(number).adjusted() + 3
-    digits = min(max(_TRUSTED_DIGITS, down_to_cents), _ALL_DIGITS)
+    digits = min(max(_TRUSTED_DIGITS, down_to_cents), FLOAT_DIGITS)
     return Decimal(f"{number + 0.0:.{digits}g}")  # adding 0.0 turns -0.0 into 0.0

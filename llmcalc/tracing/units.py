@@ -66,10 +66,9 @@ def clash(source: Source, mention: Mention, text: str) -> str:
     """What the source is, if the figure is written as something else: 18% as $18, cm as m."""
     if source.stored and (rows := _ROWS.match(text, mention.end)):
         # The last id under LIMIT 10 does not make "10 rows" true.
-        names = (
-            source.cell and f"{source.cell.column} {source.cell.table.row_name(source.cell.row)}"
-        )
-        return "" if rows[1] in (names or source.origin).lower() else "a cell, not a count of rows"
+        cell = source.cell
+        names = f"{cell.column} {cell.table.row_name(cell.row)}" if cell else source.origin
+        return "" if rows[1] in names.lower() else "a cell, not a count of rows"
     if not source.unit and not source.currencies:
         return ""
     if written := currencies_of(mention, text):

@@ -8,11 +8,16 @@ from math import ceil, floor
 
 from llmcalc.calc import Calculator
 from llmcalc.calc.units import unit_names
+from llmcalc.core.digits import significant, spelled
 from llmcalc.core.scales import SCALES
 from llmcalc.core.transcript import ResultValue
+from llmcalc.figures.arithmetic import last_place
+from llmcalc.figures.finder import figures_in
+from llmcalc.figures.mention import Mention
 
 STOPS = (" =", " ≈")
 
+# These only find where arithmetic starts and ends. The calculator reads it.
 _NUMBER = r"(?:\d{1,3}(?:,\d{3})+(?!\d)|\d+)(?:\.\d+)?"
 # The words after an operand, as in "3 big boxes" or "$12/hour"
 _LABEL = r"(?: (?!(?:of|x|times|to)\b)[A-Za-z]{2,}| [gmhLW]\b){0,3}(?:(?:/| / )[A-Za-z]+\b(?!\())?"
@@ -26,6 +31,8 @@ _WORD_OR_SYMBOL = re.compile(r"(?: / |[ /])([A-Za-z]+)\b(?!\()|[$€£]")
 _BRACKETS = str.maketrans("[]", "()")
 _UNIT_STEPS = (100, 1000, 60)
 _LONGEST_LINE = 400
+_SHOWN_DIGITS = 6
+_SHOWN_PLACES = 4
 
 
 def request_in(text: str, *, at_equals: bool) -> str | None:
@@ -73,10 +80,8 @@ def digits(value: ResultValue) -> str:
     number = _fraction(value)
     if number is None:
         return value.text
-    whole = len(str(abs(int(number))))
-    decimal = Decimal(number.numerator) / number.denominator if whole < 20 else Decimal(int(number))
-    text = f"{decimal:.{max(4, 5 - decimal.adjusted())}f}"
-    return text.rstrip("0").rstrip(".")
+    whole_digits = len(str(abs(int(number))))
+    return spelled(significant(number, max(_SHOWN_DIGITS, whole_digits + _SHOWN_PLACES)))
 
 
 def answer_in(text: str) -> str:
@@ -86,11 +91,13 @@ def answer_in(text: str) -> str:
 
 def source_of(answer: str, results: Sequence[ResultValue]) -> ResultValue | str | None:
     """The result that the answer gives, or the last step to it, if the model took that unaided."""
-    numbers = re.findall(rf"-?{_NUMBER}", answer.replace("$", ""))
-    if len(numbers) != 1:
+    figures = [f for f in figures_in(answer, everything=True) if any(map(str.isdigit, f.text))]
+    if len(figures) != 1 or isinstance(figures[0].value, str):
         return None
-    written = numbers[0].replace(",", "")
-    given, places = Fraction(written), len(written.partition(".")[2])
+    written = _as_written(figures[0])
+    if not isinstance(written, Decimal) or abs(written.adjusted()) > _LONGEST_LINE:
+        return None
+    given, places = Fraction(written), max(0, -last_place(written))
     known = [(v, number) for v in reversed(results) if (number := _fraction(v)) is not None]
     for value, number in known:
         if number == given or (places and abs(number - given) < Fraction(1, 10**places)):
@@ -104,6 +111,13 @@ def source_of(answer: str, results: Sequence[ResultValue]) -> ResultValue | str 
         if given in (ceil(number), floor(number)):
             return f"{'ceil' if given > number else 'floor'}({value.name})"
     return None
+
+
+def _as_written(figure: Mention) -> object:
+    """The 15 of 15%, and the 2.5 of 2.5 million: a working may leave the unit to the answer."""
+    if figure.text[-1].isalpha() and len(figure.parts) == 1:
+        return figure.parts[0].value
+    return next((r.value for r in figure.readings if r.sense == "percent"), figure.value)
 
 
 def _fraction(value: ResultValue) -> Fraction | None:

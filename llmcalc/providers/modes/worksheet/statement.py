@@ -2,9 +2,8 @@
 
 import re
 
+from llmcalc.core.amounts import readable
 from llmcalc.core.transcript import ResultValue, Table, ToolResult
-
-_LONG_NUMBER = re.compile(r"^((?:≈ )?-?)([1-9]\d{4,})(?=(?:\.\d+)?(?:$| ))")
 
 
 def statement(result: ToolResult) -> str:
@@ -26,8 +25,7 @@ def stated(value: ResultValue) -> str:
     """Under the name that the model gave it, unless a digit in that could pass for a figure."""
     name = (value.variable or "").replace("_", " ").strip()
     label = name if len(name) > 2 and not re.search(r"\d", name) else "answer"
-    text = _LONG_NUMBER.sub(lambda n: n[1] + re.sub(r"\B(?=(?:\d{3})+$)", ",", n[2]), value.text)
-    return f"{label[0].upper()}{label[1:]}: {text}"
+    return f"{label[0].upper()}{label[1:]}: {readable(value)}"
 
 
 def _table(table: Table) -> str:
