@@ -23,11 +23,11 @@ from llmcalc.tables.names import plain_name
 from llmcalc.tables.probes.inquiry import Inquiry, Question, probed, unprobed
 from llmcalc.tables.remote.route import QueryRoute, is_local, lent
 from llmcalc.tables.remote.table_names import TableNames
-from llmcalc.tables.sources.base import Source
+from llmcalc.tables.sources.data_source import DataSource
 from llmcalc.tables.sources.find import find_source, split_name
 from llmcalc.tables.sources.server import Server
 from llmcalc.tables.sources.staging import cause
-from llmcalc.tables.sources.streams import Download
+from llmcalc.tables.sources.streams import WebFile
 from llmcalc.tables.sql_words import unwrapped
 from llmcalc.tables.worker import requests
 from llmcalc.tables.worker.process import open_worker
@@ -47,7 +47,7 @@ class Database:
         self._options = Options(**{f.name: getattr(settings, f.name) for f in fields(Options)})
         self._worker = open_worker(self._options)
         self._loaded: dict[str, Loaded] = {}
-        self._sources: dict[str, Source] = {}  # by address, like the above
+        self._sources: dict[str, DataSource] = {}  # by address, like the above
         self._results: dict[str, QueryResult] = {}  # without their rows
 
     @property
@@ -68,10 +68,10 @@ class Database:
         return self.load_source(found, name or typed, reading)
 
     def load_bytes(self, data: bytes, source: str, name: str | None = None) -> Loaded:
-        return self.load_source(Download(source, self.settings, data), name)
+        return self.load_source(WebFile(source, self.settings, data), name)
 
     def load_source(
-        self, source: Source, name: str | None = None, reading: Overrides = None
+        self, source: DataSource, name: str | None = None, reading: Overrides = None
     ) -> Loaded:
         blank = Loaded(source.address, "", name or source.stem, [], self._unusual(reading))
         try:

@@ -5,9 +5,8 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from llmcalc.tables.columns.date_patterns import date_format, parsable
+from llmcalc.tables.columns.date_patterns import YEAR_FIRST, date_format, parsable
 from llmcalc.tables.columns.heading_words import FUTURE_DATE, PAST_DATE, says
-from llmcalc.tables.columns.hidden_dates import YEAR_FIRST
 from llmcalc.tables.columns.plan import ColumnPlan, as_text, examples
 from llmcalc.tables.columns.profile import Profile
 from llmcalc.tables.connection import Connection, one_row
@@ -56,63 +55,63 @@ def read_dates(
     """`chosen` is the user's order or "auto"; `elsewhere`, the orders that other columns have."""
     order = chosen if chosen != "auto" else _order(counts, elsewhere)
     if chosen == "auto" and _may_start_with_year(db, table, profile, order or "dmy"):
-        reading = as_text(profile)
-        reading.note(
+        plan = as_text(profile)
+        plan.note(
             "dates kept as text (ambiguous): the year may come first, which strptime with %y reads;"
             " if not, --date-order dmy or --date-order mdy settles it",
             profile.dates[0].example,
             warning=True,
         )
-        return reading
+        return plan
     if not order:
-        reading = as_text(profile)
+        plan = as_text(profile)
         cause = "some have the day first and some the month" if counts.proven else "ambiguous"
-        reading.note(
+        plan.note(
             f"dates kept as text ({cause}): either the day or the month may come first;"
             " --date-order dmy or --date-order mdy settles it",
             *filter(None, [counts.doubtful]),
             warning=True,
         )
-        return reading
+        return plan
     if not counts.valid[order] or (chosen == "auto" and 2 * counts.valid[order] <= profile.filled):
-        reading = as_text(profile)
-        reading.note("kept as text, as most cells are not real dates", profile.dates[0].example)
-        return reading
+        plan = as_text(profile)
+        plan.note("kept as text, as most cells are not real dates", profile.dates[0].example)
+        return plan
 
     formats = _formats(profile, order)
     timed = any("%M" in layout for layout in formats)
     kind = "TIMESTAMP" if timed else "DATE"
-    reading = ColumnPlan(f"CAST({_parsed(profile, order, _latest(header))} AS {kind})")
+    plan = ColumnPlan(f"CAST({_parsed(profile, order, _latest(header))} AS {kind})")
     if formats != _formats(profile, "mdy" if order == "dmy" else "dmy"):
-        reading.note(f"dates read {_ORDER_NAMES[order]}", profile.dates[0].example)
+        plan.note(f"dates read {_ORDER_NAMES[order]}", profile.dates[0].example)
     if any("%y" in layout for layout in formats):
-        _describe_centuries(db, table, reading, profile, order, header)
+        _describe_centuries(db, table, plan, profile, order, header)
     if profile.remarked:
         rest = f"{profile.column}[length({profile.date_text}) + 1:]"
-        reading.companions["remark"] = f"nullif(trim({rest}, ' ,'), '')"
-        reading.note("what follows a date is in the column {name}_remark", profile.remarked)
+        plan.companions["remark"] = f"nullif(trim({rest}, ' ,'), '')"
+        plan.note("what follows a date is in the column {name}_remark", profile.remarked)
     if any("%z" in layout for layout in formats):
-        reading.companions["local"] = _local_time(profile, formats)
-        reading.note("times with an offset converted to UTC; {name}_local has them as written")
+        plan.companions["local"] = _local_time(profile, formats)
+        plan.note("times with an offset converted to UTC; {name}_local has them as written")
     strays = []
     if counts.valid[order] < profile.filled:
         marks = literals(["", *examples(profile.missing + profile.errors)])
         strays = db.execute(
-            f"SELECT DISTINCT {profile.column} FROM {table} WHERE {reading.sql} IS NULL"
+            f"SELECT DISTINCT {profile.column} FROM {table} WHERE {plan.sql} IS NULL"
             f" AND {profile.column} NOT IN ({marks}) ORDER BY 1 LIMIT 4"
         ).fetchall()
-    reading.account_for_rest(profile, counts.valid[order], [cell for (cell,) in strays], "a date")
-    is_regular = not reading.remarks and formats in (["%Y-%m-%d"], ["%Y-%m-%d %H:%M:%S"])
+    plan.account_for_rest(profile, counts.valid[order], [cell for (cell,) in strays], "a date")
+    is_regular = not plan.remarks and formats in (["%Y-%m-%d"], ["%Y-%m-%d %H:%M:%S"])
     if profile.compact:
-        reading.note("digits read as dates", profile.compact)
+        plan.note("digits read as dates", profile.compact)
         if is_regular and not timed and len(profile.dates) == 1:
-            reading.sql = f"strptime({profile.column}, '%Y%m%d')::DATE"
-            reading.pattern = YEAR_FIRST
+            plan.sql = f"strptime({profile.column}, '%Y%m%d')::DATE"
+            plan.pattern = YEAR_FIRST
     elif is_regular:
-        reading.sql = f"CAST({profile.column} AS {kind})"
+        plan.sql = f"CAST({profile.column} AS {kind})"
         time = r" \d\d:\d\d:\d\d" if timed else ""
-        reading.pattern = rf"\d{{4}}-\d\d-\d\d{time}"
-    return reading
+        plan.pattern = rf"\d{{4}}-\d\d-\d\d{time}"
+    return plan
 
 
 def _latest(header: str) -> date:
@@ -124,7 +123,7 @@ def _latest(header: str) -> date:
 
 
 def _describe_centuries(
-    db: Connection, table: str, reading: ColumnPlan, profile: Profile, order: str, header: str
+    db: Connection, table: str, plan: ColumnPlan, profile: Profile, order: str, header: str
 ) -> None:
     short = [layout for layout in _formats(profile, order) if "%y" in layout]
     year = f"year({_attempt(profile, short, _latest(header))})"
@@ -138,11 +137,10 @@ def _describe_centuries(
         is_doubtful = last - first > 85
     else:
         is_doubtful = first < now - 60 or last > now + 10
-    doubt = ", but some may be of another century; four-digit years settle it" * is_doubtful
-    reading.note(
-        f"two-digit years read as lying within the 100 years up to {_latest(header).year}{doubt}",
-        warning=is_doubtful,
-    )
+    text = f"two-digit years read as lying within the 100 years up to {_latest(header).year}"
+    if is_doubtful:
+        text += ", but some may be of another century; four-digit years settle it"
+    plan.note(text, warning=is_doubtful)
 
 
 def _order(counts: OrderCounts, elsewhere: set[str]) -> str:

@@ -1,4 +1,4 @@
-"""The ways in which people write a date."""
+"""The ways in which people write a date in a cell. No other module has patterns for one."""
 
 import re
 
@@ -29,6 +29,18 @@ _PATTERNS = {
 }
 _ORDERS = {"dmy": ("%d", "%m"), "mdy": ("%m", "%d")}
 
+# Dates without separators, each with how to spell it as one of the forms above.
+_DAY = r"0[1-9]|[12]\d|3[01]"
+YEAR_FIRST = rf"((?:1[89]|2[01])\d\d|9999)(0[1-9]|1[0-2])({_DAY})"
+YEAR_LAST = rf"({_DAY}|[1-9])({_DAY})((?:19|20)\d\d)"  # a spreadsheet drops the leading zero
+COMPACT_FORMS = {
+    YEAR_FIRST: r"\1-\2-\3",
+    rf"{YEAR_FIRST}T?([01]\d|2[0-3])([0-5]\d)([0-5]\d)": r"\1-\2-\3 \4:\5:\6",
+    YEAR_LAST: r"\1/\2/\3",
+}
+# 2020, 2020 Q1, 2020-03, Q1 2020, Mar-2020, Mar-20.
+_PERIOD = re.compile(r"(?:1[89]|20)\d\d(?:\D.{0,7})?|\w{1,9}[-/. ](?:19|20)\d\d|[A-Za-z]{3}-\d\d")
+
 
 def date_format(text: str, order: str = "dmy") -> str | None:
     """The strptime format that `text` matches. The date may still be invalid, as 31/02 is."""
@@ -44,6 +56,14 @@ def date_format(text: str, order: str = "dmy") -> str | None:
             }
             return layout.format_map(parts | fields) + _time_format(parts)
     return None
+
+
+def is_year(cell: str) -> bool:
+    return bool(re.fullmatch(r"(19|20)\d\d", cell))
+
+
+def is_period(cell: str) -> bool:
+    return bool(_PERIOD.fullmatch(cell) or date_format(cell))
 
 
 def parsable(cell: str, examples: list[str]) -> str:

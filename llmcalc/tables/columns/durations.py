@@ -34,13 +34,13 @@ def read_durations(db: Connection, table: str, profile: Profile, header: str) ->
     in_minutes = says_minutes or (
         not says(header, f"{HOURS}|{CLOCK}") and (has_seconds or says(header, "length"))
     )
-    reading = ColumnPlan(_interval(cell, cells, in_minutes))
+    plan = ColumnPlan(_interval(cell, cells, in_minutes))
     marks = literals(["", *examples(profile.missing + profile.errors)])
     read, within_a_day, strays = one_row(
         db,
         f"""SELECT count(span), max(span) < INTERVAL 24 HOURS,
             min(DISTINCT cell, 4) FILTER (span IS NULL AND cell NOT IN ({marks}))
-        FROM (SELECT {cell} AS cell, {reading.sql} AS span FROM {table})""",
+        FROM (SELECT {cell} AS cell, {plan.sql} AS span FROM {table})""",
     )
     if 4 * read < 3 * profile.filled or 2 * read <= cells_in(shapes):
         return None
@@ -48,9 +48,9 @@ def read_durations(db: Connection, table: str, profile: Profile, header: str) ->
     is_clock = is_clock and not says(header, f"{DURATION_WORDS}|{HOURS}|{MINUTES}")
     padded = all(re.match(r"\d\d:", text) for text in cells)
     if is_clock and padded:  # times of day, which sort rightly as they are
-        reading = as_text(profile)
-        reading.pattern = r"([01]\d|2[0-3]):[0-9:.]+"
-        return reading
+        plan = as_text(profile)
+        plan.pattern = r"([01]\d|2[0-3]):[0-9:.]+"
+        return plan
     if short:
         chosen, other = _READINGS[::-1] if in_minutes else _READINGS
         text = f"read as {chosen}"
@@ -59,10 +59,10 @@ def read_durations(db: Connection, table: str, profile: Profile, header: str) ->
         if not is_sure:
             fix = "'hours' or 'minutes' in the heading settles it"
             text = f"ambiguous: {text}, but may be {other}; {fix}"
-        reading.note(text, short[0], warning=not is_sure)
-    reading.note("read as durations; epoch({name}) gives the seconds")
-    reading.account_for_rest(profile, read, strays or [], "a duration")
-    return reading
+        plan.note(text, short[0], warning=not is_sure)
+    plan.note("read as durations; epoch({name}) gives the seconds")
+    plan.account_for_rest(profile, read, strays or [], "a duration")
+    return plan
 
 
 def _interval(cell: str, cells: list[str], in_minutes: bool) -> str:

@@ -6,10 +6,10 @@ from llmcalc.core.kinds import Kind
 from llmcalc.tables.columns.date_columns import read_dates, try_orders
 from llmcalc.tables.columns.durations import read_durations
 from llmcalc.tables.columns.heading_words import DATE, PERIOD, says
-from llmcalc.tables.columns.hidden_dates import with_hidden_dates
 from llmcalc.tables.columns.number_columns import proven_marks, read_numbers
 from llmcalc.tables.columns.plan import ColumnPlan, as_mixed_text, examples
 from llmcalc.tables.columns.profile import Profile, cells_in, profile_columns
+from llmcalc.tables.columns.respelled_dates import with_respelled_dates
 from llmcalc.tables.connection import Connection, one_row
 from llmcalc.tables.layout.grid import Grid
 from llmcalc.tables.model import Options
@@ -17,7 +17,7 @@ from llmcalc.tables.model import Options
 
 def infer(db: Connection, table: str, grid: Grid, options: Options) -> list[ColumnPlan]:
     profiles = {
-        place: with_hidden_dates(db, table, profile, grid.headers[place])
+        place: with_respelled_dates(db, table, profile, grid.headers[place])
         for place, profile in enumerate(profile_columns(db, table, len(grid.headers)))
     }
     # A column that cannot tell its own decimal mark or date order goes by the others.
@@ -31,60 +31,58 @@ def infer(db: Connection, table: str, grid: Grid, options: Options) -> list[Colu
         if place in trials:
             return read_dates(db, table, profile, header, trials[place], options.date_order, orders)
         if profile.errors and not profile.filled:
-            reading = ColumnPlan("NULL::BIGINT")
-            reading.account_for_rest(profile, 0, [], "a number")
-            return reading
+            plan = ColumnPlan("NULL::BIGINT")
+            plan.account_for_rest(profile, 0, [], "a number")
+            return plan
         if durations := read_durations(db, table, profile, header):
             return durations
         if place not in numeric:
             return _read_words(profile, header)
-        reading = read_numbers(profile, header, options.decimal_mark, marks, grid.separator)
-        _point_out_dates(reading, profile, header)
-        if not reading.remarks and (pair := _one_number_twice(db, table, profile)):
-            reading.note("read as numbers, so a zero at the end makes no difference", *pair)
-        return reading
+        plan = read_numbers(profile, header, options.decimal_mark, marks, grid.separator)
+        _point_out_dates(plan, profile, header)
+        if not plan.remarks and (pair := _one_number_twice(db, table, profile)):
+            plan.note("read as numbers, so a zero at the end makes no difference", *pair)
+        return plan
 
-    readings = [read(place) for place in profiles]
+    plans = [read(place) for place in profiles]
     for place, hint in grid.hints.items():
-        readings[place].remarks += hint.remarks
-        is_plain = readings[place].kind is Kind.UNKNOWN and "unit" not in readings[place].companions
+        plans[place].remarks += hint.remarks
+        is_plain = plans[place].kind is Kind.UNKNOWN and "unit" not in plans[place].companions
         if is_plain and place in numeric - trials.keys():
-            readings[place].kind, readings[place].unit = hint.kind, hint.unit
-    return readings
+            plans[place].kind, plans[place].unit = hint.kind, hint.unit
+    return plans
 
 
 def _read_words(profile: Profile, header: str) -> ColumnPlan:
     truths = [shape for shape in profile.others if shape.example.lower() in ("true", "false")]
     if truths and cells_in(truths) == profile.filled:
-        reading = ColumnPlan(f"TRY_CAST({profile.column} AS BOOLEAN)")
-        reading.account_for_rest(profile, profile.filled, [], "true or false")
-        reading.pattern = None if profile.missing or profile.errors else "(?i)true|false"
-        return reading
+        plan = ColumnPlan(f"TRY_CAST({profile.column} AS BOOLEAN)")
+        plan.account_for_rest(profile, profile.filled, [], "true or false")
+        plan.pattern = None if profile.missing or profile.errors else "(?i)true|false"
+        return plan
     return as_mixed_text(profile, header)
 
 
-def _point_out_dates(reading: ColumnPlan, profile: Profile, header: str) -> None:
+def _point_out_dates(plan: ColumnPlan, profile: Profile, header: str) -> None:
     def all_match(pattern: str) -> bool:
         return all(re.fullmatch(pattern, number.digits) for number in profile.numbers.values())
 
     if says(header, DATE) and all_match(r"[2-5]\d{4}(\.\d+)?"):
-        reading.note(
+        plan.note(
             "kept as numbers, though they look like a spreadsheet's serial dates;"
             " DATE '1899-12-30' + {name}::INTEGER gives the date"
         )
     elif says(header, f"{DATE}|{PERIOD}") and all_match(r"(19|20)\d\d(0[1-9]|1[0-2])"):
-        reading.note(
-            "not read as dates; if they are months, strptime({name}::TEXT, '%Y%m') does so"
-        )
+        plan.note("not read as dates; if they are months, strptime({name}::TEXT, '%Y%m') does so")
     elif says(header, "date|datum|fecha") and all_match(r"\d\d[0-3]\d[0-3]\d|[0-3]\d[0-3]\d{3}"):
         text = "not read as dates, as the year may come first or last; strptime reads either"
-        reading.note(text, *examples([*profile.numbers][:1]), warning=True)
+        plan.note(text, *examples([*profile.numbers][:1]), warning=True)
 
 
 def _one_number_twice(db: Connection, table: str, profile: Profile) -> list[str]:
     """Two cells like 10.1 and 10.10, which may be labels and not the same."""
-    forms = [re.fullmatch(r"\d+\.(\d+)", text) for text in examples([*profile.numbers])]
-    if not all(forms) or len({len(form[1]) for form in forms if form}) < 2:
+    lengths = {len(number.decimals or "") for number in profile.numbers.values()}
+    if 0 in lengths or len(lengths) < 2:
         return []
     cell = profile.column
     [short] = one_row(

@@ -40,15 +40,15 @@ def read_numbers(
     if not numbers and all(number.may_be_code for number in profile.numbers.values()):
         return as_text(profile)
     if numbers and says(header, VERSION) and (example := _version(numbers)):
-        reading = as_text(profile)
+        plan = as_text(profile)
         text = "kept as text, as .1 and .10 differ; string_split({name}, '.')::INT[] sorts them"
-        reading.note(text, example)
-        return reading
+        plan.note(text, example)
+        return plan
     if numbers and (reason := _why_codes(profile, numbers)):
-        reading = as_text(profile)
-        reading.note(f"kept as text, {reason[0]}", reason[1])
-        reading.pattern = None if profile.errors else ""
-        return reading
+        plan = as_text(profile)
+        plan.note(f"kept as text, {reason[0]}", reason[1])
+        plan.pattern = None if profile.errors else ""
+        return plan
     if 4 * cells_in(numbers) < 3 * profile.filled:
         return as_mixed_text(profile, header)
 
@@ -60,31 +60,29 @@ def read_numbers(
     doubtful = _example(numbers, lambda number: number.ambiguous) if not sure else ""
     fix = "--decimal-mark . or --decimal-mark , settles it"
     if not mark:
-        reading = as_text(profile)
+        plan = as_text(profile)
         question = "ambiguous, so kept as text: the point may mark decimals or thousands"
-        reading.note(f"{question}; {fix}", doubtful, warning=True)
-        return reading
+        plan.note(f"{question}; {fix}", doubtful, warning=True)
+        return plan
 
     numbers = {shape: number for shape, number in numbers.items() if mark in number.marks}
     if not numbers:
-        reading = as_text(profile)
+        plan = as_text(profile)
         example = next(iter(profile.numbers)).example
-        reading.note(
-            f"kept as text, as it does not fit --decimal-mark {mark}", example, warning=True
-        )
-        return reading
-    reading = _converted(profile, numbers, mark)
+        plan.note(f"kept as text, as it does not fit --decimal-mark {mark}", example, warning=True)
+        return plan
+    plan = _converted(profile, numbers, mark)
     if doubtful:
         guess = f"ambiguous: read with a {_MARK_NAMES[mark]} as the decimal mark, which is a guess"
-        reading.note(f"{guess}; {fix}", doubtful, warning=True)
-        reading.pattern = None
+        plan.note(f"{guess}; {fix}", doubtful, warning=True)
+        plan.pattern = None
     if says(header, VERSION) and any("." in number.digits for number in numbers.values()):
-        reading.pattern = None  # a later cell may show that they are versions
-    _describe(reading, profile, numbers, mark)
+        plan.pattern = None  # a later cell may show that they are versions
+    _describe(plan, profile, numbers, mark)
     strays = [shape for shape in profile.numbers if shape not in numbers]
     strays += profile.others + profile.dates
-    reading.account_for_rest(profile, cells_in(numbers), examples(strays), "a number")
-    return reading
+    plan.account_for_rest(profile, cells_in(numbers), examples(strays), "a number")
+    return plan
 
 
 def _without_odd_letters(profile: Profile, header: str) -> Numbers:
@@ -109,9 +107,10 @@ def _without_odd_letters(profile: Profile, header: str) -> Numbers:
 
 def _version(numbers: Numbers) -> str:
     """An example, if the digits after the point vary in length, as those of 1.2 and 1.10 do."""
-    forms = [re.fullmatch(r"\d+(?:\.(\d+))?", shape.example) for shape in numbers]
-    dotted = {len(form[1]): form[0] for form in forms if form and form[1]}
-    return dotted[max(dotted)] if all(forms) and len(dotted) > 1 else ""
+    if any(number.decimals is None for number in numbers.values()):
+        return ""
+    dotted = {len(n.decimals): n.digits for n in numbers.values() if n.decimals}
+    return dotted[max(dotted)] if len(dotted) > 1 else ""
 
 
 def _why_codes(profile: Profile, numbers: Numbers) -> tuple[str, str] | None:
@@ -178,13 +177,13 @@ def _converted(profile: Profile, numbers: Numbers, mark: str) -> ColumnPlan:
         text = f"CASE WHEN {shape_key(cell)} IN ({keys}) THEN {text} END"
     elif profile.missing:
         text = f"CASE WHEN {cell} NOT IN ({literals(examples(profile.missing))}) THEN {text} END"
-    reading = ColumnPlan(f"CAST({text} AS {kind})")
+    plan = ColumnPlan(f"CAST({text} AS {kind})")
     if kind == "DOUBLE":
-        reading.note(f"needs more than {_EXACT_DIGITS} digits, so it is held approximately")
+        plan.note(f"needs more than {_EXACT_DIGITS} digits, so it is held approximately")
     elif plain and text == cell and whole <= 18 and scale <= 20:
         fraction = rf"(\.[0-9]{{1,{scale}}})?" if scale else ""
-        reading.pattern = rf"-?(0|[1-9][0-9]{{0,17}}){fraction}"
-    return reading
+        plan.pattern = rf"-?(0|[1-9][0-9]{{0,17}}){fraction}"
+    return plan
 
 
 def _plain_digits(cell: str, numbers: Numbers, mark: str) -> str:
@@ -225,7 +224,7 @@ def _negative_sides(numbers: Numbers) -> list[str]:
     return debits or [side for side in CREDITS if side in signs and "" in signs]
 
 
-def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str) -> None:
+def _describe(plan: ColumnPlan, profile: Profile, numbers: Numbers, mark: str) -> None:
     habits: dict[str, Callable[[Number], object]] = {
         "a decimal comma": lambda n: mark == "," and not n.stored and n.parts(mark)[1],
         "thousands marks": lambda n: not re.fullmatch("[0-9]*", n.parts(mark)[0]),
@@ -236,9 +235,9 @@ def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str
     if found := {habit: example for habit, example in found.items() if example}:
         text = f"read as numbers with {' and '.join(found)}"
         unproven = all(len(number.marks) == 2 for number in numbers.values())
-        if unproven and not reading.remarks and _example(numbers, lambda n: n.ambiguous):
+        if unproven and not plan.remarks and _example(numbers, lambda n: n.ambiguous):
             text += "; --decimal-mark changes that"
-        reading.note(text, *dict.fromkeys(found.values()))
+        plan.note(text, *dict.fromkeys(found.values()))
 
     if example := _example(numbers, lambda number: number.sign in DEBITS + CREDITS):
         negative = _negative_sides(numbers)
@@ -247,39 +246,40 @@ def _describe(reading: ColumnPlan, profile: Profile, numbers: Numbers, mark: str
         text = f"amounts marked {sides} read as negative" if sides else "CR read as positive"
         in_rupees = any(is_rupees(n.symbol) for n in numbers.values())
         may_be_crore = in_rupees and sides in ("", CRORE)
-        doubt = "; if Cr stands for crore, these amounts are wrong" if may_be_crore else ""
-        reading.note(text + doubt, example, warning=may_be_crore)
+        if may_be_crore:
+            text += "; if Cr stands for crore, these amounts are wrong"
+        plan.note(text, example, warning=may_be_crore)
         has_both = all(any(n.sign in side for n in numbers.values()) for side in (DEBITS, CREDITS))
         unmarked_amount = _example(numbers, lambda n: not n.sign and n.digits.strip("0.,"))
         if has_both and unmarked_amount:
             text = "some amounts are marked neither debit nor credit, and were read as credits"
-            reading.note(text, unmarked_amount, warning=True)
+            plan.note(text, unmarked_amount, warning=True)
     rounded = [shape.example for shape in numbers if _ROUNDED_ID.fullmatch(shape.example)]
     if rounded and not any(number.size(mark)[1] for number in numbers.values()):
         text = "a spreadsheet seems to have rounded these, so their last digits are lost"
-        reading.note(text, rounded[0], warning=True)
+        plan.note(text, rounded[0], warning=True)
 
     affixes = sorted({number.symbol or number.unit for number in numbers.values()})
     named = [affix for affix in affixes if affix]
     if len({codes_of(affix) for affix in named}) == 1:  # kr and Kr., or € and EUR
         del named[1:]
     if "%" in named:
-        reading.note("percentages read as fractions, that is, divided by a hundred")
+        plan.note("percentages read as fractions, that is, divided by a hundred")
     if len(named) > 1 or affixes == ["", "%"]:
         longest_first = "|".join(map(re.escape, sorted(named, key=len, reverse=True)))
         sign = f"regexp_extract({profile.column}, {literal(longest_first)})"
-        reading.companions["unit"] = f"nullif({sign}, '')"
+        plan.companions["unit"] = f"nullif({sign}, '')"
         mixed = " and ".join(affix or "plain numbers" for affix in affixes)
-        reading.note(
+        plan.note(
             f"mixes {mixed}, which may not be added up; the column {{name}}_unit tells them apart",
             warning=True,
         )
     elif named == ["%"]:
-        reading.kind = Kind.RATIO
+        plan.kind = Kind.RATIO
     elif named:
         is_money = any(number.symbol for number in numbers.values())
-        reading.kind, reading.unit = Kind.MONEY if is_money else Kind.QUANTITY, named[0]
-        reading.note(f"read as numbers, in {named[0]}")
+        plan.kind, plan.unit = Kind.MONEY if is_money else Kind.QUANTITY, named[0]
+        plan.note(f"read as numbers, in {named[0]}")
 
 
 def _example(numbers: Numbers, test: Callable[[Number], object]) -> str:

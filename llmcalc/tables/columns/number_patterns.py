@@ -1,4 +1,4 @@
-"""The ways in which people write a number."""
+"""The ways in which people write a number in a cell. `read_number` is the one reader."""
 
 import re
 from dataclasses import dataclass
@@ -61,6 +61,17 @@ class Number:
     @property
     def padded(self) -> bool:
         return bool(re.fullmatch("0[0-9]+", self.digits))
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.symbol or self.unit or self.stored or self.exponent)
+
+    @property
+    def decimals(self) -> str | None:
+        """What follows the point, if it is written as plainly as 12 or 12.50."""
+        whole, _, fraction = self.digits.partition(".")
+        is_plain = self.is_bare and not self.sign and whole.isdigit() and "." in self.marks
+        return fraction if is_plain else None
 
     def parts(self, mark: str) -> tuple[str, str]:
         """What stands before and after the decimal mark."""

@@ -75,31 +75,31 @@ def as_text(profile: Profile) -> ColumnPlan:
     stored = any(number.stored for number in profile.numbers.values())
     plain = not stored and bool(profile.others) and not profile.is_mostly(profile.numbers)
     is_unmarked = plain and not profile.numbers and profile.is_complete
-    reading = ColumnPlan(
+    plan = ColumnPlan(
         profile.column if is_unmarked else unmarked(profile.column),
         pattern="" if plain and not profile.is_mostly(profile.dates) else None,
     )
-    reading.report_errors(profile)
-    return reading
+    plan.report_errors(profile)
+    return plan
 
 
 def as_mixed_text(profile: Profile, header: str) -> ColumnPlan:
     """Text, with a word of caution if much of it looks like numbers."""
-    reading = as_text(profile)
+    plan = as_text(profile)
     unread = [shape for shape in profile.others if _UNREAD_FIGURE.fullmatch(shape.example)]
     if not unread and says(header, f"^(?:{MONEY}|{BALANCE})$"):
         unread = [shape for shape in profile.others if _UNREAD_AMOUNT.fullmatch(shape.example)]
     if 4 * cells_in(profile.numbers) >= profile.filled > 0:
         with_units = [shape for shape, number in profile.numbers.items() if number.unit]
-        reading.note(
+        plan.note(
             "kept as text, as it mixes numbers with other text or units; it sorts as text",
             *examples([*profile.others, *profile.dates, *with_units][:2]),
             warning=profile.is_mostly(profile.numbers),
         )
     elif 4 * cells_in(unread) >= profile.filled > 0:
         text = "kept as text, so min, max and ORDER BY go by its spelling, not its value"
-        reading.note(text, unread[0].example, warning=True)
-    return reading
+        plan.note(text, unread[0].example, warning=True)
+    return plan
 
 
 def unmarked(cell: str) -> str:

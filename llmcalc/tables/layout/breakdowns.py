@@ -32,14 +32,18 @@ def breakdown_remarks(db: Connection, draft: str, table: TableInfo) -> list[Rema
     amounts = [column.name for column in table.columns if _is_amount(column)]
     if len(texts) < 2 or not amounts:
         return []
-    layouts = [(texts[0], texts[1])] + [("section", texts[0])] * (texts[-1] == "section")
+    layouts = [(texts[0], texts[1])]
+    if texts[-1] == "section":
+        layouts.append(("section", texts[0]))
     for group, item in layouts:
         columns = ", ".join(map(identifier, [group, item, *amounts]))
         rows = db.execute(f"SELECT {columns} FROM {draft} LIMIT {_ROWS}").fetchall()
         names: list[str] = [row[0] or "" for row in rows]
         labels: Iterator[str] = itertools.accumulate(names, lambda old, new: new or old)
         runs = itertools.groupby(zip(labels, rows, strict=True), lambda pair: pair[0])
-        blocks = [[row for _, row in run] for _, run in runs][: -1 if table.rows > _ROWS else None]
+        blocks = [[row for _, row in run] for _, run in runs]
+        if table.rows > _ROWS:
+            blocks.pop()  # it may be cut short
         blocks = [block for block in blocks if len(block) > 1]
         # The same items in each block are a series, such as a budget for each month.
         if len(blocks) < 2 or len({frozenset(row[1] for row in block) for block in blocks}) < 2:

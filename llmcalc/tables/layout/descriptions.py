@@ -3,14 +3,13 @@
 import itertools
 import re
 
-from llmcalc.tables.columns.date_patterns import date_format
+from llmcalc.tables.columns.date_patterns import date_format, is_period
 from llmcalc.tables.columns.heading_words import says
 from llmcalc.tables.columns.profile import is_figure
 from llmcalc.tables.layout.grid import Row
 from llmcalc.tables.layout.rows import (
     column_of,
     filled,
-    is_period,
     is_placeholder,
     is_word,
     line_of,

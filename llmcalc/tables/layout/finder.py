@@ -34,9 +34,13 @@ def find_table(
     source = spool(cells, body.width + 1, folder)  # the last cell is the row's section
     places = [place for place in range(body.width) if place not in body.unused]
     has_sections = bool(body.sections.names) and not body.sections.is_outline
+    headers = [body.headers[place] for place in places]
+    if has_sections:
+        headers.append("section")
+        places.append(body.width)
     return Grid(
-        [body.headers[place] for place in places] + ["section"] * has_sections,
-        _only_columns(source, places + [body.width] * has_sections),
+        headers,
+        _only_columns(source, places),
         [*headings.remarks, *body.remarks()],
         laid_out=True,
         hints={new: hints[place] for new, place in enumerate(places) if hints and place in hints},

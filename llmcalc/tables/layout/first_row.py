@@ -4,12 +4,12 @@ import itertools
 import re
 from typing import NamedTuple
 
-from llmcalc.tables.columns.date_patterns import date_format
+from llmcalc.tables.columns.date_patterns import date_format, is_year
 from llmcalc.tables.columns.duration_patterns import is_clock_time
 from llmcalc.tables.columns.heading_words import LABELS, says
 from llmcalc.tables.columns.profile import is_figure
 from llmcalc.tables.layout.grid import Row
-from llmcalc.tables.layout.rows import column_of, is_placeholder, is_word, is_year
+from llmcalc.tables.layout.rows import column_of, is_placeholder, is_word
 
 
 class Verdict(NamedTuple):

@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 
+from llmcalc.tables.columns.date_patterns import is_year
 from llmcalc.tables.columns.profile import is_error, is_figure, is_missing
 from llmcalc.tables.layout.descriptions import find_descriptions
 from llmcalc.tables.layout.first_row import judge_first_row
@@ -13,7 +14,6 @@ from llmcalc.tables.layout.rows import (
     is_blank_or_comment,
     is_placeholder,
     is_word,
-    is_year,
     line_of,
     tidy,
     words_over,
@@ -130,7 +130,8 @@ def _first_table_row(rows: list[Row], figures: set[int]) -> int:
         row = rows[place]
         apart = place > 0 and not filled(rows[place - 1]) and 2 * place < len(rows) + 4
         apart = apart and not _names_figures(rows[first], figures)
-        if _names_figures(row, figures) and filled(row) + apart > widest:
+        is_wider = filled(row) > widest or (apart and filled(row) == widest)
+        if _names_figures(row, figures) and is_wider:
             if place == first + 1 and _names_figures(rows[first], figures, some=True):
                 break  # two rows of headings
             first = place

@@ -2,13 +2,9 @@
 
 import re
 
-from llmcalc.tables.columns.date_patterns import date_format
 from llmcalc.tables.columns.profile import is_error, is_figure, is_missing
 from llmcalc.tables.layout.grid import STORED_NUMBER, Row
 
-_YEAR = re.compile(r"(19|20)\d\d")
-# 2020, 2020 Q1, 2020-03, Q1 2020, Mar-2020, Mar-20.
-_PERIOD = re.compile(r"(?:1[89]|20)\d\d(?:\D.{0,7})?|\w{1,9}[-/. ](?:19|20)\d\d|[A-Za-z]{3}-\d\d")
 _PLACEHOLDER = re.compile(r"tb[acd]|pending|unknown|[<>~] ?[\d.,]+", re.I)
 _RULE = re.compile(r"[-=_*+]{3,}|:-+:?|-+:")
 
@@ -39,14 +35,6 @@ def column_of(rows: list[Row], place: int) -> list[str]:
 
 def is_word(cell: str) -> bool:
     return bool(cell) and not (is_figure(cell) or is_missing(cell) or is_error(cell))
-
-
-def is_year(cell: str) -> bool:
-    return bool(_YEAR.fullmatch(cell))
-
-
-def is_period(cell: str) -> bool:
-    return bool(_PERIOD.fullmatch(cell) or date_format(cell))
 
 
 def is_placeholder(cell: str) -> bool:

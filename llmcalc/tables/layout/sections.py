@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from llmcalc.tables.columns.date_patterns import is_period
 from llmcalc.tables.layout.grid import Row
-from llmcalc.tables.layout.rows import filled, is_period, is_word, tidy
+from llmcalc.tables.layout.rows import filled, is_word, tidy
 from llmcalc.tables.model import Remark, counted
 
 _OTHER_FIELDS = re.compile(r"[;|\t]|,\S")  # a row with another separator is no title

@@ -17,7 +17,7 @@ _IS_PLAIN = re.compile(PLAIN_LABEL).fullmatch
 
 
 @dataclass(frozen=True)
-class Suspect:
+class Candidate:
     row: int
     label: str  # empty if it has none
     is_bare: bool  # it has amounts, and none of the words or dates that other rows have
@@ -32,17 +32,17 @@ class Suspect:
 
 
 @dataclass(frozen=True)
-class Run:
+class RowSums:
     """The sums of a run of consecutive data rows."""
 
     rows: int
     sums: tuple[Amount, ...]
 
-    def __add__(self, other: "Run") -> "Run":
-        return Run(self.rows + other.rows, tuple(map(operator.add, self.sums, other.sums)))
+    def __add__(self, other: "RowSums") -> "RowSums":
+        return RowSums(self.rows + other.rows, tuple(map(operator.add, self.sums, other.sums)))
 
-    def __sub__(self, other: "Run") -> "Run":
-        return Run(self.rows - other.rows, tuple(map(operator.sub, self.sums, other.sums)))
+    def __sub__(self, other: "RowSums") -> "RowSums":
+        return RowSums(self.rows - other.rows, tuple(map(operator.sub, self.sums, other.sums)))
 
 
 class SummaryRows:
@@ -64,7 +64,7 @@ class SummaryRows:
         tests = [f"regexp_matches({name}, {literal(LABEL)})" for name in texts]
         return f"({' OR '.join(tests) or 'false'})"
 
-    def where(self, test: str, limit: int) -> list[Suspect]:
+    def where(self, test: str, limit: int) -> list[Candidate]:
         texts = f"[{', '.join(self._texts)}]::VARCHAR[]"
         label = f"list_filter({texts}, lambda cell: regexp_matches(cell, {literal(LABEL)}))[1]"
         gap = " OR ".join(f"{name} IS NULL" for name in self._types)
@@ -73,26 +73,26 @@ class SummaryRows:
                 {", ".join(self.amounts)} FROM {self._table} WHERE {test} LIMIT {limit}
         """).fetchall()
         return [
-            Suspect(row, label or "", is_bare and any(amounts), gap, words, _exact(amounts))
+            Candidate(row, label or "", is_bare and any(amounts), gap, words, _exact(amounts))
             for row, label, is_bare, gap, words, *amounts in sorted(found)
         ]
 
-    def runs(self, suspects: list[Suspect]) -> list[Run]:
-        """The data rows before each suspect, and those after the last."""
+    def runs(self, candidates: list[Candidate]) -> list[RowSums]:
+        """The data rows before each candidate, and those after the last."""
         sums = ", ".join(f"sum({amount})" for amount in self.amounts)
         rows = f"(SELECT rowid, {', '.join(self._types)} FROM {self._table}) t"
-        if len(suspects) == 1:
-            row = suspects[0].row
+        if len(candidates) == 1:
+            row = candidates[0].row
             grouped = f"(rowid > {row})::INTEGER, count(*), {sums} FROM {rows} WHERE rowid <> {row}"
         else:
-            starts = ",".join(str(row) for row in [-1, *(suspect.row for suspect in suspects)])
+            starts = ",".join(str(row) for row in [-1, *(one.row for one in candidates)])
             grouped = f"""s."#run" - 1, count(*), {sums} FROM {rows}
                 ASOF JOIN unnest('[{starts}]'::BIGINT[]) WITH ORDINALITY s("#start", "#run")
                 ON t.rowid >= s."#start" WHERE t.rowid <> s."#start" """
         found = self._db.execute(f"SELECT {grouped} GROUP BY 1").fetchall()
-        runs = {run: Run(count, _exact(sums)) for run, count, *sums in found}
-        nothing = Run(0, (0,) * len(self.amounts))
-        return [runs.get(run, nothing) for run in range(len(suspects) + 1)]
+        runs = {run: RowSums(count, _exact(sums)) for run, count, *sums in found}
+        nothing = RowSums(0, (0,) * len(self.amounts))
+        return [runs.get(run, nothing) for run in range(len(candidates) + 1)]
 
     def lone_gaps(self, row: int) -> list[str]:
         """The types of the columns in which this row alone is empty."""

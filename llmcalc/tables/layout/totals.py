@@ -10,7 +10,7 @@ import duckdb
 
 from llmcalc.tables.connection import Connection, column_types
 from llmcalc.tables.layout.breakdowns import breakdown_remark
-from llmcalc.tables.layout.summary_rows import Run, SummaryRows, Suspect
+from llmcalc.tables.layout.summary_rows import Candidate, RowSums, SummaryRows
 from llmcalc.tables.layout.total_labels import AVERAGE
 from llmcalc.tables.model import Remark, counted
 
@@ -46,12 +46,12 @@ def find_totals(db: Connection, table: str, rows: int, ignored: str = "") -> Tot
         return _unchecked("the sums have more than 38 digits", labelled) if labelled else Totals()
 
 
-def _unchecked(cause: str, labelled: list[Suspect]) -> Totals:
+def _unchecked(cause: str, labelled: list[Candidate]) -> Totals:
     text = f"kept what looks like totals unchecked, as {cause}; {_TWICE}"
     return Totals([], [Remark(text, _labels(labelled), warning=True)])
 
 
-def _judge(search: SummaryRows, labelled: list[Suspect], rows: int) -> Totals:
+def _judge(search: SummaryRows, labelled: list[Candidate], rows: int) -> Totals:
     """Rows without a label are totals only if every one of them adds up."""
     has_amount = " OR ".join(f"{amount} <> 0" for amount in search.amounts)
     doubts = []
@@ -59,9 +59,9 @@ def _judge(search: SummaryRows, labelled: list[Suspect], rows: int) -> Totals:
         bare = search.where(f"{search.bare} AND ({has_amount})", limit)
         if len(bare) + len(labelled) < 2 or not bare:
             break
-        marked = sorted(labelled + bare, key=lambda suspect: suspect.row)
+        marked = sorted(labelled + bare, key=lambda candidate: candidate.row)
         found = _judge_marked(marked, search.runs(marked))
-        adding_up = len({suspect.row for suspect in bare} & set(found.rows))
+        adding_up = len({candidate.row for candidate in bare} & set(found.rows))
         if adding_up == len(bare) < limit:
             return found
         if adding_up < len(bare) or limit == _MOST_MARKED:
@@ -77,60 +77,62 @@ def _judge(search: SummaryRows, labelled: list[Suspect], rows: int) -> Totals:
     return Totals(found.rows, found.remarks + doubts)
 
 
-def _sort_out(suspects: list[Suspect], runs: list[Run]) -> tuple[list[Suspect], list[Suspect]]:
+def _sort_out(
+    candidates: list[Candidate], runs: list[RowSums]
+) -> tuple[list[Candidate], list[Candidate]]:
     """The rows that equal a sum of others, and those that only look as if they should."""
-    above = list(itertools.accumulate(runs))  # each suspect; the last item is the whole table
+    above = list(itertools.accumulate(runs))  # each candidate; the last item is the whole table
     totals, others = [], []
     outer = None  # the rows above the last total that spanned several groups
-    for place, suspect in enumerate(suspects):
-        if any(_adds_up(suspect, run) for run in (runs[place], runs[place + 1], above[-1])):
-            totals.append(suspect)
+    for place, candidate in enumerate(candidates):
+        if any(_adds_up(candidate, run) for run in (runs[place], runs[place + 1], above[-1])):
+            totals.append(candidate)
             continue
-        nearest = runs[max(place + 1 - _MOST_GROUPS, 0) : place + 1] if suspect.has_gap else []
+        nearest = runs[max(place + 1 - _MOST_GROUPS, 0) : place + 1] if candidate.has_gap else []
         spans = [above[place] - outer if outer else above[place]]
         if any(
-            _is_sum(suspect, span)
+            _is_sum(candidate, span)
             for span in itertools.chain(spans, itertools.accumulate(reversed(nearest)))
         ):
-            totals.append(suspect)
+            totals.append(candidate)
             outer = above[place]
         else:
             others.append(place)
     among_totals = len(totals) > max(1, len(others))
     return totals, [
-        suspects[place]
+        candidates[place]
         for place in others
-        if among_totals or _is_doubtful(suspects[place], runs[place], above[-1])
+        if among_totals or _is_doubtful(candidates[place], runs[place], above[-1])
     ]
 
 
-def _is_doubtful(suspect: Suspect, above: Run, everything: Run) -> bool:
+def _is_doubtful(candidate: Candidate, above: RowSums, everything: RowSums) -> bool:
     """Whether a labelled row that equals no sum may yet be a summary."""
-    if suspect.has_gap:
+    if candidate.has_gap:
         return True
-    pairs = [(a, total) for a, total in zip(suspect.amounts, everything.sums, strict=True) if a]
-    if re.fullmatch(AVERAGE, suspect.label):  # which may also be a rating
-        return suspect.words == 1 or any(_is_mean(suspect, run) for run in (above, everything))
+    pairs = [(a, total) for a, total in zip(candidate.amounts, everything.sums, strict=True) if a]
+    if re.fullmatch(AVERAGE, candidate.label):  # which may also be a rating
+        return candidate.words == 1 or any(_is_mean(candidate, run) for run in (above, everything))
     # Several breakdowns of a total add up to a multiple of it.
     is_split = all(total // amount in range(2, 9) and not total % amount for amount, total in pairs)
-    return suspect.plainly_labelled or (is_split and _is_large(suspect))
+    return candidate.plainly_labelled or (is_split and _is_large(candidate))
 
 
-def _is_mean(suspect: Suspect, run: Run) -> bool:
+def _is_mean(candidate: Candidate, run: RowSums) -> bool:
     """Roughly, as it may be rounded or weighted."""
-    pairs = zip(suspect.amounts, run.sums, strict=True)
+    pairs = zip(candidate.amounts, run.sums, strict=True)
     shares = [Decimal(amount) * run.rows / total for amount, total in pairs if amount and total]
     return run.rows > 1 and bool(shares) and all(0.95 < share < 1.05 for share in shares)
 
 
-def _judge_marked(suspects: list[Suspect], runs: list[Run]) -> Totals:
+def _judge_marked(candidates: list[Candidate], runs: list[RowSums]) -> Totals:
     everything = sum(runs[1:], runs[0])
-    totals, doubtful = _sort_out(suspects, runs)
+    totals, doubtful = _sort_out(candidates, runs)
     if len(totals) == 1 and not _adds_up(totals[0], everything):
-        place = suspects.index(totals[0])
+        place = candidates.index(totals[0])
         if not any(run.rows > 1 and _adds_up(totals[0], run) for run in runs[place : place + 2]):
             doubtful.append(totals.pop())  # it only equals its neighbour, as any row may
-    found = Totals([suspect.row for suspect in totals])
+    found = Totals([candidate.row for candidate in totals])
     if totals:
         text = f"set aside {counted(len(totals), 'total row')}, equal to the sum of other rows"
         found.remarks.append(Remark(text, _labels(totals)))
@@ -143,7 +145,7 @@ def _judge_marked(suspects: list[Suspect], runs: list[Run]) -> Totals:
                 "second table beside the first, that table has lost a row, so save each by itself"
             )
             found.remarks.append(Remark(text, warning=True))
-        after = suspects.index(totals[-1]) + 1
+        after = candidates.index(totals[-1]) + 1
         below = sum(run.rows for run in runs[after:] if any(run.sums))
         if 0 < below <= _MOST_BELOW and _adds_up(totals[-1], sum(runs[1:after], runs[0])):
             text = f"kept {counted(below, 'row')} below the total, perhaps a summary too; {_TWICE}"
@@ -157,7 +159,7 @@ def _judge_marked(suspects: list[Suspect], runs: list[Run]) -> Totals:
     return found
 
 
-def _breakdowns(totals: list[Suspect], everything: Run) -> int:
+def _breakdowns(totals: list[Candidate], everything: RowSums) -> int:
     """How many blocks of rows have one and the same total, in most columns of amounts."""
     if len(totals) > _MOST_BREAKDOWNS or any(_adds_up(total, everything) for total in totals):
         return 0
@@ -172,22 +174,22 @@ def _breakdowns(totals: list[Suspect], everything: Run) -> int:
     return sorted(counts)[len(counts) // 2] if counts else 0
 
 
-def _adds_up(suspect: Suspect, run: Run) -> bool:
-    agreeing, filled = _agreement(suspect, run)
-    if suspect.plainly_labelled:  # its other cells may be averages, or count the rows
-        return agreeing > 0 and (suspect.has_gap or 2 * agreeing >= filled)
-    if suspect.label and suspect.has_gap:
+def _adds_up(candidate: Candidate, run: RowSums) -> bool:
+    agreeing, filled = _agreement(candidate, run)
+    if candidate.plainly_labelled:  # its other cells may be averages, or count the rows
+        return agreeing > 0 and (candidate.has_gap or 2 * agreeing >= filled)
+    if candidate.label and candidate.has_gap:
         return 2 * agreeing > filled
-    return _is_sum(suspect, run)  # "Total Wine" may be a customer
+    return _is_sum(candidate, run)  # "Total Wine" may be a customer
 
 
-def _is_sum(suspect: Suspect, run: Run) -> bool:
-    agreeing, filled = _agreement(suspect, run)
-    return agreeing == filled > 0 and (run.rows > 1 or (suspect.is_bare and _is_large(suspect)))
+def _is_sum(candidate: Candidate, run: RowSums) -> bool:
+    agreeing, filled = _agreement(candidate, run)
+    return agreeing == filled > 0 and (run.rows > 1 or (candidate.is_bare and _is_large(candidate)))
 
 
-def _is_large(suspect: Suspect) -> bool:
-    return any(not -_SMALL <= amount <= _SMALL or amount % 1 for amount in suspect.amounts)
+def _is_large(candidate: Candidate) -> bool:
+    return any(not -_SMALL <= amount <= _SMALL or amount % 1 for amount in candidate.amounts)
 
 
 def _judge_last_row(search: SummaryRows, row: int) -> Totals:
@@ -218,9 +220,9 @@ def _judge_first_row(search: SummaryRows) -> Totals:
     return Totals([], [Remark(text, warning=True)])
 
 
-def _agreement(suspect: Suspect, run: Run) -> tuple[int, int]:
+def _agreement(candidate: Candidate, run: RowSums) -> tuple[int, int]:
     """How many of a row's amounts equal the run's sums, and how many it has, ignoring zeros."""
-    pairs = [(a, total) for a, total in zip(suspect.amounts, run.sums, strict=True) if a]
+    pairs = [(a, total) for a, total in zip(candidate.amounts, run.sums, strict=True) if a]
     agreeing = 0
     for amount, total in pairs:
         slack = Decimal(0)
@@ -228,11 +230,11 @@ def _agreement(suspect: Suspect, run: Run) -> tuple[int, int]:
             last_place = Decimal(10) ** int(amount.as_tuple().exponent)
             if last_place < _NOISE:
                 slack = abs(Decimal(total)) * _NOISE
-            elif suspect.plainly_labelled:  # rows were rounded one by one
+            elif candidate.plainly_labelled:  # rows were rounded one by one
                 slack = min(last_place * run.rows / 2, abs(Decimal(total)) / 10_000)
         agreeing += -slack <= amount - total <= slack
     return agreeing, len(pairs)
 
 
-def _labels(suspects: list[Suspect]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(suspect.label for suspect in suspects if suspect.label))[:4]
+def _labels(candidates: list[Candidate]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(candidate.label for candidate in candidates if candidate.label))[:4]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from llmcalc.core.kinds import Kind
-from llmcalc.tables.columns.headings import kind_of_heading
+from llmcalc.tables.columns.heading_units import kind_of_heading
 from llmcalc.tables.model import ColumnInfo, TableInfo
 from llmcalc.tables.remote.driver import ServerColumn, ServerTable
 

@@ -6,10 +6,10 @@ import re
 from typing import TYPE_CHECKING
 
 from llmcalc.core.database_urls import is_database_url
-from llmcalc.tables.sources.base import Source
+from llmcalc.tables.sources.data_source import DataSource
 from llmcalc.tables.sources.files import Files
 from llmcalc.tables.sources.server import Server
-from llmcalc.tables.sources.streams import PASTED, Download, Pasted, Piped
+from llmcalc.tables.sources.streams import PASTED, Pasted, Piped, WebFile
 
 if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
@@ -39,14 +39,14 @@ def as_typed(text: str) -> str:
     return (f"{name}=" if name else "") + "\n".join(words)
 
 
-def find_source(text: str, settings: "Settings") -> Source:
+def find_source(text: str, settings: "Settings") -> DataSource:
     """`text` is "-", a URL, a database's name, a pasted table's address, or paths, one a line."""
     if text == "-":
         return Piped()
     if text.startswith(PASTED):
         return Pasted(text)
     if text.lower().startswith(("http://", "https://")):
-        return Download(text, settings)
+        return WebFile(text, settings)
     if is_database_url(text):
         return Server(text, settings)
     if text in settings.databases and not os.path.lexists(text):

@@ -34,7 +34,7 @@ class Staging:
         worker.start()  # it gets ready while the files are copied
         self._worker = worker
         self._batch = Batch()
-        self._marks: dict[str, str] = {}  # each file's fingerprint
+        self._fingerprints: dict[str, str] = {}  # by file
         self._skipped: list[str] = []
         self._copies: list[Path] = []
         self._copied_bytes = 0
@@ -82,11 +82,11 @@ class Staging:
             text = f"skipped {counted(len(self._skipped), 'file')} of text, code or pictures"
             batch.remarks.append(Remark(text, tuple(self._skipped)))
         if self._is_many:
-            listed = ascii(sorted((dict.fromkeys(batch.unread, "") | self._marks).items()))
+            listed = ascii(sorted((dict.fromkeys(batch.unread, "") | self._fingerprints).items()))
             blank = replace(blank, fingerprint=hashlib.sha256(listed.encode()).hexdigest())
             return self._worker.send(LoadBatch(batch, blank))
         [only] = batch.members
-        blank = replace(blank, fingerprint=self._marks[""])
+        blank = replace(blank, fingerprint=self._fingerprints[""])
         return self._worker.send(LoadFile(only.path, blank, only.stamp))
 
     def _is_large(self, paths: list[str]) -> bool:
@@ -100,14 +100,14 @@ class Staging:
         # DuckDB would take the path a[1].parquet for a pattern, and read a1.parquet.
         if store == "duckdb" or (store and is_large and not is_pattern(path)):
             member = Member(name, Path(path), stamp_of(Path(path)))
-            self._marks[name] = f"{member.stamp} {stamp_of(Path(f'{path}.wal'))}"
+            self._fingerprints[name] = f"{member.stamp} {stamp_of(Path(f'{path}.wal'))}"
             self._batch.members.append(member)
             return
         with open(path, "rb") as stream:
             copy = self._add_copy(name, stream)
         if os.path.isfile(f"{path}-wal"):  # SQLite keeps its newest rows beside the file
             with open(f"{path}-wal", "rb") as log:
-                self._marks[name] += self._copy(log, Path(f"{copy}-wal"))
+                self._fingerprints[name] += self._copy(log, Path(f"{copy}-wal"))
 
     def _add_copy(self, name: str, stream: IO[bytes], *, unpack: bool = True) -> Path:
         copy = self._worker.new_path()
@@ -122,10 +122,10 @@ class Staging:
             start = stream.tell()
             self._check_size(before + stream.seek(0, os.SEEK_END) - start)
             stream.seek(start)
-        self._marks[name] = self._copy(stream, copy)
+        self._fingerprints[name] = self._copy(stream, copy)
         if unpack and _is_archive(copy):
             self._copied_bytes, self._is_many = before, True
-            del self._marks[name]
+            del self._fingerprints[name]
             self._unpack(copy, f"{name}/" if name else "")
             copy.unlink()
         else:
@@ -138,11 +138,11 @@ class Staging:
             entries = [e for e in archive.infolist() if not (is_litter(e.filename) or e.is_dir())]
             self._skipped += [e.filename for e in entries if holds_no_table(e.filename)]
             entries = [entry for entry in entries if not holds_no_table(entry.filename)]
-            check_count(len(self._marks) + len(entries), self._worker.options.max_files)
+            check_count(len(self._fingerprints) + len(entries), self._worker.options.max_files)
             self._check_size(self._copied_bytes + sum(entry.file_size for entry in entries))
             for entry in sorted(entries, key=lambda entry: entry.filename):
                 name = prefix + entry.filename
-                while name in self._marks:  # an archive may hold one name twice
+                while name in self._fingerprints:  # an archive may hold one name twice
                     name += " (again)"
                 if entry.flag_bits & 1:
                     self._batch.unread[name] = "it is protected by a password"

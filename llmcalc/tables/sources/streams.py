@@ -51,7 +51,7 @@ class Pasted(_Stream):
 
 
 @dataclass(frozen=True)
-class Download(_Stream):
+class WebFile(_Stream):
     address: str
     settings: "Settings"
     data: bytes | None = None  # if it has been fetched already

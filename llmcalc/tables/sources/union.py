@@ -6,6 +6,8 @@ from itertools import groupby
 
 import duckdb
 
+from llmcalc.tables.columns.number_patterns import Number, read_number
+from llmcalc.tables.columns.profile import shape_key
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.formats.parquet import SOURCE_FILE
 from llmcalc.tables.layout.grid import STORED_NUMBER, Grid, Hint
@@ -13,12 +15,10 @@ from llmcalc.tables.model import Remark, TableError, counted
 from llmcalc.tables.names import literal, literals
 
 _AT_ONCE = 200  # queries in one UNION ALL
-_WITH_COMMA = r"-?(\d+|\d{1,3}(\.\d{3})+)(,\d+)?"
-_EITHER_WAY = r"\D{0,5}[1-9]\d{0,2}[.,]\d{3}\D{0,5}"  # 1.200 and 1,200
 
 
 @dataclass
-class Joined(Grid):
+class UnionGrid(Grid):
     """Its last column holds a tag for each file, since a name could pass for a date or a total."""
 
     files: dict[str, str] = field(default_factory=dict)  # the names, by tag
@@ -46,15 +46,15 @@ def _rows_of(parts: list[_Part]) -> str:
     return f"SELECT {', '.join(f'{cell} AS c{n}' for n, cell in enumerate(cells))} FROM {source}"
 
 
-class Union:
+class FileUnion:
     """Collects cells as text, so that types are inferred over all the files.
 
-    If it is `hopeful`, no row is read yet. That is several times quicker, but an irregular row
+    If it is `deferred`, no row is read yet. That is several times quicker, but an irregular row
     then raises DuckDB's error as the table is built.
     """
 
-    def __init__(self, db: Connection, table: str, headers: list[str], hopeful: bool) -> None:
-        self._hopeful = hopeful
+    def __init__(self, db: Connection, table: str, headers: list[str], deferred: bool) -> None:
+        self._deferred = deferred
         self._pending: list[_Part] = []
         self._db = db
         self._table = table
@@ -67,7 +67,7 @@ class Union:
     def add(self, file: str, grid: Grid, places: list[int]) -> None:
         """`places` says where `grid` has each of our columns."""
         part = _Part(grid, places, _tag(len(self._grids)))
-        if self._hopeful:
+        if self._deferred:
             self._pending.append(part)
         else:
             grid = self._insert(part)
@@ -76,7 +76,7 @@ class Union:
             if hint := grid.hints.get(place):
                 self._hints[ours] = _combined(self._hints.get(ours, hint), hint)
 
-    def grid(self) -> Joined:
+    def grid(self) -> UnionGrid:
         separators = {grid.separator for grid in self._grids.values()}
         queries = [_rows_of(list(parts)) for _, parts in groupby(self._pending, _Part.layout)]
         while len(queries) > _AT_ONCE or (queries and len(separators) > 1):
@@ -85,7 +85,7 @@ class Union:
         if len(separators) > 1:  # other programs wrote them, perhaps for other countries
             for place in range(len(self.headers)):
                 self._settle_decimal_marks(place)
-        joined = Joined(
+        joined = UnionGrid(
             [*self.headers, SOURCE_FILE],
             f"({' UNION ALL '.join([f'FROM {self._table}', *queries])})",
             by_file({file: grid.remarks for file, grid in self._grids.items()}),
@@ -118,17 +118,24 @@ class Union:
         """
         cell, tag = f"c{place}", f"c{len(self.headers)}"
         files = {_tag(number): file for number, file in enumerate(self._grids)}
-        found = self._db.execute(rf"""
-            SELECT {tag}, bool_or(regexp_matches({cell}, '\d\.\d\d?$')),
-                bool_or(regexp_matches({cell}, '\d,\d\d?$')),
-                bool_and(regexp_full_match({cell}, '{_WITH_COMMA}')),
-                min({cell}) FILTER (regexp_full_match({cell}, '{_EITHER_WAY}'))
-            FROM {self._table} WHERE {cell} <> '' GROUP BY 1 ORDER BY 1""").fetchall()
-        own = {row[0]: "." * row[1] + "," * row[2] for row in found}
+        cells: dict[str, dict[str, Number | None]] = {}  # one of each shape, by file
+        for file, example in self._db.execute(
+            f"SELECT {tag}, min({cell}) FROM {self._table} WHERE {cell} <> ''"
+            f" GROUP BY {tag}, {shape_key(cell)} ORDER BY ALL"
+        ).fetchall():
+            cells.setdefault(file, {})[example] = read_number(example)
+        own = {
+            file: "".join({n.marks for n in numbers.values() if n and len(n.marks) == 1})
+            for file, numbers in cells.items()
+        }
         separators = {tag: self._grids[files[tag]].separator for tag in own}
         marks = set("".join(own.values()))
         with_comma = []
-        for file, _, _, fits_comma, example in found:
+        for file, numbers in cells.items():
+            fits_comma = all(
+                n and n.is_bare and n.sign in "-" and "," in n.marks for n in numbers.values()
+            )
+            example = next((text for text, n in numbers.items() if n and n.ambiguous), "")
             kin = (own[other] for other in own if separators[other] == separators[file])
             shown = set(own[file] or "".join(kin))
             if shown == {","} and fits_comma:
@@ -173,6 +180,7 @@ def by_file(remarks: dict[str, list[Remark]]) -> list[Remark]:
     merged = []
     for same in alike.values():
         file, first = next(iter(same.items()))
-        others = f" (and likewise in {counted(len(same) - 1, 'more file')})" * (len(same) > 1)
-        merged.append(replace(first, text=f"in {file}{others}: {first.text}"))
+        if len(same) > 1:
+            file += f" (and likewise in {counted(len(same) - 1, 'more file')})"
+        merged.append(replace(first, text=f"in {file}: {first.text}"))
     return merged

@@ -11,25 +11,25 @@ from llmcalc.tables.formats.views import View
 from llmcalc.tables.layout.grid import Grid
 from llmcalc.tables.model import Options, Remark, TableInfo
 from llmcalc.tables.names import identifier
-from llmcalc.tables.sources.joined import name_files, repeats, totals_by_file
-from llmcalc.tables.sources.union import Joined
-from llmcalc.tables.worker.build import Builder
+from llmcalc.tables.sources.union import UnionGrid
+from llmcalc.tables.sources.union_checks import name_files, repeats, totals_by_file
+from llmcalc.tables.worker.builder import TableBuilder
 
 
 @dataclass(frozen=True)
-class Wanted:
+class NamedGrid:
     name: str  # it is numbered if it is taken
     grid: Grid
     files: int = 1  # with more, the grid's last column names each row's file
 
 
 def draft_table(
-    db: Connection, draft: str, wanted: Wanted, options: Options, reserved: Collection[str]
+    db: Connection, draft: str, named: NamedGrid, options: Options, reserved: Collection[str]
 ) -> TableInfo:
-    table = _build(db, draft, wanted.grid, wanted.name, options, reserved)
-    if wanted.files == 1 or table.storage != "memory":
+    table = _build(db, draft, named.grid, named.name, options, reserved)
+    if named.files == 1 or table.storage != "memory":
         return table
-    found = repeats(db, draft, table.columns[len(wanted.grid.headers) - 1].name)
+    found = repeats(db, draft, table.columns[len(named.grid.headers) - 1].name)
     return replace(table, remarks=(*found, *table.remarks))
 
 
@@ -46,7 +46,7 @@ def _build(
 ) -> TableInfo:
     if isinstance(grid, View):
         empty = replace(grid, source=f"(FROM {grid.source} LIMIT 0)")
-        table = Builder(db, draft, options, reserved).build(empty, name)  # for names and types
+        table = TableBuilder(db, draft, options, reserved).build(empty, name)  # for names and types
         columns = ", ".join(identifier(column.name) for column in table.columns)
         db.execute(f"DROP TABLE {draft}; CREATE VIEW {draft} ({columns}) AS FROM {grid.source}")
         floats = [
@@ -55,9 +55,9 @@ def _build(
             if is_float(column.type)
         ]
         return replace(table, rows=grid.rows, storage="file", remarks=(*table.remarks, *floats))
-    if isinstance(grid, Joined):
-        builder = Builder(db, draft, options, reserved, partial(totals_by_file, grid))
+    if isinstance(grid, UnionGrid):
+        builder = TableBuilder(db, draft, options, reserved, partial(totals_by_file, grid))
         table = builder.build(grid, name)
         name_files(db, draft, table.columns[len(grid.headers) - 1].name, grid)
         return table
-    return Builder(db, draft, options, reserved).build(grid, name)
+    return TableBuilder(db, draft, options, reserved).build(grid, name)

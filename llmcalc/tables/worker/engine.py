@@ -29,13 +29,13 @@ from llmcalc.tables.probes.inquiry import Inquiry
 from llmcalc.tables.probes.run import probe
 from llmcalc.tables.remote.copies import Copy
 from llmcalc.tables.sources.batch import Batch, Member, Stamp
-from llmcalc.tables.sources.gathering import Gathering, read_one
+from llmcalc.tables.sources.grouping import FileGrouper, read_one
 from llmcalc.tables.sql import queries
 from llmcalc.tables.sql.export import write_result
 from llmcalc.tables.sql.named_cells import named_cells
 from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.summary import summarize
-from llmcalc.tables.worker.drafts import Wanted, draft_table, drop
+from llmcalc.tables.worker.drafts import NamedGrid, draft_table, drop
 from llmcalc.tables.worker.server_copies import create_copy, retraced
 
 
@@ -58,7 +58,7 @@ class TableEngine:
         options = self._prepare(loaded)
         contents = read_one(self._db, Member(loaded.source, path, stamp), options)
         stem, parts = self._table_name(loaded.name), len(contents.grids)
-        wanted = [Wanted(self._part_name(stem, grid, parts), grid) for grid in contents.grids]
+        wanted = [NamedGrid(self._part_name(stem, grid, parts), grid) for grid in contents.grids]
         loaded = replace(loaded, remarks=tuple(contents.remarks), outline=contents.outline)
         loaded = self._replace_tables(loaded, wanted, options)
         if contents.document:
@@ -67,19 +67,21 @@ class TableEngine:
 
     def load_many(self, batch: Batch, loaded: Loaded) -> Loaded:
         try:
-            return self._load_many(batch, loaded, hopeful=True)
+            return self._load_many(batch, loaded, deferred=True)
         except duckdb.Error:  # some file is not as regular as it began
-            return self._load_many(batch, loaded, hopeful=False)
+            return self._load_many(batch, loaded, deferred=False)
 
-    def _load_many(self, batch: Batch, loaded: Loaded, *, hopeful: bool) -> Loaded:
+    def _load_many(self, batch: Batch, loaded: Loaded, *, deferred: bool) -> Loaded:
         options = self._prepare(loaded)
-        with closing(Gathering(self._db, options, hopeful=hopeful)) as gathering:
+        with closing(FileGrouper(self._db, options, deferred=deferred)) as grouper:
             wanted = [
-                Wanted(self._table_name(group.title or loaded.name), group.grid, len(group.files))
-                for group in gathering.read(batch)
+                NamedGrid(
+                    self._table_name(group.title or loaded.name), group.grid, len(group.files)
+                )
+                for group in grouper.read(batch)
                 if group.grid
             ]
-            loaded = replace(loaded, remarks=tuple(gathering.remarks))
+            loaded = replace(loaded, remarks=tuple(grouper.remarks))
             return self._replace_tables(loaded, wanted, options)
 
     def extract(self, source: str, expression: str, table: str) -> TableInfo:
@@ -92,7 +94,7 @@ class TableEngine:
         if name in self._tables and not replaceable:
             raise TableError(f"there is already a table called {name}; choose another name")
         path, options = self._documents[source]
-        wanted = [Wanted(name, extract(path, expression, options))]
+        wanted = [NamedGrid(name, extract(path, expression, options))]
         [made] = self._install(wanted, source, {name} & self._tables.keys(), options)
         self._extracted.add(name)
         return made
@@ -183,7 +185,7 @@ class TableEngine:
         if self._in_place:
             limit_memory(self._db, self.options.query_memory_mb)
 
-    def _replace_tables(self, loaded: Loaded, wanted: list[Wanted], options: Options) -> Loaded:
+    def _replace_tables(self, loaded: Loaded, wanted: list[NamedGrid], options: Options) -> Loaded:
         replaced = {name for name, source in self._sources.items() if source == loaded.source}
         tables = self._install(wanted, loaded.source, replaced, options)
         self._documents.pop(loaded.source, None)
@@ -191,7 +193,7 @@ class TableEngine:
         return replace(loaded, name=name, tables=tables)
 
     def _install(
-        self, wanted: list[Wanted], source: str, replaced: set[str], options: Options
+        self, wanted: list[NamedGrid], source: str, replaced: set[str], options: Options
     ) -> list[TableInfo]:
         """Build every table out of sight, then put them all in the place of `replaced`."""
         taken = self._tables.keys() - replaced

@@ -192,5 +192,5 @@ def test_a_big_file_is_read_like_a_small_one(reader, monkeypatch, late, after):
     text = "Report\nname,n,price,day\n" + "x,7,1.25,2024-01-02\n" * 400 + f"{late}\n{after}"
     small = (reader.load(text).loaded.tables, reader.rows())
     monkeypatch.setattr(delimited, "IN_PLACE_BYTES", 0)
-    monkeypatch.setattr("llmcalc.tables.worker.build._SAMPLE_ROWS", 20)
+    monkeypatch.setattr("llmcalc.tables.worker.builder._SAMPLE_ROWS", 20)
     assert (reader.load(text).loaded.tables, reader.rows()) == small

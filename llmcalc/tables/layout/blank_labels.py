@@ -5,7 +5,7 @@ from llmcalc.tables.model import Remark, TableInfo
 from llmcalc.tables.names import identifier
 
 
-def ditto_remarks(db: Connection, draft: str, table: TableInfo) -> list[Remark]:
+def blank_label_remarks(db: Connection, draft: str, table: TableInfo) -> list[Remark]:
     remarks = []
     outer = "false"  # whether the column to the left starts a group in this row
     for place, column in enumerate(table.columns):

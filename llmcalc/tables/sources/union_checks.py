@@ -1,15 +1,15 @@
-"""In the worker: what a table of many files needs once its types are known."""
+"""In the worker: finds the totals and the repeated rows in a table made of many files."""
 
 from llmcalc.tables.connection import Connection, column_types, is_exact_number, one_row
 from llmcalc.tables.layout.totals import Totals, find_totals
 from llmcalc.tables.model import Remark, counted
 from llmcalc.tables.names import identifier, literals
-from llmcalc.tables.sources.union import Joined, by_file
+from llmcalc.tables.sources.union import UnionGrid, by_file
 
 _ONE_FILE = "_one_file"
 
 
-def totals_by_file(grid: Joined, db: Connection, table: str, rows: int) -> Totals:
+def totals_by_file(grid: UnionGrid, db: Connection, table: str, rows: int) -> Totals:
     """A total row adds up the rows of its own file, so each file is searched by itself."""
     types = {identifier(name): kind for name, kind in column_types(db, table).items()}
     tag = list(types)[len(grid.headers) - 1]
@@ -46,7 +46,7 @@ def totals_by_file(grid: Joined, db: Connection, table: str, rows: int) -> Total
     return found if found.rows or found.remarks else overall
 
 
-def name_files(db: Connection, table: str, column: str, grid: Joined) -> None:
+def name_files(db: Connection, table: str, column: str, grid: UnionGrid) -> None:
     """Put the files' names in the place of their tags."""
     name = identifier(column)
     db.execute(

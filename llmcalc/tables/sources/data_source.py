@@ -6,8 +6,8 @@ from llmcalc.tables.model import Loaded
 from llmcalc.tables.worker.process import WorkerProcess
 
 
-class Source(Protocol):
-    """Making one opens nothing."""
+class DataSource(Protocol):
+    """Creating one opens no file or connection; only `load` does."""
 
     @property
     def address(self) -> str:

@@ -4,17 +4,11 @@ import re
 from collections import defaultdict
 from dataclasses import replace
 
-from llmcalc.tables.columns.date_patterns import date_format
+from llmcalc.tables.columns.date_patterns import COMPACT_FORMS, YEAR_LAST, date_format
 from llmcalc.tables.columns.heading_words import DATE, IDENTIFIER, MONEY, PAST_DATE, says
 from llmcalc.tables.columns.profile import Profile, Shape, cells_in, shape_key
 from llmcalc.tables.connection import Connection, one_row
 from llmcalc.tables.names import literals
-
-_YEAR, _MONTH, _DAY = r"(?:1[89]|2[01])\d\d|9999", "0[1-9]|1[0-2]", r"0[1-9]|[12]\d|3[01]"
-YEAR_FIRST = f"({_YEAR})({_MONTH})({_DAY})"
-_WITH_TIME = rf"{YEAR_FIRST}T?([01]\d|2[0-3])([0-5]\d)([0-5]\d)"
-_YEAR_LAST = rf"({_DAY}|[1-9])({_DAY})((?:19|20)\d\d)"  # a spreadsheet drops the leading zero
-_RESPELLINGS = {YEAR_FIRST: r"\1-\2-\3", _WITH_TIME: r"\1-\2-\3 \4:\5:\6", _YEAR_LAST: r"\1/\2/\3"}
 
 _REMARK_START = re.compile(r",? *[(\[*†]|,? (?:[-–] )?[^\W\d]")
 _PLAIN_REMARK = re.compile(r",? *(?:\(.*\)|\[.*\]|[*†]+|as of .*)", re.I)
@@ -25,7 +19,7 @@ _NO_REMARK = re.compile(
 _LONGEST_DATE = 45
 
 
-def with_hidden_dates(db: Connection, table: str, profile: Profile, header: str) -> Profile:
+def with_respelled_dates(db: Connection, table: str, profile: Profile, header: str) -> Profile:
     """`profile`, with such cells among its dates if that makes it a column of dates."""
     return _compact(db, table, profile, header) or _remarked(profile) or profile
 
@@ -42,7 +36,7 @@ def _compact(db: Connection, table: str, profile: Profile, header: str) -> Profi
     if not is_named and says(header, f"{IDENTIFIER}|{MONEY}"):
         return None
     cell = profile.column
-    for pattern, spelling in _RESPELLINGS.items():
+    for pattern, spelling in COMPACT_FORMS.items():
         fitting, months, example = one_row(
             db,
             f"SELECT count(*), count(DISTINCT {cell}[:6]), min({cell}) FROM {table}"
@@ -50,7 +44,7 @@ def _compact(db: Connection, table: str, profile: Profile, header: str) -> Profi
         )
         fitting += cells_in(profile.dates)
         # Numbers that count up can pass for the days of one month, but hardly of several.
-        speaks_for_itself = fitting == profile.filled > 2 and months > 1 and pattern != _YEAR_LAST
+        speaks_for_itself = fitting == profile.filled > 2 and months > 1 and pattern != YEAR_LAST
         if example and (speaks_for_itself or (is_named and 2 * fitting > profile.filled)):
             respelled = Shape("", re.sub(pattern, spelling, example), fitting)
             return replace(

@@ -6,15 +6,15 @@ from dataclasses import replace
 import duckdb
 
 from llmcalc.core.kinds import Kind
-from llmcalc.tables.columns.headings import kind_of_heading
+from llmcalc.tables.columns.heading_units import kind_of_heading
 from llmcalc.tables.columns.infer import infer
 from llmcalc.tables.columns.plan import ColumnPlan
 from llmcalc.tables.columns.tidying import tidied
 from llmcalc.tables.connection import Connection, column_types, one_row
+from llmcalc.tables.layout.blank_labels import blank_label_remarks
 from llmcalc.tables.layout.breakdowns import breakdown_remarks
-from llmcalc.tables.layout.ditto import ditto_remarks
+from llmcalc.tables.layout.debit_credit import unsigned_amount_remarks
 from llmcalc.tables.layout.grid import Grid
-from llmcalc.tables.layout.sides import side_remarks
 from llmcalc.tables.layout.totals import Totals, find_totals
 from llmcalc.tables.model import ColumnInfo, Options, Remark, TableInfo
 from llmcalc.tables.names import identifier, literal, plain_name, unused
@@ -24,7 +24,7 @@ _SAMPLE_ROWS = 5000
 _SPOT_CHECKS = 100
 
 
-class Builder:
+class TableBuilder:
     """Builds one table, under the name `draft`."""
 
     def __init__(
@@ -43,26 +43,28 @@ class Builder:
 
     def build(self, grid: Grid, name: str) -> TableInfo:
         table = self._build(grid, name)
-        checks = [] if grid.typed else [side_remarks]
-        checks += [ditto_remarks, breakdown_remarks] if grid.laid_out else []
-        remarks = [remark for check in checks for remark in check(self._db, self._draft, table)]
+        remarks = []
+        if not grid.typed:
+            remarks += unsigned_amount_remarks(self._db, self._draft, table)
+        if grid.laid_out:
+            remarks += blank_label_remarks(self._db, self._draft, table)
+            remarks += breakdown_remarks(self._db, self._draft, table)
         # What is now said of a column need not also be said of the whole table.
         said = {remark.text for remark in remarks}
         return replace(table, remarks=(*(r for r in table.remarks if r.text not in said), *remarks))
 
     def _build(self, grid: Grid, name: str) -> TableInfo:
         if grid.typed:
-            readings = [ColumnPlan(f"c{place}") for place in range(len(grid.headers))]
-            return self._convert(grid, name, readings, grid.source)
+            plans = [ColumnPlan(f"c{place}") for place in range(len(grid.headers))]
+            return self._convert(grid, name, plans, grid.source)
         try:
+            if grid.fallback and (table := self._build_in_one_pass(grid, name)):
+                return table
+            return self._build_from_every_cell(grid, name)
+        except duckdb.InvalidInputException:  # the file is not as regular as it began
             if grid.fallback is None:
-                return self._build_from_every_cell(grid, name)
-            try:
-                return self._build_in_one_pass(grid, name) or self._build_from_every_cell(
-                    grid, name
-                )
-            except duckdb.InvalidInputException:  # the file is not as regular as it began
-                return self._build_from_every_cell(grid.fallback(), name)
+                raise
+            return self._build_from_every_cell(grid.fallback(), name)
         finally:
             self._db.execute(f"DROP TABLE IF EXISTS {_TEXT}")
 
@@ -83,25 +85,24 @@ class Builder:
     def _build_in_one_pass(self, grid: Grid, name: str) -> TableInfo | None:
         """Infer from the first rows, and check each cell as it is read. None if any differs."""
         self._stage(grid, f"LIMIT {_SAMPLE_ROWS}")
-        readings = infer(self._db, _TEXT, grid, self._options)
-        if any(reading.pattern is None for reading in readings):
+        plans = infer(self._db, _TEXT, grid, self._options)
+        if any(plan.pattern is None for plan in plans):
             return None
         cells = ", ".join(
-            f"{_checked(f'c{place}', reading.pattern)} AS c{place}"
-            for place, reading in enumerate(readings)
+            f"{_checked(f'c{place}', plan.pattern)} AS c{place}" for place, plan in enumerate(plans)
         )
         try:
-            table = self._convert(grid, name, readings, f"(SELECT {cells} FROM {grid.source})")
+            table = self._convert(grid, name, plans, f"(SELECT {cells} FROM {grid.source})")
         except (duckdb.InvalidInputException, duckdb.ConversionException):
             return None
-        if self._text_turns_to_figures(table, readings):
+        if self._text_turns_to_figures(table, plans):
             return None
         totals = self._find_totals(self._db, self._draft, table.rows)
         return None if totals.rows else replace(table, remarks=(*table.remarks, *totals.remarks))
 
-    def _text_turns_to_figures(self, table: TableInfo, readings: list[ColumnPlan]) -> bool:
+    def _text_turns_to_figures(self, table: TableInfo, plans: list[ColumnPlan]) -> bool:
         """Whether a column that began as text has far more cells that start with a digit below."""
-        places = [place for place, reading in enumerate(readings) if reading.pattern == ""]
+        places = [place for place, plan in enumerate(plans) if plan.pattern == ""]
         if not places or table.rows <= _SAMPLE_ROWS:
             return False
 
@@ -125,18 +126,18 @@ class Builder:
             f"CREATE OR REPLACE TABLE {_TEXT} AS SELECT {cells} FROM {grid.source} {limit}"
         )
 
-    def _convert(self, grid: Grid, name: str, readings: list[ColumnPlan], rows: str) -> TableInfo:
+    def _convert(self, grid: Grid, name: str, plans: list[ColumnPlan], rows: str) -> TableInfo:
         names, remarks = self._column_names(grid.headers)
         # The header and SQL of each column, by name. Companions come after the file's own.
         columns = dict.fromkeys(names, ("", ""))
-        for column, header, reading in zip(names, grid.headers, readings, strict=True):
-            columns[column] = (header, reading.sql)
+        for column, header, plan in zip(names, grid.headers, plans, strict=True):
+            columns[column] = (header, plan.sql)
             renamed = {}
-            for ending, sql in reading.companions.items():
+            for ending, sql in plan.companions.items():
                 companion = unused(f"{column}_{ending}", columns)
                 columns[companion] = (f"{header} ({ending})", sql)
                 renamed[f"{{name}}_{ending}"] = companion
-            for remark in reading.remarks:
+            for remark in plan.remarks:
                 text = remark.text
                 for placeholder, actual in (renamed | {"{name}": column}).items():
                     text = text.replace(placeholder, actual)
@@ -149,7 +150,7 @@ class Builder:
             f" FROM (SELECT {items} FROM {rows}) t({', '.join(map(identifier, columns))})",
         )
         types = column_types(self._db, self._draft)
-        kinds = {c: (plan.kind, plan.unit) for c, plan in zip(names, readings, strict=True)}
+        kinds = {c: (plan.kind, plan.unit) for c, plan in zip(names, plans, strict=True)}
         for column, (kind, _) in kinds.items():
             if kind is Kind.UNKNOWN and types[column] != "VARCHAR":
                 kinds[column] = kind_of_heading(columns[column][0])

@@ -18,14 +18,14 @@ from llmcalc.tables.layout.grid import Contents, Grid, Layouts
 from llmcalc.tables.model import Options, Remark, TableError, counted
 from llmcalc.tables.names import plain_name
 from llmcalc.tables.sources.batch import Batch, Member, partitions_of, stamp_of, stem_of, store_of
-from llmcalc.tables.sources.union import Union
+from llmcalc.tables.sources.union import FileUnion
 
 _NAMED_FAILURES = 5
 _CHANGED = "it has changed since it was loaded"
 
 
 @dataclass
-class Group:
+class FileGroup:
     """The files that make one table."""
 
     headers: list[str]
@@ -49,17 +49,17 @@ def read_one(
     return read_file(db, member.path, member.name, options, layouts)
 
 
-class Gathering:
-    def __init__(self, db: Connection, options: Options, *, hopeful: bool) -> None:
-        self._hopeful = hopeful  # see `Union`
+class FileGrouper:
+    def __init__(self, db: Connection, options: Options, *, deferred: bool) -> None:
+        self._deferred = deferred  # see `FileUnion`
         self._db = db
         self._options = options
-        self._groups: dict[Hashable, Group] = {}
-        self._unions: dict[Hashable, Union] = {}
+        self._groups: dict[Hashable, FileGroup] = {}
+        self._unions: dict[Hashable, FileUnion] = {}
         self._parquet: dict[Hashable, dict[Member, dict[str, str]]] = {}
         self.remarks: list[Remark] = []  # that belong to no table
 
-    def read(self, batch: Batch) -> list[Group]:
+    def read(self, batch: Batch) -> list[FileGroup]:
         """The group with most files comes first."""
         unread = dict(batch.unread)
         self.remarks += batch.remarks
@@ -79,9 +79,9 @@ class Gathering:
             first = (f"{name}: {cause}" for name, cause in unread.items())
             raise TableError(next(first, "it has no files that hold tables"))
         has_main = len(groups) == 1 or len(groups[0].files) > len(groups[1].files)
-        for group in groups[has_main:]:
-            group.title = f"{_stem(group, groups)} {group.part}"
         for group in groups:
+            if not (has_main and group is groups[0]):
+                group.title = f"{_stem(group, groups)} {group.part}"
             assert group.grid
             group.grid.remarks[:0] = [*_unread(unread), *_left_out(group, groups), *_made_of(group)]
         return groups
@@ -113,7 +113,7 @@ class Gathering:
             key = (frozenset(labels), grid.part if alike[frozenset(labels)] > 1 else "")
             if key not in self._unions:
                 table = f"_union{len(self._unions)}"
-                self._unions[key] = Union(self._db, table, grid.headers, self._hopeful)
+                self._unions[key] = FileUnion(self._db, table, grid.headers, self._deferred)
             union = self._unions[key]
             try:
                 union.add(member.name, grid, [*map(labels.index, _labels(union.headers))])
@@ -123,8 +123,8 @@ class Gathering:
                 raise
             self._join(key, grid.headers, member, part)
 
-    def _join(self, key: Hashable, headers: list[str], member: Member, part: str) -> Group:
-        group = self._groups.setdefault(key, Group(headers, part))
+    def _join(self, key: Hashable, headers: list[str], member: Member, part: str) -> FileGroup:
+        group = self._groups.setdefault(key, FileGroup(headers, part))
         group.files.append(member.name)
         return group
 
@@ -140,7 +140,7 @@ def _labels(headers: list[str]) -> list[tuple[str, int]]:
     return labels
 
 
-def _stem(group: Group, groups: list[Group]) -> str:
+def _stem(group: FileGroup, groups: list[FileGroup]) -> str:
     """The folder that its files have to themselves, or else what their names have in common."""
     others = {file for other in groups for file in other.files}.difference(group.files)
     for folder in reversed(PurePath(group.files[0]).parents[:-1]):
@@ -160,7 +160,7 @@ def _unread(causes: dict[str, str]) -> Iterator[Remark]:
         yield Remark(f"{', '.join(rest)} could not be read either", warning=True)
 
 
-def _left_out(group: Group, groups: list[Group]) -> Iterator[Remark]:
+def _left_out(group: FileGroup, groups: list[FileGroup]) -> Iterator[Remark]:
     """One export with a column more, or renamed, would otherwise drop out of every total."""
     others = [other for other in groups if other is not group]
     if similar := [file for other in others if _are_similar(group, other) for file in other.files]:
@@ -171,7 +171,7 @@ def _left_out(group: Group, groups: list[Group]) -> Iterator[Remark]:
         yield Remark(text, warning=True)
 
 
-def _are_similar(one: Group, other: Group) -> bool:
+def _are_similar(one: FileGroup, other: FileGroup) -> bool:
     if set(one.files) & set(other.files):  # sheets of one workbook
         return False
     ours, theirs = ({plain_name(h, "", ()) for h in group.headers} for group in (one, other))
@@ -179,10 +179,10 @@ def _are_similar(one: Group, other: Group) -> bool:
     is_series = max(len(one.files), len(other.files)) > 1
     if len(one.headers) == len(other.headers) and (is_series or {""} in (ours, theirs)):
         return True
-    return 2 * shared + is_series > width
+    return 2 * shared > width or (is_series and 2 * shared == width)
 
 
-def _made_of(group: Group) -> Iterator[Remark]:
+def _made_of(group: FileGroup) -> Iterator[Remark]:
     if len(group.files) > 1:
         yield Remark(f"made of {counted(len(group.files), 'file')}: {_listed(group.files)}")
         if isinstance(group.grid, View):

@@ -18,7 +18,7 @@ _MARKS = sorted(set().union(*_SIDES))
 _KIND_OF_CARD = "method|card|tender|payment|grade|class"
 
 
-def side_remarks(db: Connection, draft: str, table: TableInfo) -> list[Remark]:
+def unsigned_amount_remarks(db: Connection, draft: str, table: TableInfo) -> list[Remark]:
     amounts = [column for column in table.columns if _is_amount(column)]
     texts = [c for c in table.columns if c.type == "VARCHAR" and not says(c.header, _KIND_OF_CARD)]
     if not amounts or not texts:
@@ -65,7 +65,9 @@ def _side_column(
         )
         if len(counts) == 1 and counts.keys() < {"cr", "dr"} and sum(counts.values()) < rows:
             return column.name, tuple(counts)
-        for pair in _SIDES if counts else ():
+        if not counts:
+            continue
+        for pair in _SIDES:
             share = sum(counts.get(mark, 0) for mark in pair) / sum(counts.values())
             if pair <= counts.keys() and share >= (1 if len(min(pair)) == 1 else 0.6):
                 return column.name, tuple(sorted(pair))
