@@ -4,26 +4,21 @@ import json
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass
 from datetime import datetime
-from decimal import Decimal
-from functools import cache
 from pathlib import Path
 from secrets import token_hex
-from typing import TYPE_CHECKING, Annotated, Any
-
-from pydantic import Field, TypeAdapter
+from typing import TYPE_CHECKING
 
 from llmcalc.config import paths
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.records import Record
 from llmcalc.core.redaction import redact
-from llmcalc.core.transcript import ResultValue, User
+from llmcalc.core.transcript import User
+from llmcalc.sessions.format import VERSION, as_stored, record_of
 
 if TYPE_CHECKING:
     from llmcalc.sessions.migration import Migration
-
-VERSION = 2
 
 
 @dataclass(frozen=True)
@@ -141,7 +136,7 @@ def read(path: Path) -> SavedSession:
             if isinstance(fields, dict) and fields.get("kind") == "session":
                 version, migration = _version(path, line), None
                 continue
-            record = _record_type().validate_python(fields)
+            record = record_of(fields)
             records.append(migration.upgrade(record, fields) if migration else record)
         except (ValueError, RecursionError):
             damaged.append(number)
@@ -166,11 +161,6 @@ def _version(path: Path, header: bytes) -> int:
     return int(version)
 
 
-@cache
-def _record_type() -> TypeAdapter[Record]:
-    return TypeAdapter(Annotated[Record, Field(discriminator="kind")])
-
-
 def _new_id() -> str:
     return f"{datetime.now():%Y%m%d-%H%M}-{token_hex(3)}"
 
@@ -180,14 +170,4 @@ def _owner_only(path: str, flags: int) -> int:
 
 
 def _line(record: object) -> bytes:
-    return redact(json.dumps(record, default=_plain, separators=(",", ":"))).encode() + b"\n"
-
-
-def _plain(value: object) -> Any:
-    if is_dataclass(value):
-        is_long = isinstance(value, ResultValue)  # most of its fields keep their defaults
-        pairs = ((field, getattr(value, field.name)) for field in fields(value))
-        return {field.name: held for field, held in pairs if not is_long or held != field.default}
-    if isinstance(value, Decimal):
-        return str(value)
-    raise TypeError(f"{type(value).__name__} cannot be saved in a session")
+    return redact(json.dumps(record, default=as_stored, separators=(",", ":"))).encode() + b"\n"
