@@ -5,6 +5,7 @@ from collections import Counter, defaultdict
 from pathlib import Path
 
 from llmcalc.core.kinds import Kind
+from llmcalc.tables.columns.date_patterns import is_year
 from llmcalc.tables.columns.heading_words import IDENTIFIER, MONEY, PERIOD, says
 from llmcalc.tables.columns.number_patterns import read_number
 from llmcalc.tables.columns.profile import is_figure
@@ -12,7 +13,7 @@ from llmcalc.tables.formats.cell_styles import Style, padded
 from llmcalc.tables.formats.sheet_details import Place, SheetDetails
 from llmcalc.tables.layout.finder import find_table
 from llmcalc.tables.layout.grid import STORED_NUMBER, Grid, Hint, Row
-from llmcalc.tables.layout.rows import filled, is_word, is_year
+from llmcalc.tables.layout.rows import filled, is_word
 from llmcalc.tables.model import Options, Remark, counted
 
 _STORED = re.compile(f"{STORED_NUMBER}?-?[0-9.]+")
