@@ -1,0 +1,183 @@
+"""Parses a question: its amounts, periods, bounds, negations, measures and rankings."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from decimal import Decimal
+from functools import lru_cache
+from itertools import pairwise
+from typing import TypeVar
+
+from llmcalc.core.question import (
+    Amount,
+    Bound,
+    Cue,
+    Measure,
+    MeasureKind,
+    Period,
+    Question,
+    Ranking,
+    Sign,
+    Words,
+)
+from llmcalc.figures import question_words as english
+from llmcalc.figures.finder import figures_in
+from llmcalc.figures.mention import Mention
+from llmcalc.figures.periods import is_year
+from llmcalc.figures.question_periods import periods_named
+from llmcalc.figures.units import currencies_of, unit_after
+
+_Item = TypeVar("_Item", Amount, Period)
+
+_LONGEST = 60  # characters; a longer number is compared with nothing
+_NEAR = 40  # characters before a number in which its bound or label is looked for
+_OPPOSITE: dict[Sign, Sign] = {">": "<=", ">=": "<", "<": ">=", "<=": ">"}
+
+
+@lru_cache(maxsize=16)
+def parse_question(text: str) -> Question:
+    mentions = figures_in(text, everything=True)
+    periods = periods_named(text, mentions)
+    stated = {mention.start for mention in figures_in(text)}
+    amounts = [
+        _amount(text, mention, mention.start in stated)
+        for mention in mentions
+        if _is_number(mention) and not is_year(mention)
+        if not any(period.start < mention.end and mention.start < period.end for period in periods)
+    ]
+    amounts = _with_bounds(text, amounts, english.BOUNDS_BEFORE)
+    periods = _with_bounds(text, periods, english.PERIOD_BOUNDS_BEFORE)
+    bounds = [item.bound for item in (*amounts, *periods) if item.bound]
+    rankings = [r for r in _rankings(text, amounts) if not any(map(r.overlaps, bounds))]
+    cues = {cue for cue, pattern in english.CUES.items() if pattern.search(text)}
+    if _is_foreign(text):
+        return Question(text, tuple(amounts), tuple(periods), cues=frozenset({Cue.FOREIGN}))
+    return Question(
+        text,
+        tuple(
+            replace(amount, is_label=True) if any(map(amount.overlaps, rankings)) else amount
+            for amount in amounts
+        ),
+        tuple(periods),
+        tuple(_measures(text)),
+        tuple(rankings),
+        tuple(_negations(text, bounds)),
+        frozenset(cues),
+    )
+
+
+def _is_number(mention: Mention) -> bool:
+    value = mention.value
+    if isinstance(value, str) or len(mention.text) > _LONGEST:
+        return False
+    return not isinstance(value, Decimal) or abs(value.adjusted()) <= _LONGEST
+
+
+def _amount(text: str, mention: Mention, is_stated: bool = True) -> Amount:
+    values = [
+        reading.value
+        for reading in mention.readings
+        if not isinstance(reading.value, str) and reading.sense != "percent"
+    ]
+    is_percent = mention.readings[0].sense == "ratio"
+    is_label = english.LABEL.search(text, max(0, mention.start - _NEAR), mention.start)
+    return Amount(
+        mention.text,
+        mention.start,
+        mention.end,
+        tuple(values),
+        -2 if is_percent else _scale(mention),
+        is_percent,
+        unit_after(mention, text),
+        currencies_of(mention, text),
+        parts=tuple(_amount(text, part) for part in mention.parts if _is_number(part)),
+        is_label=bool(is_label) or not is_stated,
+    )
+
+
+def _scale(mention: Mention) -> int:
+    """The reader gives the digits of "2.5 million" as its last part."""
+    whole, digits = mention.value, mention.parts[-1].value if mention.parts else None
+    if isinstance(whole, Decimal) and isinstance(digits, Decimal) and mention.text[-1].isalpha():
+        return whole.adjusted() - digits.adjusted()
+    return 0
+
+
+def _with_bounds(
+    text: str, items: Sequence[_Item], before: dict[Sign, re.Pattern[str]]
+) -> list[_Item]:
+    bounded = [replace(item, bound=_bound(text, item, before)) for item in items]
+    for place, (low, high) in enumerate(pairwise(items)):
+        if opening := _range_opening(text, low, high):
+            span = text[opening.start() : high.end], opening.start(), high.end
+            bounded[place] = replace(low, bound=Bound(*span, ">="))
+            bounded[place + 1] = replace(high, bound=Bound(*span, "<="))
+    return bounded
+
+
+def _range_opening(text: str, low: Words, high: Words) -> re.Match[str] | None:
+    """The "between" of "between 5 and 9", or the "from" of "from May to July"."""
+    opening = english.RANGE_OPENING.search(text, max(0, low.start - _NEAR), low.start)
+    if not opening or (isinstance(low, Amount) and not opening["between"]):
+        return None  # "from 40 to 50" is more often a change than a range
+    joint = english.RANGE_JOINT.fullmatch(text, low.end, high.start)
+    return opening if joint and (opening["between"] or not joint["and"]) else None
+
+
+def _bound(text: str, item: Words, before: dict[Sign, re.Pattern[str]]) -> Bound | None:
+    for sign, pattern in english.BOUNDS_AFTER.items():
+        if found := pattern.match(text, item.end):
+            return Bound(text[item.start : found.end()], item.start, found.end(), sign)
+    for sign, pattern in before.items():
+        if found := pattern.search(text, max(0, item.start - _NEAR), item.start):
+            meant = _OPPOSITE[sign] if found["not"] else sign
+            return Bound(text[found.start() : item.end], found.start(), item.end, meant)
+    return None
+
+
+def _measures(text: str) -> Iterator[Measure]:
+    kinds: tuple[MeasureKind, ...] = ("count", "total", "mean", "median", "share")
+    for found in english.MEASURE.finditer(text):
+        kind = next(kind for kind in kinds if found[kind])
+        yield Measure(found[0], *found.span(), kind, _noun_phrase(text, found.end()))
+
+
+def _rankings(text: str, amounts: Sequence[Amount]) -> Iterator[Ranking]:
+    for found in english.RANKING.finditer(text):
+        start, end = found.span()
+        count = None
+        for amount in amounts:
+            is_beside = (amount.start == end + 1 and found["standing"]) or amount.end == start - 1
+            if is_beside and not (amount.scale or amount.currencies) and amount.value % 1 == 0:
+                count, start, end = (
+                    int(amount.value),
+                    min(start, amount.start),
+                    max(end, amount.end),
+                )
+                break
+        word = found[0].lower()
+        highest = True if word in english.HIGHEST else False if word in english.LOWEST else None
+        of = _noun_phrase(text, end)
+        yield Ranking(text[start:end], start, end, highest, count, of, bool(found["standing"]))
+
+
+def _noun_phrase(text: str, start: int) -> tuple[str, ...]:
+    found = english.NOUN_PHRASE.match(text, start)
+    return tuple(re.findall(r"[\w']+", found[1].lower())) if found else ()
+
+
+def _negations(text: str, bounds: Sequence[Bound]) -> Iterator[Words]:
+    for found in english.NEGATION.finditer(text):
+        if not any(bound.start <= found.start() < bound.end for bound in bounds):
+            reach = english.NEGATION_REACH.match(text, found.end())
+            end = reach.end() if reach else found.end()
+            yield Words(text[found.start() : end], found.start(), end)
+
+
+def _is_foreign(text: str) -> bool:
+    words = re.findall(r"[^\W\d_]+", text.lower())
+    if english.COMMONEST.intersection(words):
+        return False
+    letters = "".join(words)
+    is_other_script = sum(letter > "\u036f" for letter in letters) > len(letters) / 2
+    return is_other_script or not english.FOREIGN.isdisjoint(words)

@@ -1,0 +1,119 @@
+"""The cells and columns that a question names. A word that names a column is not also a cell."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+from llmcalc.core.question import CellName, ColumnName, Question, Words
+from llmcalc.tables.model import TableInfo
+from llmcalc.tables.names import identifier, literals
+
+Fetch = Callable[[str], list[tuple[Any, ...]]]
+
+_LONGEST = 6  # words in a phrase
+_MOST_WORDS = 200  # beyond this it is a pasted text, not a question
+# Words that a question has anyway, whether or not some cell holds them too.
+_COMMON_WORDS = (
+    "a about above after all also an and any are as at average be before below best between "
+    "both but by can count current data date day did different do does each every few find "
+    "first for from full get give good had has have high how i id if in is it its last least "
+    "less list long low made many max may me mean min month more most much my name new next no "
+    "none not now number of off old on one only or other our out over overall per please same "
+    "second show so some sum table than that the their them then there these they this three "
+    "time to top total two type under unique up us use value was we were what when where which "
+    "who will with year yes you "
+)
+COMMON = frozenset(_COMMON_WORDS.split())
+
+
+def with_names(
+    question: Question, tables: Sequence[TableInfo], cells: Iterable[CellName]
+) -> Question:
+    """The question with the columns that it names, and those of `cells` that name no column."""
+    phrases = _phrases_by_stems(question.text)
+    columns = [
+        ColumnName(phrase.text, phrase.start, phrase.end, table.name, column.name)
+        for table in tables
+        for column in table.columns
+        for phrase in phrases.get(stems(column.name), ())
+    ]
+    headings = " ".join(n for t in tables for n in (t.name, *(c.name for c in t.columns)))
+    kept = [cell for cell in cells if not _is_a_heading(cell, headings)]
+    return replace(question, cells=_longest(kept), columns=tuple(columns))
+
+
+def whole_cells(question: Question, table: TableInfo, fetch: Fetch) -> Iterator[CellName]:
+    """The cells whose whole text stands in the question, in any case. It takes one pass."""
+    typed: dict[str, list[Words]] = {}
+    for phrase in filter(_could_be_value, _phrases(question.text)):
+        lower = phrase.text.lower()
+        for form in dict.fromkeys((lower, singular(lower))):
+            typed.setdefault(form, []).append(phrase)
+    columns = [column.name for column in table.columns if column.type == "VARCHAR"]
+    if not (typed and columns):
+        return
+    found = ", ".join(
+        f"CASE WHEN lower({name}) IN ({literals(typed)}) THEN {name} END"
+        for name in map(identifier, columns)
+    )
+    rows = fetch(f"SELECT DISTINCT {found} FROM {identifier(table.name)}")
+    for place, column in enumerate(columns):
+        for value in sorted({row[place] for row in rows} - {None}):
+            is_code = len(value) <= 3 and value.isupper()  # ARE is not "are"
+            for phrase in typed.get(value.lower(), ()):
+                if not is_code or phrase.text == value:
+                    yield CellName(phrase.text, phrase.start, phrase.end, table.name, column, value)
+
+
+def stems(text: str) -> tuple[str, ...]:
+    """Its words, in lower case and in the singular."""
+    return tuple(map(singular, re.findall(r"[^\W_]+", text.lower())))
+
+
+def singular(word: str) -> str:
+    if len(word) <= 3 or word.endswith("ss"):
+        return word
+    if word.endswith("ies"):
+        return f"{word[:-3]}y"
+    return word[:-2] if word.endswith(("ches", "shes", "sses", "xes")) else word.removesuffix("s")
+
+
+def _phrases(text: str) -> list[Words]:
+    """Each run of a few words."""
+    words = list(re.finditer(r"\w+(?:[+#]+|(?:[-&./]\w+)*)", text))[:_MOST_WORDS]
+    return [
+        Words(text[first.start() : last.end()], first.start(), last.end())
+        for place, first in enumerate(words)
+        for last in words[place : place + _LONGEST]
+    ]
+
+
+def _phrases_by_stems(text: str) -> dict[tuple[str, ...], list[Words]]:
+    found: dict[tuple[str, ...], list[Words]] = {}
+    for phrase in _phrases(text):
+        found.setdefault(stems(phrase.text), []).append(phrase)
+    return found
+
+
+def _could_be_value(phrase: Words) -> bool:
+    if len(phrase.text) < 2 or not any(map(str.isalpha, phrase.text)):
+        return False
+    return phrase.text.isupper() or not COMMON.issuperset(phrase.text.lower().split())
+
+
+def _is_a_heading(cell: CellName, headings: str) -> bool:
+    """Beside a table of sales, only "Sale" itself, capital and all, is the city."""
+    if not set(stems(cell.text)) <= set(stems(headings)):
+        return False
+    is_verbatim = cell.text == cell.value and not cell.value.islower() and cell.start > 0
+    return not is_verbatim or cell.text.lower() in re.split(r"[\W_]", headings)
+
+
+def _longest(cells: Sequence[CellName]) -> tuple[CellName, ...]:
+    """Without York, where the question says New York."""
+    return tuple(
+        cell
+        for cell in cells
+        if not any(other.overlaps(cell) and len(other.text) > len(cell.text) for other in cells)
+    )
