@@ -1,27 +1,20 @@
 """A negative amount of something that cannot be negative."""
 
-import re
 from collections.abc import Iterator
 
 from llmcalc.checks.ledger import Working
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.kinds import SHARES
+from llmcalc.core.question import Cue
 from llmcalc.figures.finder import figures_in
-
-# A question in these terms expects a sign, or has one of its own.
-_SIGNED = re.compile(
-    r"""(?<![\w)])[-−]\W?\d | \d\ [-−]\ \W?\d | [=°^] | \b(?:chang|differ|profit|los[st]|net\b|gain
-    |balanc|overdra|present\ value|npv|cash\ ?flow|grow|return|temperat|degree|celsius|fahrenheit
-    |varia|deviat|correlat|score|slope|solv|root|log|sin\b|cos\b|tan\b|minus|negative|subtract
-    |below|compar|versus|vs\b|budget|surplus|deficit|margin)""",
-    re.IGNORECASE | re.VERBOSE,
-)
+from llmcalc.figures.question import parse_question
 
 
 def negative_amount(working: Working) -> Iterator[Doubt]:
-    if working.reads_tables or _SIGNED.search(working.question):
+    question = parse_question(working.question)
+    if working.reads_tables or Cue.SIGNED in question.cues:
         return
-    if len(figures_in(working.question, everything=True)) < 2:
+    if len(question.amounts) < 2:
         return  # a follow-up says too little about what is being computed
     # "You are $30 short" states -30 knowingly.
     explained = {

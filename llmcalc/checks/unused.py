@@ -1,22 +1,17 @@
 """A number in the question, or a result, that plays no part in the answer."""
 
-import re
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 
 from llmcalc.checks.ledger import Working
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.question import Amount
 from llmcalc.core.transcript import ResultValue
 from llmcalc.figures.arithmetic import parse
 from llmcalc.figures.finder import figures_in
-from llmcalc.figures.mention import Mention
+from llmcalc.figures.question import parse_question
 
-_YEAR = re.compile(r"(?:19|20)\d\d")
-_NO_OPERAND = re.compile(r"\b(?:nearest|top|bottom|base|no\.|number|instead of)\W*\Z|#\Z", re.I)
-_THRESHOLD = re.compile(
-    r"\b(?:than|over|under|above|below|exceeds?|within|least|most|budget(?: of| is)?)\W*\Z", re.I
-)
 _SCALES = [Fraction(10) ** power for power in (0, 2, -2, 3, -3, 6, -6, 9, -9)]
 _LONGEST = 60  # characters; a longer number is compared with nothing
 
@@ -24,7 +19,8 @@ _LONGEST = 60  # characters; a longer number is compared with nothing
 def unused_number(working: Working) -> Iterator[Doubt]:
     if working.reads_tables or not working.calculations:
         return  # a query's filters are probed against the data
-    asked = [m for m in figures_in(working.question) if _is_amount(m, working.question)]
+    question = parse_question(working.question)
+    asked = [m for m in question.amounts if not m.is_label and m.value not in (0, 1)]
     quoted = _stated(figure.text for figure in working.answer.figures)
     values = [value for result in working.results for value in result.values]
     known = _operands(values) | _numbers(value.number for value in values)
@@ -37,11 +33,7 @@ def unused_number(working: Working) -> Iterator[Doubt]:
         earlier |= _numbers(value.number for value in behind if value)
         unused = [m for m in unused if not _is_in(m, earlier)]
     # An answer may compare its result with a threshold without computing anything.
-    unused = [
-        m
-        for m in unused
-        if not (_THRESHOLD.search(working.question, 0, m.start) and _is_in(m, quoted))
-    ]
+    unused = [m for m in unused if not (m.bound and _is_in(m, quoted))]
     is_selection = len(unused) > max(3, len(asked) / 2)  # a few were picked from a pasted list
     if unused and not is_selection:
         listed = ", ".join(dict.fromkeys(mention.text for mention in unused))
@@ -96,25 +88,17 @@ def _is_replaced(value: ResultValue, working: Working) -> bool:
     return bool(renamed or value.assumptions)
 
 
-def _is_amount(mention: Mention, question: str) -> bool:
-    if isinstance(mention.value, str) or mention.value in (0, 1) or len(mention.text) > _LONGEST:
-        return False
-    is_label = _NO_OPERAND.search(question, max(0, mention.start - 20), mention.start)
-    return not (is_label or _YEAR.fullmatch(mention.text))
-
-
-def _is_in(mention: Mention, known: set[Fraction]) -> bool:
+def _is_in(amount: Amount, known: set[Fraction]) -> bool:
     """Whether it is there in some form: 15% as 0.15, 15, 1.15 or 0.85, and 40 cents as 0.4."""
-    if mention.parts and all(_is_in(part, known) for part in mention.parts):
+    if amount.parts and all(_is_in(part, known) for part in amount.parts):
         return True
-    for reading in mention.readings:
-        for size in _sizes([reading.value]):
-            forms = [size * scale for scale in _SCALES]
-            if reading.sense == "ratio" or isinstance(reading.value, Fraction):
-                changed = (1 + size, abs(1 - size))
-                forms += [*changed, *(100 * form for form in changed), 1 / size if size else size]
-            if not known.isdisjoint(forms):
-                return True
+    for size in _sizes(amount.values):
+        forms = [size * scale for scale in _SCALES]
+        if amount.is_percent or isinstance(amount.value, Fraction):
+            changed = (1 + size, abs(1 - size))
+            forms += [*changed, *(100 * form for form in changed), 1 / size if size else size]
+        if not known.isdisjoint(forms):
+            return True
     return False
 
 

@@ -27,7 +27,7 @@ _LESS = "(?:less|fewer|lower|smaller|shorter|younger|earlier|cheaper|lighter)"
 BOUNDS_BEFORE = _before({
     ">=": rf"at least|minimum of|{_MORE} than or equal to|(?:at|equal to) or (?:above|over)|>=|≥",
     "<=": rf"at most|maximum of|{_LESS} than or equal to|(?:at|equal to) or (?:below|under)"
-    "|up to|within|<=|≤",
+    "|up to|within|budget(?: of| is)?|<=|≤",
     ">": rf"{_MORE} than|over|above|exceed(?:s|ed|ing)?|in excess of|after|>",
     "<": rf"{_LESS} than|under|below|before|<",
 })  # fmt: skip
