@@ -71,6 +71,13 @@ def unparse(db: Connection, tree: Node) -> str:
     return str(one_row(db, f"SELECT json_deserialize_sql({literal(json.dumps(tree))})")[0])
 
 
+def select_text(db: Connection, **clauses: Any) -> str:
+    """The SQL of `SELECT 1`, with these clauses in place of its own."""
+    tree = parse(db, "SELECT 1")
+    tree["statements"][0]["node"] |= clauses
+    return unparse(db, tree)
+
+
 def walk(tree: Any) -> Iterator[Node]:
     """Every node, each before those inside it."""
     pending = [tree]
