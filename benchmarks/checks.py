@@ -23,8 +23,8 @@ from llmcalc.chat.conversation import Conversation
 from llmcalc.checks.closing import closing_line
 from llmcalc.config.settings import Settings
 from llmcalc.core.answer import Answer
+from llmcalc.figures.question import parse_question
 from llmcalc.tables import Database, database
-from llmcalc.tables.probes.inquiry import Question
 from tests.support.scripted import Scripted, call, calls
 
 Row = tuple[str, str, str]  # the measure, the result and the target
@@ -107,7 +107,7 @@ def gold(folder: Path) -> Iterator[Row]:
         for path in sorted((folder / name).glob("*.csv")):
             data.load(str(path))
         for case in group:
-            doubts = data.query(case["sql"], question=Question(case["question"])).doubts
+            doubts = data.query(case["sql"], question=parse_question(case["question"])).doubts
             kinds = {doubt.kind for doubt in doubts}
             tied += kinds == {"limit_cuts_tie"}  # the probe has seen the tied rows
             doubted += bool(kinds - {"limit_cuts_tie"})
@@ -151,7 +151,7 @@ def cost(_: Path) -> Iterator[Row]:
     def share(path: Path, question: str, sql: str) -> float:
         start, data = time.perf_counter(), Database(Settings())
         data.load(str(path))
-        data.query(sql, question=Question(question))
+        data.query(sql, question=parse_question(question))
         data.close()
         return spent[-1] / (time.perf_counter() - start - spent[-1])
 

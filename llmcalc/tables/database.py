@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from llmcalc.core.files import write_text
+from llmcalc.core.question import Question
 from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.model import (
     READING_DEFAULTS,
@@ -20,7 +21,7 @@ from llmcalc.tables.model import (
     TableInfo,
 )
 from llmcalc.tables.names import plain_name
-from llmcalc.tables.probes.inquiry import Inquiry, Question, probed, unprobed
+from llmcalc.tables.probes.inquiry import Inquiry, probed, unprobed
 from llmcalc.tables.remote.route import QueryRoute, is_local, lent
 from llmcalc.tables.remote.table_names import TableNames
 from llmcalc.tables.sources.data_source import DataSource
@@ -92,21 +93,22 @@ class Database:
     def summarize(self, table: str) -> Summary:
         return self._worker.send(requests.Summarize(table))
 
-    def named_cells(
-        self, question: str, on_server: Sequence[TableInfo] = ()
-    ) -> list[tuple[str, str]]:
-        """The text cells that a question names, each after its column, if samples are shared.
+    def named(self, question: Question, on_server: Sequence[TableInfo] = ()) -> Question:
+        """The question with the columns and cells that it names, if samples are shared.
 
         Of the tables `on_server`, the small ones are searched too.
         """
         if not self.settings.share_samples:
-            return []
+            return question
         try:
             copies = self._router(self._names()).small_copies(on_server) if on_server else ()
             with lent(self._worker, copies):
-                return self._worker.send(requests.FindNamedCells(question))
+                return self._worker.send(requests.FindNames(question))
         except TableError:  # they are only a hint, and the search may run out of time
-            return []
+            return question
+
+    def named_cells(self, text: str, on_server: Sequence[TableInfo]) -> list[tuple[str, str]]:
+        return [(c.column, c.value) for c in self.named(Question(text), on_server).cells]
 
     def query(
         self,
@@ -116,6 +118,7 @@ class Database:
         keep_as: str = "",
         bindings: Bindings | None = None,
         question: Question | None = None,
+        used: tuple[str, ...] = (),
     ) -> QueryResult:
         """Run one SELECT. With `keep_as`, later queries can read its whole result by that name."""
         route = self._route(sql, bindings or Bindings(), probing=True)
@@ -124,7 +127,8 @@ class Database:
             request = requests.RunQuery(route.sql, max_rows, keep_as, bindings, route.twin)
             result = replace(self._worker.send(request), sql=unwrapped(sql))
             inputs = {name: self._results[name].tree for name in result.lineage.results}
-            inquiry = Inquiry(question or Question(), time.monotonic() - started, inputs)
+            spent, quoting = time.monotonic() - started, self.settings.share_samples
+            inquiry = Inquiry(question or Question(), spent, inputs, used, quoting)
             if route.unchecked:
                 result = unprobed(result, inquiry, route.unchecked)
             else:

@@ -40,11 +40,21 @@ def with_names(
     ]
     headings = " ".join(n for t in tables for n in (t.name, *(c.name for c in t.columns)))
     kept = [cell for cell in cells if not _is_a_heading(cell, headings)]
-    return replace(question, cells=_longest(kept), columns=tuple(columns))
+    return replace(question, cells=tuple(kept), columns=tuple(columns))
 
 
-def whole_cells(question: Question, table: TableInfo, fetch: Fetch) -> Iterator[CellName]:
-    """The cells whose whole text stands in the question, in any case. It takes one pass."""
+def whole_cells(question: Question, tables: Iterable[TableInfo], fetch: Fetch) -> list[CellName]:
+    """The cells whose whole text stands in the question, but not York where it says New York."""
+    cells = [cell for table in tables for cell in _whole_cells(question, table, fetch)]
+    return [
+        cell
+        for cell in cells
+        if not any(other.overlaps(cell) and len(other.text) > len(cell.text) for other in cells)
+    ]
+
+
+def _whole_cells(question: Question, table: TableInfo, fetch: Fetch) -> Iterator[CellName]:
+    """It takes one pass, whatever the number of columns."""
     typed: dict[str, list[Words]] = {}
     for phrase in filter(_could_be_value, _phrases(question.text)):
         lower = phrase.text.lower()
@@ -108,12 +118,3 @@ def _is_a_heading(cell: CellName, headings: str) -> bool:
         return False
     is_verbatim = cell.text == cell.value and not cell.value.islower() and cell.start > 0
     return not is_verbatim or cell.text.lower() in re.split(r"[\W_]", headings)
-
-
-def _longest(cells: Sequence[CellName]) -> tuple[CellName, ...]:
-    """Without York, where the question says New York."""
-    return tuple(
-        cell
-        for cell in cells
-        if not any(other.overlaps(cell) and len(other.text) > len(cell.text) for other in cells)
-    )

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.question import Question
 from llmcalc.tables.model import QueryResult, Remark, TableError
 from llmcalc.tables.worker.requests import ProbeQuery
 
@@ -15,19 +16,12 @@ _ROWS_SEEN = 1000  # of the result
 
 
 @dataclass(frozen=True)
-class Question:
-    """What a query is meant to answer."""
-
-    text: str = ""
-    used: tuple[str, ...] = ()  # the values typed in earlier queries for the same question
-    quoting: bool = True  # the model that answers it may be shown cells
-
-
-@dataclass(frozen=True)
 class Inquiry:
-    question: Question = Question()
+    question: Question = field(default_factory=Question)
     spent: float = 0  # seconds that the query itself took
     earlier: Mapping[str, str] = field(default_factory=dict)  # the tree of each named result
+    used: tuple[str, ...] = ()  # the values typed in earlier queries for the same question
+    quoting: bool = True  # the model that answers it may be shown cells
 
 
 def probed(worker: "WorkerProcess", result: QueryResult, inquiry: Inquiry) -> QueryResult:
@@ -41,7 +35,7 @@ def probed(worker: "WorkerProcess", result: QueryResult, inquiry: Inquiry) -> Qu
 
 
 def unprobed(result: QueryResult, inquiry: Inquiry, cause: str) -> QueryResult:
-    warned = (from_warning(warning, inquiry.question.quoting) for warning in result.warnings)
+    warned = (from_warning(warning, inquiry.quoting) for warning in result.warnings)
     doubt = unchecked(f"The query's set-up was not checked: {cause}.")
     return replace(result, doubts=(*warned, doubt))
 

@@ -111,7 +111,7 @@ def unused_month(subject: Subject) -> Iterator[Doubt]:
     seen = " ".join([*typed, *_schema(subject), *_shown(subject)])
     if named[1][:3].lower() in seen or re.search(r"month|quarter|period", " ".join(read)):
         return
-    if any(c.name in read for _, c in dates) or subject.inquiry.question.used:
+    if any(c.name in read for _, c in dates) or subject.inquiry.used:
         return
     for table, column in dates if _is_for_this_query(subject, named[1], typed) else ():
         part, value = "quarter" if len(named[1]) == 2 else "month", identifier(column.name)
@@ -175,7 +175,7 @@ def _typed(subject: Subject) -> list[str]:
     """The constants in this query, and in the earlier ones for the same question."""
     parts = (part for select in subject.selects for part in select.parts)
     own = (constant(part, "STRING", "INTEGER") or "" for part in parts)
-    texts = (text.strip("% ").lower() for text in (*own, *subject.inquiry.question.used))
+    texts = (text.strip("% ").lower() for text in (*own, *subject.inquiry.used))
     return [text for text in texts if text]
 
 

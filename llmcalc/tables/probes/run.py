@@ -103,4 +103,4 @@ def _warned(subject: Subject) -> Iterator[Doubt]:
     compared = set(comparison_warnings(subject.root.node, subject.tables))
     for warning in (warning for warning in subject.result.warnings if warning not in compared):
         if warning.quoted or not totals.minds_units(subject, warning.column):
-            yield from_warning(warning, subject.inquiry.question.quoting)
+            yield from_warning(warning, subject.inquiry.quoting)

@@ -46,7 +46,7 @@ class Subject:
         self, kind: str, text: str, advice: str, *, discreet: str = "", mendable: bool = True
     ) -> Doubt:
         """A `text` that quotes cells needs a `discreet` one, for a model that may not see them."""
-        told = text if self.inquiry.question.quoting or not discreet else discreet
+        told = text if self.inquiry.quoting or not discreet else discreet
         return Doubt(kind, text, advice=f"{told} {advice}", mendable=mendable)
 
     def sql(self, expression: Node) -> str:

@@ -10,6 +10,7 @@ from pathlib import Path
 import duckdb
 
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.question import Question
 from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.connection import connect, fetch_cells, limit_memory, one_row
 from llmcalc.tables.formats.views import COPIED_CELLS, View
@@ -24,15 +25,16 @@ from llmcalc.tables.model import (
     TableError,
     TableInfo,
 )
+from llmcalc.tables.named import with_names
 from llmcalc.tables.names import identifier, plain_name, unused
 from llmcalc.tables.probes.inquiry import Inquiry
 from llmcalc.tables.probes.run import probe
 from llmcalc.tables.remote.copies import Copy
+from llmcalc.tables.similar_cells import similar_cells
 from llmcalc.tables.sources.batch import Batch, Member, Stamp
 from llmcalc.tables.sources.grouping import FileGrouper, read_one
 from llmcalc.tables.sql import queries
 from llmcalc.tables.sql.export import write_result
-from llmcalc.tables.sql.named_cells import named_cells
 from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.summary import summarize
 from llmcalc.tables.worker.drafts import NamedGrid, draft_table, drop
@@ -106,9 +108,10 @@ class TableEngine:
             return Summary(unscanned, fetch_cells(self._db, identifier(table), 3))
         return summarize(self._db, about)
 
-    def named_cells(self, question: str) -> list[tuple[str, str]]:
-        tables = (table for table in self._tables.values() if table.storage == "memory")
-        return named_cells(self._db, tables, question)
+    def named(self, question: Question) -> Question:
+        tables = list(self._tables.values())
+        searched = (table for table in tables if table.storage == "memory")
+        return with_names(question, tables, similar_cells(self._db, searched, question.text))
 
     def query(
         self,

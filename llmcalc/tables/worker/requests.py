@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.question import Question
 from llmcalc.tables.model import Loaded, Options, QueryResult, Summary, TableInfo
 
 if TYPE_CHECKING:
@@ -81,12 +82,12 @@ class Summarize(WorkerRequest[Summary]):
 
 
 @dataclass(frozen=True)
-class FindNamedCells(WorkerRequest[list[tuple[str, str]]]):
-    question: str
+class FindNames(WorkerRequest[Question]):
+    question: Question
     timed = True
 
-    def run(self, engine: TableEngine) -> list[tuple[str, str]]:
-        return engine.named_cells(self.question)
+    def run(self, engine: TableEngine) -> Question:
+        return engine.named(self.question)
 
 
 @dataclass(frozen=True)

@@ -8,9 +8,9 @@ from llmcalc.calc import Columns
 from llmcalc.core.kinds import Kind
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import ResultValue, Table, ToolResult
+from llmcalc.figures.question import parse_question
 from llmcalc.tables import Cell, QueryResult, cell_number, cell_text
 from llmcalc.tables.model import Origin, counted, shorten
-from llmcalc.tables.probes.inquiry import Question
 from llmcalc.tools.builtin.query_names import bindings_for, results_named, with_inputs
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
@@ -35,9 +35,9 @@ def query_tool(workspace: Workspace) -> Tool:
         read = results_named(bindings, workspace.calculator)
         turn = (len(workspace.user_texts), workspace.question)
         used = typed.get(turn, ()) if workspace.question else ()
-        question = Question(workspace.question, used, workspace.settings.share_samples)
+        question = parse_question(workspace.question)
         result = workspace.database.query(
-            sql, _BOUND_ROWS, keep_as=name, question=question, bindings=bindings
+            sql, _BOUND_ROWS, keep_as=name, question=question, used=used, bindings=bindings
         )
         cells = {c: [row[place] for row in result.rows] for place, c in enumerate(result.columns)}
         kinds = {c: origin.kind for c, origin in zip(cells, result.lineage.origins, strict=True)}

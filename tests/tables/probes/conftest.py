@@ -4,8 +4,9 @@ from datetime import date, timedelta
 
 import pytest
 
+from llmcalc.figures.question import parse_question
 from llmcalc.tables import Loaded
-from llmcalc.tables.probes.inquiry import Inquiry, Question
+from llmcalc.tables.probes.inquiry import Inquiry
 from llmcalc.tables.worker.engine import TableEngine
 from tests.tables.support import DEFAULTS
 
@@ -51,7 +52,7 @@ def engine(tmp_path_factory):
 @pytest.fixture
 def doubts(engine):
     def about(sql, question="", *, spent=0, **more):
-        inquiry = Inquiry(Question(question, **more), spent)
+        inquiry = Inquiry(parse_question(question), spent, **more)
         return engine.probe(engine.query(sql, None, ""), inquiry)
 
     return about

@@ -1,6 +1,7 @@
 import pytest
 
 from llmcalc.config.settings import Settings
+from llmcalc.figures.question import parse_question
 from llmcalc.tables import Database
 
 CLUBS = """club,grade,city,points
@@ -38,4 +39,13 @@ def database():
     ],
 )
 def test_a_question_names_cells(database, question, values):
-    assert [value for _, value in database.named_cells(question)] == values
+    assert [cell.value for cell in database.named(parse_question(question)).cells] == values
+
+
+def test_a_word_that_names_a_column_is_not_also_a_cell():
+    database = Database(Settings())
+    database.load_bytes(b"city,sales\nSale,4\nYork,5\n", "shops.csv")
+    total, in_sale = (database.named(parse_question(q)) for q in ("Total sales?", "Sales in Sale?"))
+    database.close()
+    assert not total.cells and [column.column for column in total.columns] == ["sales"]
+    assert [cell.value for cell in in_sale.cells] == ["Sale"]

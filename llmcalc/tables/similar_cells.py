@@ -1,9 +1,10 @@
-"""The text cells that a question names, for a model that is shown no rows."""
+"""The text cells that a question names, even loosely, for a model that is shown no rows."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
 
+from llmcalc.core.question import CellName
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.model import TableInfo
 from llmcalc.tables.names import identifier
@@ -15,14 +16,12 @@ _MOST_CELLS = 6
 _MOST_ALIKE = 3  # a word that is part of more cells than this names none of them
 
 
-def named_cells(
-    db: Connection, tables: Iterable[TableInfo], question: str
-) -> list[tuple[str, str]]:
-    """Columns and values, the best match first. Case, accents and a plural's "s" are ignored."""
+def similar_cells(db: Connection, tables: Iterable[TableInfo], question: str) -> list[CellName]:
+    """The best match first. Case, accents and a plural's "s" are ignored."""
     [(plain,)] = db.execute("SELECT strip_accents(?)", [question]).fetchall()
     asked = _words(plain)
     pattern = "|".join(sorted(asked, key=len, reverse=True)[:_MOST_WORDS])
-    found: dict[tuple[str, str], tuple[frozenset[str], bool]] = {}
+    found: dict[CellName, frozenset[str]] = {}  # each with the words that it shares
     for table in tables:
         headings = _words(" ".join(column.name for column in table.columns))
         for column in (column.name for column in table.columns if column.type == "VARCHAR"):
@@ -31,21 +30,39 @@ def named_cells(
                 telling = [word for word in shared - headings if len(word) > 3]
                 if len(shared) == 1 and shared <= _words(" ".join(re.findall(r"\b[a-z]+", cell))):
                     telling = []  # one word must be a name: "which film?" is not 'Debut film'
-                if shared == words:
-                    # 'A' or 'No' is named only if it is written so.
-                    if len(cell) > 2 or re.search(rf"\W{re.escape(cell)}(?!\w)", question):
-                        found[column, cell] = shared, True
-                elif telling and 2 * len(shared) >= len(words):
-                    found[column, cell] = shared, False
-    alike = Counter((column, shared) for (column, _), (shared, _) in found.items())
-    wholly = {shared for shared, whole in found.values() if whole}
+                is_whole = shared == words
+                if is_whole:  # 'A' or 'No' is named only if it is written so
+                    is_named = len(cell) > 2 or re.search(rf"\W{re.escape(cell)}(?!\w)", question)
+                else:
+                    is_named = bool(telling) and 2 * len(shared) >= len(words)
+                if is_named:
+                    start, end = _place(cell, shared, plain)
+                    name = CellName(
+                        question[start:end], start, end, table.name, column, cell, is_whole
+                    )
+                    found[name] = shared
+    alike = Counter((cell.column, shared) for cell, shared in found.items())
+    wholly = {shared for cell, shared in found.items() if cell.is_whole}
     best = [
-        (column, cell)
-        for (column, cell), (shared, whole) in found.items()
-        if (whole or (shared not in wholly and alike[column, shared] <= _MOST_ALIKE))
-        and not any(shared < other for other, _ in found.values())
+        cell
+        for cell, shared in found.items()
+        if cell.is_whole or (shared not in wholly and alike[cell.column, shared] <= _MOST_ALIKE)
+        if not any(shared < other for other in found.values())
     ]
-    return sorted(best, key=lambda key: (not found[key][1], -len(found[key][0])))[:_MOST_CELLS]
+    return sorted(best, key=lambda cell: (not cell.is_whole, -len(found[cell])))[:_MOST_CELLS]
+
+
+def _place(cell: str, words: frozenset[str], question: str) -> tuple[int, int]:
+    """Where the question has the cell as it is written, or else the first run of these words."""
+    if verbatim := re.search(rf"(?<!\w){re.escape(cell)}(?!\w)", question):
+        return verbatim.span()
+    run: list[re.Match[str]] = []
+    for word in re.finditer(r"[^\W_]+", question):
+        if _words(word[0]) <= words:
+            run.append(word)
+        elif run:
+            break
+    return run[0].start(), run[-1].end()
 
 
 def _candidates(
