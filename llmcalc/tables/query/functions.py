@@ -1,7 +1,7 @@
 """The catalogue of SQL functions: what each does to rows, to units and to exactness.
 
 To add a function, add a line to `_CATALOGUE`. One that is not listed works on single rows, and
-gives a value with no known unit.
+gives a value with no known unit. Names that start with _ belong to the rewrites in `tables/sql`.
 """
 
 from dataclasses import dataclass
@@ -79,13 +79,13 @@ _CATALOGUE = {
     "+ - coalesce": SqlFunction(unit=_SHARED),
     "greatest least": SqlFunction(unit=_SHARED, quiet=True),
     "abs": SqlFunction(unit=_FIRST, quiet=True),
-    "if": SqlFunction(quiet=True),
+    "if _quotient": SqlFunction(quiet=True),
     "nullif": SqlFunction(unit=_FIRST, jumps=True),
     "round round_even trunc floor ceil": SqlFunction(
         unit=_FIRST, jumps=True, rounds=True, settings=(1,)
     ),
     "even sign % //": SqlFunction(jumps=True),
-    "decimal_division": SqlFunction(exactness=Exactness.CUT),
+    "decimal_division _cut": SqlFunction(exactness=Exactness.CUT),
     "/ ** ^ power sqrt cbrt exp ln log log2 log10 pi": SqlFunction(exactness=_FLOAT),
     "sin cos tan asin acos atan atan2 degrees radians": SqlFunction(exactness=_FLOAT),
     "strftime strptime try_strptime left right": SqlFunction(settings=(1,)),

@@ -75,8 +75,9 @@ class Join:
 
 @dataclass(frozen=True)
 class Output:
-    name: str  # in lower case
+    name: str  # in lower case; "" if it has none of its own
     value: Expression
+    is_starred: bool = False  # a * gave it, and the query does not name it
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,9 @@ from functools import partial
 
 from llmcalc.tables.connection import Connection, column_types, is_float, one_row
 from llmcalc.tables.names import identifier, literal
+from llmcalc.tables.query.functions import sql_function
 from llmcalc.tables.sql.editing import copied, expression, rewrite_all, selecting, wrap
-from llmcalc.tables.sql.syntax import STEPS, Node, arguments, cast_type, parse, unparse, walk
+from llmcalc.tables.sql.syntax import Node, arguments, cast_type, parse, unparse, walk
 
 _TAG = "llmcalc's expression "
 
@@ -47,9 +48,8 @@ def _without_views(db: Connection, tree: Node) -> Node:
 
 def _folded(node: Node) -> list[Node]:
     if cast_type(node):
-        return [node["child"]] * (
-            node["child"]["class"] == "CONSTANT" and cast_type(node) != "HUGEINT"
-        )
+        is_constant = node["child"]["class"] == "CONSTANT" and cast_type(node) != "HUGEINT"
+        return [node["child"]] if is_constant else []
     parts = arguments(node)
     if all(part["class"] == "CONSTANT" for part in parts):
         return [part for part in parts[:1] if part["literal"]["kind"] in ("INTEGER", "NUMERIC")]
@@ -115,7 +115,7 @@ def _uses_floats(node: Node) -> bool:
     keys = [node.get(key) for key in ("groups", "orders", "partitions", "conditions")]
     if node["type"] in ("LOGICAL_DISTINCT", "LOGICAL_EXCEPT", "LOGICAL_INTERSECT"):
         keys.append(node)
-    is_smooth = _is_float(node) and planned_name(node) not in STEPS
+    is_smooth = _is_float(node) and not sql_function(planned_name(node)).jumps
     is_keyed = node.get("aggregate_type") == "DISTINCT" or node.get("distinct") is True
     if "expression_class" in node and (is_keyed or not is_smooth):
         keys += [child for child in node.get("children", ()) if _is_float(child)]

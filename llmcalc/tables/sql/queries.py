@@ -6,6 +6,7 @@ import json
 import re
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import replace
+from functools import partial
 
 import duckdb
 
@@ -14,11 +15,12 @@ from llmcalc.tables.connection import Connection, column_types, is_float, one_ro
 from llmcalc.tables.model import QueryLineage, QueryResult, Remark, TableError, TableInfo, shorten
 from llmcalc.tables.names import identifier, unused
 from llmcalc.tables.probes.comparisons import comparison_warnings
+from llmcalc.tables.query.lineage import trace
+from llmcalc.tables.query.model import Query, Relation
 from llmcalc.tables.sql.durations import allow_duration_sums
-from llmcalc.tables.sql.lineage import trace
 from llmcalc.tables.sql.macros import TOO_LONG_TO_FORMAT
-from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.parameters import with_bindings
+from llmcalc.tables.sql.resolving import resolve
 from llmcalc.tables.sql.results import RESULT as RESULT
 from llmcalc.tables.sql.results import store
 from llmcalc.tables.sql.syntax import Node, parse_query, unparse
@@ -37,16 +39,17 @@ def run(
 ) -> Iterator[QueryResult]:
     """Hold the rows in the table `RESULT` for a while. What is yielded has none of them."""
     sql = unwrapped(sql)
+    resolved = partial(resolve, db, tables=tables, results=results)
     try:
         written = parse_query(db, sql)
         tree = with_bindings(db, written, bindings or Bindings(), tables, results)
         allow_duration_sums(db, tree)
         columns = _column_names(db, tree)
-        lineage = trace(tree, columns, tables, results)
-        too_close = store(db, tree, columns, lineage)
+        lineage = trace(resolved(tree), columns)
+        too_close = store(db, tree, columns, lineage, resolved)
         _refuse_non_numbers(db)
         if bindings and bindings.values:  # a bound value is an input, and was not typed
-            typed = trace(written, columns, tables, results)
+            typed = trace(resolved(written), columns)
             lineage = replace(lineage, literals=typed.literals, texts=typed.texts)
         read = [tables[name] for name in sorted(lineage.tables)]
         warnings = (*too_close, *_warnings(lineage, read), *comparison_warnings(tree, read))
@@ -57,6 +60,38 @@ def run(
         raise TableError(_explained(error, sql, tables, results.keys())) from None
     finally:
         db.execute(f"DROP TABLE IF EXISTS {RESULT}")
+
+
+def retraced(
+    db: Connection,
+    result: QueryResult,
+    twin: str,
+    tables: Mapping[str, TableInfo],
+    bindings: Bindings,
+) -> QueryResult:
+    """A server's result with the provenance of `twin`, the same query in DuckDB's SQL."""
+    try:
+        written = parse_query(db, twin)
+    except duckdb.Error:
+        raise TableError(
+            "what this query reads could not be traced; write it more plainly"
+        ) from None
+    lineage = trace(resolve(db, written, tables, {}), result.columns)
+    tree = with_bindings(db, written, bindings, tables, ())
+    limits = trace(resolve(db, tree, tables, {}), result.columns).limits
+    warnings = tuple(comparison_warnings(tree, [tables[name] for name in lineage.tables]))
+    lineage = replace(lineage, limits=limits)
+    return replace(result, lineage=lineage, warnings=warnings, tree=json.dumps(tree))
+
+
+def query_of(
+    db: Connection,
+    result: QueryResult,
+    tables: Mapping[str, TableInfo],
+    results: Mapping[str, Relation],
+) -> Query:
+    """The query that gave `result`, with its $names bound."""
+    return resolve(db, json.loads(result.tree), tables, results, result.sql)
 
 
 def _column_names(db: Connection, tree: Node) -> tuple[str, ...]:

@@ -11,6 +11,7 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from llmcalc.tables.connection import Connection
+from llmcalc.tables.query.functions import SPELLINGS, sql_function
 from llmcalc.tables.sql.editing import alike, essence, expression, try_rewrite
 from llmcalc.tables.sql.plans import floating
 from llmcalc.tables.sql.syntax import (
@@ -24,11 +25,6 @@ from llmcalc.tables.sql.syntax import (
     walk,
 )
 
-_ROUNDINGS = {
-    **{name: f"_{name}" for name in ("floor", "ceil", "trunc", "round", "round_even")},
-    "ceiling": "_ceil",
-    "roundbankers": "_round_even",
-}
 _TOTALS = ("sum", "avg", "mean")
 _ARITHMETIC = ("+", "-", "*", "/", "%")
 _INEQUALITIES = ("LESSTHAN", "GREATERTHAN", "LESSTHANOREQUALTO", "GREATERTHANOREQUALTO")
@@ -85,7 +81,7 @@ def _is_step(db: Connection, node: Node) -> bool:
         return known and any(_divides(db, side) for side in sides)
     if cast_places(node) is not None:
         return _divides(db, node["child"])
-    if function_name(node) in _ROUNDINGS and arguments(node):
+    if sql_function(function_name(node)).rounds and arguments(node):
         return _places(node) is not None and _divides(db, arguments(node)[0])
     return bool(node.get("floats")) and (function_name(node) == "//" or not _divides(db, node))
 
@@ -104,8 +100,8 @@ def _exact_step(db: Connection, node: Node) -> Node:
         return node | {"left": sign, "right": expression(db, "0")}
     if node["class"] == "CAST":
         return node | {"child": _rounded(db, "_round", node["child"], cast_places(node) or 0)}
-    if name in _ROUNDINGS:
-        return _rounded(db, _ROUNDINGS[name], arguments(node)[0], _places(node) or 0)
+    if sql_function(name).rounds:
+        return _rounded(db, f"_{SPELLINGS.get(name, name)}", arguments(node)[0], _places(node) or 0)
     x, y = (_fraction(db, part) for part in arguments(node))
     if name == "%":
         return _combined(db, "%", x, y).above

@@ -111,11 +111,12 @@ class _Resolver(ExpressionReader):
         is_listed = named and not any(relation.is_open for relation in named)
         if not is_listed or star.get("qualified_exclude_list"):
             parts = tuple(new.get(name, value) for name, value in found)
-            return [Output("", Verbatim(self.text(star) if star else "*", parts, is_many=True))]
+            rest = Verbatim(self.text(star) if star else "*", parts, is_many=True)
+            return [Output("", rest, is_starred=not new)]
         left_out = {name.lower() for name in _of(star, "exclude")}
         renamed = {e["key"]["column"].lower(): e["value"].lower() for e in _of(star, "rename")}
         return [
-            Output(renamed.get(name, name), new.get(name, value))
+            Output(renamed.get(name, name), new.get(name, value), is_starred=name not in new)
             for name, value in found
             if name not in left_out
         ]
@@ -214,7 +215,7 @@ class _Resolver(ExpressionReader):
         queries, inside = [], Scope(scope, scope.ctes, scope.cte_nodes)
         if read := node.get("source") or (node["sample"] and node | {"sample": None}):
             source, inside.visible = self._source(read, inside)
-            queries.append(Query((), source))
+            queries.append(Query(tuple(self._star({}, inside)), source))
         elif node.get("query"):
             queries.append(self.query(node["query"], scope))
         own = {key: part for key, part in node.items() if key not in ("source", "query")}

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, NamedTuple
 
@@ -18,12 +18,22 @@ from llmcalc.tables.connection import (
 )
 from llmcalc.tables.model import QueryLineage, Remark
 from llmcalc.tables.names import identifier
+from llmcalc.tables.query.expressions import Call, Expression
+from llmcalc.tables.query.flow import reached_by
+from llmcalc.tables.query.functions import Exactness
+from llmcalc.tables.query.model import Query
 from llmcalc.tables.sql.exact import corrected
-from llmcalc.tables.sql.lineage import inexact
 from llmcalc.tables.sql.macros import define_macros
 from llmcalc.tables.sql.plans import floats_decide, has_floats, plan
-from llmcalc.tables.sql.settling import UncheckableError, made_decimal, settled, with_ties_away
+from llmcalc.tables.sql.settling import (
+    UncheckableError,
+    settled,
+    with_floats_marked,
+    with_ties_away,
+)
 from llmcalc.tables.sql.syntax import Node, function_name, unparse, walk
+
+Resolve = Callable[[Node], Query]
 
 RESULT = "temp._result"
 _SETTLED = "temp._settled_result"
@@ -36,10 +46,10 @@ _TOO_CLOSE = Remark(
 
 
 def store(
-    db: Connection, tree: Node, names: Sequence[str], lineage: QueryLineage
+    db: Connection, tree: Node, names: Sequence[str], lineage: QueryLineage, resolve: Resolve
 ) -> tuple[Remark, ...]:
     """Fill `RESULT`, and return the warning that it needs, if any."""
-    query = _Query(db, tree, names, lineage)
+    query = _Storing(db, tree, names, lineage, resolve)
     with suppress(*_OVERFLOWS):
         return query.store(fractions=query.has_floats, widen=False)
     if query.has_floats:
@@ -54,10 +64,16 @@ class _Digest(NamedTuple):
     columns: list[Any]  # a hash of each exact column, and the total of each float one
 
 
-class _Query:
+class _Storing:
     def __init__(
-        self, db: Connection, tree: Node, names: Sequence[str], lineage: QueryLineage
+        self,
+        db: Connection,
+        tree: Node,
+        names: Sequence[str],
+        lineage: QueryLineage,
+        resolve: Resolve,
     ) -> None:
+        self._resolve = resolve
         self._db, self._tree, self._names, self._lineage = db, tree, names, lineage
         planned = plan(db, tree)
         self.has_floats = has_floats(planned)
@@ -78,10 +94,21 @@ class _Query:
             except (UncheckableError, duckdb.DataError, duckdb.ProgrammingError):
                 doubted = {p for p, kind in enumerate(self._types()) if is_exact_number(kind)}
         computed = {p for p in doubted or () if not self._lineage.origins[p].stored}
-        outputs = db.sql(unparse(db, self._tree)).columns
-        floats = made_decimal(db, tree) if self.has_floats else []
-        self._mark(computed | inexact(tree, outputs, self._types(), floats))
+        self._mark(computed | self._inexact(tree))
         return () if doubted is None else (_TOO_CLOSE,)
+
+    def _inexact(self, tree: Node) -> set[int]:
+        """Columns whose type says that they are exact, though floats or estimates went in."""
+        query = self._resolve(with_floats_marked(self._db, tree) if self.has_floats else tree)
+
+        def reached(exactness: Exactness) -> set[int]:
+            def test(part: Expression) -> bool:
+                return isinstance(part, Call) and part.function.exactness is exactness
+
+            return reached_by(query, self._names, test)
+
+        decimals = {p for p in reached(Exactness.CUT) if self._types()[p].startswith("DECIMAL")}
+        return decimals | reached(Exactness.ESTIMATE)
 
     def _fill(self, table: str, tree: Node) -> None:
         db = self._db

@@ -6,11 +6,11 @@ decided nothing, the two results are the same.
 """
 
 from llmcalc.tables.connection import Connection
+from llmcalc.tables.query.functions import sql_function
 from llmcalc.tables.sql.editing import alike, copied, expression, rewrite_all, try_rewrite, wrap
 from llmcalc.tables.sql.plans import floating
 from llmcalc.tables.sql.syntax import (
     FLOAT_TYPES,
-    STEPS,
     Node,
     arguments,
     cast_places,
@@ -19,11 +19,6 @@ from llmcalc.tables.sql.syntax import (
     walk,
 )
 
-# These give a float that is as near to its true value as a float can be, if they are given one.
-_FAITHFUL = {
-    *("_quotient", "min", "max", "abs", "first", "last", "any_value", "lag", "lead"),
-    *("greatest", "least", "first_value", "last_value", "if", "percent_rank", "cume_dist"),
-}
 _WORDING = {"_printable", "concat", "concat_ws", "||", "string_agg"}
 _COMPENSATED = {"sum": "fsum", "avg": "favg"}  # the noise of these grows with the rows
 _OPERATORS = ("+", "-", "*", "/")
@@ -40,7 +35,7 @@ def settled(db: Connection, tree: Node, *, noisy: bool) -> Node | None:
     """
     tree = copied(tree)
     calls = _floating(db, tree, _calls(tree))
-    has_noise = noisy or any(function_name(nodes[0]) not in _FAITHFUL for nodes in calls)
+    has_noise = noisy or not all(sql_function(function_name(n[0])).quiet for n in calls)
     if not has_noise and not _floating(db, tree, _operands(tree, of_tests=False)):
         return None
     inner = {id(p) for n in walk(tree) if function_name(n) in _OPERATORS for p in arguments(n)}
@@ -80,11 +75,14 @@ def with_ties_away(db: Connection, tree: Node) -> Node:
     return tree
 
 
-def made_decimal(db: Connection, tree: Node) -> list[Node]:
-    """The floats that are cast to DECIMAL, whose places may be more than they can fill."""
+def with_floats_marked(db: Connection, tree: Node) -> Node:
+    """The query, with `_cut()` around each float that is cast to more places than it can fill."""
+    tree = copied(tree)
     cast = [node["child"] for node in walk(tree) if cast_type(node) == "DECIMAL"]
     found = floating(db, tree, alike(cast))
-    return cast if found is None else [node for nodes in found for node in nodes]
+    for nodes in alike(cast) if found is None else found:
+        rewrite_all(db, nodes, lambda db, x: expression(db, "_cut(x)", x=x))
+    return tree
 
 
 def _floating(db: Connection, tree: Node, nodes: list[Node]) -> list[list[Node]]:
@@ -111,7 +109,7 @@ def _operands(tree: Node, *, of_tests: bool) -> list[Node]:
     """What is rounded or put into words, and if `of_tests`, what is compared."""
     found: list[Node] = []
     for node in walk(tree):
-        if function_name(node) in STEPS | _WORDING:
+        if function_name(node) in _WORDING or sql_function(function_name(node)).jumps:
             found += arguments(node)
         elif cast_type(node) and cast_type(node) not in FLOAT_TYPES:
             found.append(node["child"])

@@ -12,11 +12,6 @@ from llmcalc.tables.names import literal
 Node = dict[str, Any]
 
 FLOAT_TYPES = ("DOUBLE", "FLOAT8", "REAL", "FLOAT", "FLOAT4")
-# A small change in what these are given can make a large one in what they give.
-STEPS = {
-    *("floor", "ceil", "ceiling", "trunc", "round", "round_even", "roundbankers", "even", "sign"),
-    *("%", "//", "nullif", "mode", "arg_min", "arg_max", "min_by", "max_by", "argmin", "argmax"),
-}
 
 _READING_NODES = {"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 # Others read files, run SQL held in a string, or change settings.

@@ -29,16 +29,16 @@ from llmcalc.tables.named import with_names
 from llmcalc.tables.names import identifier, plain_name, unused
 from llmcalc.tables.probes.inquiry import Inquiry
 from llmcalc.tables.probes.run import probe
+from llmcalc.tables.query.model import Relation
 from llmcalc.tables.remote.copies import Copy
 from llmcalc.tables.similar_cells import similar_cells
 from llmcalc.tables.sources.batch import Batch, Member, Stamp
 from llmcalc.tables.sources.grouping import FileGrouper, read_one
 from llmcalc.tables.sql import queries
 from llmcalc.tables.sql.export import write_result
-from llmcalc.tables.sql.origins import Relation
 from llmcalc.tables.sql.summary import summarize
 from llmcalc.tables.worker.drafts import NamedGrid, draft_table, drop
-from llmcalc.tables.worker.server_copies import create_copy, retraced
+from llmcalc.tables.worker.server_copies import create_copy
 
 
 class TableEngine:
@@ -125,7 +125,9 @@ class TableEngine:
         self._check_files(sql)
         with queries.run(self._db, sql, self._tables, self._results, bindings) as result:
             if twin:
-                result = retraced(self._db, result, twin, self._tables, bindings or Bindings())
+                result = queries.retraced(
+                    self._db, result, twin, self._tables, bindings or Bindings()
+                )
             rows = fetch_cells(self._db, queries.RESULT, max_rows)
             [count] = one_row(self._db, f"SELECT count(*) FROM {queries.RESULT}")
             if keep_as:
@@ -146,10 +148,14 @@ class TableEngine:
 
     def remember(self, name: str, result: QueryResult) -> None:
         """Note what the columns of a kept result were made from."""
-        self._results[name] = [
-            (column.lower(), replace(origin, stored=False))
-            for column, origin in zip(result.columns, result.lineage.origins, strict=True)
-        ]
+        self._results[name] = Relation(
+            "result",
+            name,
+            tuple(map(str.lower, result.columns)),
+            name,
+            queries=(queries.query_of(self._db, result, self._tables, self._results),),
+            origins=tuple(replace(origin, stored=False) for origin in result.lineage.origins),
+        )
 
     def forget(self, name: str) -> None:
         self._db.execute(f"DROP TABLE IF EXISTS kept.{identifier(name)}")
