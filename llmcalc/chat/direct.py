@@ -8,6 +8,7 @@ from typing import Any
 from llmcalc.calc import CalcError, Calculator
 from llmcalc.chat.agent import Agent
 from llmcalc.core.answer import Answer
+from llmcalc.core.tool_roles import CALCULATE
 from llmcalc.core.transcript import Reply, ToolCall, ToolResult, Usage
 
 
@@ -35,7 +36,7 @@ def _is_calculation(line: str, calculator: Calculator) -> bool:
 
 
 def answer_directly(prompt: str, agent: Agent) -> Answer:
-    result = call_as_user(agent, "calculate", {"expressions": _lines(prompt)})
+    result = call_as_user(agent, CALCULATE.name, {CALCULATE.code: _lines(prompt)})
     if result.is_error:
         return Answer("", "error", error=result.error)
     calculator = agent.workspace.calculator

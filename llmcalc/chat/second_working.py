@@ -12,8 +12,8 @@ from llmcalc.chat.history import History
 from llmcalc.checks import Working
 from llmcalc.checks.agreement import agree, final_values, is_plain_arithmetic
 from llmcalc.core.answer import Answer, OtherWorking
+from llmcalc.core.tool_roles import CALCULATE, role_of
 from llmcalc.core.transcript import Entry, Note, Step, ToolCall, ToolResult, Usage
-from llmcalc.tools.builtin.toolbox import REPEATABLE
 
 _REQUEST = (
     "Work this question out with care, as a check on someone else's answer that you cannot see. "
@@ -120,7 +120,7 @@ class SecondWorking:
 
     def _recorded(self, first: _Attempt, call: ToolCall) -> ToolResult | None:
         """A tool that may have side effects is not run again: the same call gets its old result."""
-        if call.name in REPEATABLE:
+        if role_of(call).is_repeatable:
             return None
         for earlier, result in (exchange for step in first.steps for exchange in step.exchanges):
             if _is_same_call(earlier, call):
@@ -149,7 +149,7 @@ def _likeliest(first: _Attempt, second: _Attempt, third: _Attempt) -> _Attempt:
         return second
     # With no majority, fewer doubts decide. Then careful prose beats a list of formulas, but
     # nothing beats a first working that drew on a table or a tool.
-    is_arithmetic = all(call.name == "calculate" for s in first.steps for call in s.reply.calls)
+    is_arithmetic = all(role_of(call) is CALCULATE for s in first.steps for call in s.reply.calls)
     order = (third, second, first) if is_arithmetic else (first, second, third)
     finished = [attempt for attempt in order if attempt.has_result]
     return min(finished, key=lambda attempt: len(attempt.working.answer.doubts), default=first)

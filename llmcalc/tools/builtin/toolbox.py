@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
+from llmcalc.core.tool_roles import BUILT_IN, SET_INPUTS
 from llmcalc.tools.builtin.calculate import calculate_tool
 from llmcalc.tools.builtin.extract import extract_tool
 from llmcalc.tools.builtin.fetch import fetch_tool
@@ -16,27 +17,19 @@ from llmcalc.tools.tool import Tool
 from llmcalc.tools.user_files import load_functions
 from llmcalc.tools.workspace import Workspace
 
-_BUILTIN = {
-    "calculate": calculate_tool,
-    "query": query_tool,
-    "find_tables": find_tables_tool,
-    "extract": extract_tool,
-    "plot": plot_tool,
-    "remember": remember_tool,
-    "fetch": fetch_tool,
-}
-# These change only the calculator.
-REPEATABLE = ("calculate", "query", "find_tables", "plot", "set_inputs")
+_BUILTIN = (calculate_tool, query_tool, find_tables_tool, extract_tool, plot_tool, remember_tool)
 
 
 def is_built_in(name: str) -> bool:
-    return name in _BUILTIN or name == "set_inputs"  # which the conversation adds
+    return name in BUILT_IN
 
 
 def builtin_tools(workspace: Workspace) -> list[Tool]:
     """All are offered from the start: the list may not change when a file is loaded later."""
-    web = workspace.settings.web
-    return [make(workspace) for name, make in _BUILTIN.items() if web or name != "fetch"]
+    tools = [make(workspace) for make in _BUILTIN]
+    if workspace.settings.web:
+        tools.append(fetch_tool(workspace))
+    return tools
 
 
 def toolbox(
@@ -53,7 +46,7 @@ def toolbox(
     tools = {tool.name: tool for tool in builtin_tools(workspace)} if builtin else {}
     for tool in own:
         name = tool.spec.name  # a faulty signature fails now, not in the middle of a question
-        if builtin and name in _BUILTIN:
+        if builtin and name in BUILT_IN and name != SET_INPUTS.name:
             raise fault_in(tool.function, "a built-in tool has this name; rename yours")
         if name in tools:
             other = place_of(tools[name].function)

@@ -11,6 +11,7 @@ from decimal import Decimal
 from secrets import token_hex
 
 from llmcalc.calc import Calculator
+from llmcalc.core.tool_roles import CALCULATE, QUERY, ToolRole, role_of
 from llmcalc.core.transcript import ToolCall, ToolResult, ToolSpec
 
 _NAME = r"[^\W\d]\w*"
@@ -41,8 +42,8 @@ def lines_of(written: str) -> list[str]:
     return found
 
 
-def tool_call(name: str, **arguments: object) -> ToolCall:
-    return _call(name, json.dumps(arguments, ensure_ascii=False))
+def tool_call(role: ToolRole, code: str | list[str]) -> ToolCall:
+    return _call(role.name, json.dumps({role.code: code}, ensure_ascii=False))
 
 
 def calls_for(
@@ -56,13 +57,13 @@ def calls_for(
     for line in lines:
         if _QUERY.match(line):
             if pending:
-                yield tool_call("calculate", expressions=pending)
-            table, pending = (yield tool_call("query", sql=line)).table, []
+                yield tool_call(CALCULATE, pending)
+            table, pending = (yield tool_call(QUERY, line)).table, []
             names |= {c: f"{table.name}.{c}" for c in table.columns} if table else {}
             continue
         while node := _innermost_call(line, tools):
-            if pending and "calculate" in tools and _reads_a_variable(node):
-                yield tool_call("calculate", expressions=pending)
+            if pending and CALCULATE.name in tools and _reads_a_variable(node):
+                yield tool_call(CALCULATE, pending)
                 pending = []
             result = yield (yield from _function_call(node, line, tools, names))
             numbers = [value for value in result.values if value.is_result and value.number]
@@ -71,15 +72,15 @@ def calls_for(
             line = line.replace(_source(line, node), numbers[0].name)
             if alias := re.fullmatch(rf"(?:({_NAME}) *= *)?{numbers[0].name}", line):
                 names[alias[1] or line] = numbers[0].name
-                line = line if alias[1] and "calculate" in tools else ""
+                line = line if alias[1] and CALCULATE.name in tools else ""
         if re.search(r"""["'][^\W\d].*["'](?!\])""", line):  # `best = "A" if a < b else "B"`
             if pending:
-                yield tool_call("calculate", expressions=pending)
+                yield tool_call(CALCULATE, pending)
                 return False
         elif line:
             pending.append(_ITEM.sub(lambda item: f"{item[1]}[{int(item[2]) + 1}]", line))
     if pending:
-        yield tool_call("calculate", expressions=pending)
+        yield tool_call(CALCULATE, pending)
     return True
 
 
@@ -103,21 +104,22 @@ def _function_call(
 ) -> Generator[ToolCall, ToolResult, ToolCall]:
     """Arguments are written as JSON text, so that no number passes through a float."""
     tool = tools[_source(line, call.func)]
+    takes_formulas = role_of(tool).takes_formulas
 
     def as_json(node: ast.expr) -> Generator[ToolCall, ToolResult, str]:
         text = _source(line, node)
         if re.fullmatch(r"-?\d[\d_]*(\.\d+)?", text):
-            return json.dumps(text) if tool.name == "plot" else str(Decimal(text))
+            return json.dumps(text) if takes_formulas else str(Decimal(text))
         if isinstance(node, ast.Constant):
-            named = names.get(str(node.value)) if tool.name == "plot" else None
+            named = names.get(str(node.value)) if takes_formulas else None
             return json.dumps(named or node.value, ensure_ascii=False, default=str)
         if isinstance(node, ast.List | ast.Tuple):
             items = []
             for item in node.elts:
                 items.append((yield from as_json(item)))
             return f"[{', '.join(items)}]"
-        if isinstance(node, ast.BinOp) and tool.name != "plot":
-            text = (yield tool_call("calculate", expressions=[text])).values[0].name
+        if isinstance(node, ast.BinOp) and not takes_formulas:
+            text = (yield tool_call(CALCULATE, [text])).values[0].name
         return text if isinstance(node, ast.Dict) else json.dumps(names.get(text, text))
 
     parameters = [*tool.parameters.get("properties", ()), *["extra"] * len(call.args)]

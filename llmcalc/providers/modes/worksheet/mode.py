@@ -6,17 +6,13 @@ All that it has written is in the transcript, so the mode itself keeps nothing b
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
+from llmcalc.core.tool_roles import BUILT_IN, CALCULATE, QUERY, USERS_OWN, role_of
 from llmcalc.core.transcript import Entry, Note, Reply, Step, ToolCall, ToolSpec, Usage
 from llmcalc.providers.modes.worksheet import conversation, prose, routes
 from llmcalc.providers.modes.worksheet.lines import calls_for, lines_of, tool_call
 from llmcalc.providers.modes.worksheet.statement import stated, statement
 from llmcalc.providers.modes.worksheet.writer import Prompt, Writer
 
-_UNLISTED = ("calculate", "query", "find_tables", "extract", "plot", "remember", "set_inputs")
-_HINTS = {
-    "remember": 'remember("fact") saves a fact, when asked to.',
-    "plot": 'plot("line", "x^2", start=0, stop=5) draws a formula.',
-}
 _MOST_SHEETS = 3
 _MOST_EQUALS = 30  # in a row with no arithmetic before them: it is going round in circles
 _AGAIN = "Write all of it again, corrected."
@@ -44,8 +40,10 @@ class Worksheet:
             return self._writer.reply(system, entries, tools, on_text)
         turns = conversation.turns_of(entries)
         by_name = {tool.name: tool for tool in tools}
-        functions = [tool for tool in tools if tool.name not in _UNLISTED]
-        has_tables = "query" in by_name and any(n.tables for turn in turns for n in turn.notes)
+        functions = [
+            tool for tool in tools if role_of(tool) is USERS_OWN or role_of(tool).downloads
+        ]
+        has_tables = QUERY.name in by_name and any(n.tables for turn in turns for n in turn.notes)
         route = routes.route_for(
             turns[-1].attempt, has_tables=has_tables, has_functions=bool(functions)
         )
@@ -57,8 +55,9 @@ class Worksheet:
             story = conversation.as_story(turns, self._instructions)
             prompt = Prompt(route.system, route.examples, story, route.opening)
             return _prose_reply(prompt, turns[-1].steps, write)
-        hints = [hint for name, hint in _HINTS.items() if name in by_name and not route.opening]
-        system = "\n".join([route.system, *hints, *_offer(functions, "calculate" in by_name)])
+        offered = [role for name, role in BUILT_IN.items() if name in by_name]
+        hints = [role.hint for role in offered if role.hint and not route.opening]
+        system = "\n".join([route.system, *hints, *_offer(functions, CALCULATE in offered)])
         dialogue = conversation.as_dialogue(turns, self._instructions, samples=route.has_samples)
         prompt = Prompt(system, route.examples, dialogue, route.opening)
         return _Lines(by_name, _columns(entries), write).reply(prompt, turns[-1].events)
@@ -106,14 +105,14 @@ class _Lines:
     def _progress(self, sheet: _Sheet) -> ToolCall | bool:
         """The sheet's next call. Once there is none, whether it has produced the answer."""
         if _failed(sheet):
-            return sheet.steps[-1].reply.calls[0].name == "remember"  # the user said no
+            return _ends_in_a_proposal(sheet)  # the user said no
         calls = calls_for(lines_of(sheet.written), self.tools, self.columns)
         try:
             call = next(calls)
             for step in sheet.steps:
                 call = calls.send(step.results[0])
         except StopIteration as end:
-            return bool(sheet.steps) and (end.value or call.name == "remember")
+            return bool(sheet.steps) and (end.value or role_of(call).is_proposal)
         return call
 
 
@@ -135,6 +134,10 @@ def _failed(sheet: _Sheet) -> bool:
     return bool(sheet.steps) and sheet.steps[-1].results[0].is_error
 
 
+def _ends_in_a_proposal(sheet: _Sheet) -> bool:
+    return role_of(sheet.steps[-1].reply.calls[0]).is_proposal
+
+
 def _feedback(sheet: _Sheet) -> str:
     if not sheet.steps:
         return "Work it out in the form of the examples, with no result of your own."
@@ -148,7 +151,7 @@ def _conclusion(sheets: Sequence[_Sheet], usage: Usage) -> Reply:
     """The last result of the last sheet that ran to its end."""
     ran = [sheet for sheet in sheets if sheet.steps]
     for sheet in reversed(ran):
-        if not _failed(sheet) or sheet.steps[-1].reply.calls[0].name == "remember":
+        if not _failed(sheet) or _ends_in_a_proposal(sheet):
             return Reply(statement(sheet.steps[-1].results[0]), usage=usage)
     error = f" {conversation.result_text(ran[-1].steps[-1].results[0])}" if ran else ""
     return Reply(_GAVE_UP + error, stop="refusal", usage=usage)
@@ -176,7 +179,7 @@ def _prose_reply(prompt: Prompt, steps: Sequence[Step], write: Callable[[Prompt]
         written += reply.text
         if request := prose.request_in(written, at_equals=reply.stop == "pause"):
             expression = prose.with_names(prose.arithmetic(request) or "", results)
-            call = tool_call("calculate", expressions=[expression])
+            call = tool_call(CALCULATE, [expression])
             return Reply(calls=(call,), stop="tool_calls", usage=usage, written=f"{request} =")
         if reply.stop == "end":
             break
@@ -184,7 +187,7 @@ def _prose_reply(prompt: Prompt, steps: Sequence[Step], write: Callable[[Prompt]
     answer = prose.answer_in(begun + written)
     source = prose.source_of(answer, results)
     if isinstance(source, str) and not is_finished:
-        call = tool_call("calculate", expressions=[source])
+        call = tool_call(CALCULATE, [source])
         return Reply(calls=(call,), stop="tool_calls", usage=usage, written=written)
     text = f"Answer: {answer}" if source is None or isinstance(source, str) else stated(source)
     return Reply(text, usage=usage, written=written)
