@@ -11,20 +11,13 @@ from llmcalc.core.transcript import ResultValue, Table
 from llmcalc.figures.arithmetic import brief, last_place, negated, parse
 from llmcalc.figures.finder import figures_in
 from llmcalc.figures.mention import COUNTS, Mention, Sense
+from llmcalc.figures.units import currencies_in, currencies_of, currency_named, unit_after
 from llmcalc.figures.words import implied_numbers
 from llmcalc.tracing.matching import Evidence
 from llmcalc.tracing.result_tables import Cell, ResultTable
 from llmcalc.tracing.shares import shares_of_result, shares_of_typed
 from llmcalc.tracing.sources import EITHER, GIVEN, NEITHER, RATIO, Lineage, Shares, Source
-from llmcalc.tracing.units import (
-    COUNT,
-    PERCENTAGE,
-    clash,
-    currencies_in,
-    currencies_of,
-    currency_named,
-    unit_after,
-)
+from llmcalc.tracing.units import COUNT, PERCENTAGE, clash
 
 _MEASURE = re.compile(r"[kcm]m|[km]g|ml|lbs?|oz|mph|km/h|miles?|(?:kilo)?(?:met(?:re|er)|gram)s?")
 _UNKNOWN = re.compile(r"\d[xyz](?![a-z\d])|\b[xyz][²³^]")

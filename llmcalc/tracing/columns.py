@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from llmcalc.core.kinds import SHARES
 from llmcalc.figures.clauses import Passage, Span
 from llmcalc.figures.mention import Mention
+from llmcalc.figures.units import currencies_of
 from llmcalc.tracing.binding import Binder
 from llmcalc.tracing.result_tables import Cell
-from llmcalc.tracing.units import currencies_of
 
 _WORD = re.compile(r"[A-Z]?[a-z]+|[^\W\d_]+|\d+")
 _A_NOUN = re.compile(r" (?!in |for |on )[a-z]")
