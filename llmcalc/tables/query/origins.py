@@ -15,6 +15,7 @@ from llmcalc.tables.query.expressions import (
     Subquery,
     Unresolved,
     Verbatim,
+    constant,
 )
 from llmcalc.tables.query.flow import inputs
 from llmcalc.tables.query.functions import UnitRule
@@ -60,12 +61,13 @@ class _Follower:
                 below = [self._term(query, factor) for factor, divides in factors if divides]
                 made_of = [self.origin(query, factor) for factor, _ in factors]
                 return _made_of(made_of, kind_of_product(above, below))
-        kind = _kind(part, [self._term(query, inner) for inner in inputs(part)])
+        values = [inner for inner in inputs(part) if not constant(inner, "null")]
+        kind = _kind(part, [self._term(query, inner) for inner in values])
         made_of = [self.origin(query, inner) for inner in part.operands]
         if kind is Kind.COUNT or (isinstance(part, Call) and part.window):
             made_of.append(_of_rows(query))
         # Only a value that reaches the result gives it a unit: a CASE may test euros for dollars.
-        return _made_of(made_of, kind, [self.origin(query, inner) for inner in inputs(part)])
+        return _made_of(made_of, kind, [self.origin(query, inner) for inner in values])
 
     def _column(self, query: Query, column: Column) -> Origin:
         source = column.source
@@ -91,7 +93,7 @@ def _kind(part: Expression, terms: list[Term]) -> Kind:
     match part:
         case Case():
             return Kind.COUNT if set(terms) == {0, 1} else kind_of_sum(terms)  # once summed
-        case Cast():
+        case Cast() if terms:
             return kind_of_term(terms[0])
         case Call("avg", (averaged,)) if terms == [Kind.COUNT]:
             return Kind.RATIO if isinstance(averaged, Case) else Kind.UNKNOWN
