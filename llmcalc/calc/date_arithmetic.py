@@ -9,6 +9,7 @@ from llmcalc.calc.units.quantities import convert, named, symbol_of
 from llmcalc.calc.units.unit_names import MONTHS_IN, SECONDS_IN, WORKING_DAY
 from llmcalc.calc.values import Duration, Quantity, Value, described
 from llmcalc.calc.work import note
+from llmcalc.core.text import counted
 
 _ANY_DAY = date(2000, 1, 1)
 
@@ -58,11 +59,13 @@ def in_parts(duration: Duration) -> list[Value]:
     if not isinstance(duration.number, Fraction):
         return []
     rest = abs(duration.number) * SECONDS_IN[symbol_of(duration.unit)]
-    in_days = symbol_of(duration.unit) != "h"  # a total of hours worked stays in hours
+    # A total of hours worked stays in hours.
+    symbols = ("h", "min") if symbol_of(duration.unit) == "h" else ("day", "h", "min")
     parts: list[Value] = []
-    for symbol in ("day", "h", "min")[not in_days :]:
+    for symbol in symbols:
         whole, rest = divmod(rest, SECONDS_IN[symbol])
-        parts += [Quantity(Fraction(whole), named(symbol))] * bool(whole)
+        if whole:
+            parts.append(Quantity(Fraction(whole), named(symbol)))
     return [*parts, Quantity(rest, named("s"))] if rest else parts
 
 
@@ -108,7 +111,7 @@ def _add_seconds(start: date | time, seconds: Fraction) -> date | time:
     if isinstance(start, time):
         end = _moment(start) + step
         if days := (end.date() - _ANY_DAY).days:
-            note(f"{abs(days)} day{'s' * (abs(days) > 1)} {'later' if days > 0 else 'earlier'}")
+            note(f"{counted(abs(days), 'day')} {'later' if days > 0 else 'earlier'}")
         return end.time()
     if isinstance(start, datetime) or seconds % SECONDS_IN["day"] == 0:
         return start + step

@@ -144,8 +144,8 @@ class Evaluator:
         if step.label not in ("+", "-"):
             return itemwise(BINARY[step.label], left, self.value(right))
         # A month has no fixed length, so a date takes "1 month 5 days" one part at a time.
-        in_parts = right.kind == "compound" and isinstance(left, date)
-        for part in right.parts if in_parts else [right]:
+        parts = right.parts if right.kind == "compound" and isinstance(left, date) else [right]
+        for part in parts:
             left = itemwise(partial(percentages.add, self.source, step), left, self.value(part))
         return left
 
@@ -178,8 +178,10 @@ class Evaluator:
     def _apply(self, node: Node) -> Value:
         function = self._definition(node.label)
         if len(node.parts) != len(function.parameters):
-            commas = "; write numbers without commas" * (len(node.parts) > len(function.parameters))
-            raise CalcError(f"wrong number of arguments for {function.usage}{commas}")
+            message = f"wrong number of arguments for {function.usage}"
+            if len(node.parts) > len(function.parameters):
+                message += "; write numbers without commas"
+            raise CalcError(message)
         if len(self.callers) >= MAX_CALL_DEPTH:
             raise CalcError(f"functions may call one another at most {MAX_CALL_DEPTH} deep")
         inner = Evaluator(function.source, function.names, self.today)

@@ -113,8 +113,9 @@ class Formatter:
         if style == "parts":
             parts = [self.show(part) for part in styled.parts]
             texts = [part.text.removeprefix("≈ ") for part in parts]
-            about = "≈ " * any(part.text.startswith("≈") for part in parts)
-            written = _words(about + "-" * (reals.sign(x) < 0) + " ".join(texts))
+            about = "≈ " if any(part.text.startswith("≈") for part in parts) else ""
+            sign = "-" if reals.sign(x) < 0 else ""
+            written = _words(about + sign + " ".join(texts))
             shown.figures += [figure for part in parts for figure in part.figures]
         elif style == "factors":
             written = _words(" × ".join(self._factor(part, shown) for part in styled.parts))
@@ -138,7 +139,8 @@ class Formatter:
     def _factor(self, factor: Value, whole: Shown) -> str:
         """A prime and its power. Both become figures of the whole."""
         assert isinstance(factor, list)
-        parts = [self.show(part) for part in (factor if factor[1] != 1 else factor[:1])]
+        written = factor[:1] if factor[1] == 1 else factor
+        parts = [self.show(part) for part in written]
         whole.figures += [part.figures[0] for part in parts]
         return "^".join(part.text for part in parts)
 

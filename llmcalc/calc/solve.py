@@ -29,7 +29,8 @@ def solve(equation: Equation, ends: list[Value]) -> Value:
         raise CalcError("the low end of the range must be below the high end")
     found, complete = solutions(equation, limits)
     if not found and complete:
-        raise CalcError("the equation has no real solution" + " in this range" * bool(limits))
+        where = " in this range" if limits else ""
+        raise CalcError(f"the equation has no real solution{where}")
     if not found:
         raise CalcError("a search found no real solution; try solve(equation, x, low, high)")
     if not complete:

@@ -14,7 +14,7 @@ from llmcalc.core.errors import UsageError
 
 if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
-    from llmcalc.evals.cases import Case
+    from llmcalc.evals.cases import EvalCase
     from llmcalc.evals.results import ResultFile
     from llmcalc.evals.runner import Attempt
     from llmcalc.providers import Provider
@@ -114,7 +114,7 @@ def _providers(
 
 def _cases(
     suites: list[str], files: list[Path], seed: int, limit: int | None, folder: Path
-) -> list["Case"]:
+) -> list["EvalCase"]:
     from llmcalc.evals.cases import read_cases
     from llmcalc.evals.suites import DEFAULT_SUITES, generate
 

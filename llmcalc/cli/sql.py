@@ -97,8 +97,9 @@ def command(
     if as_json:
         doubts = [doubt.to_dict() for doubt in result.doubts]
         print(json.dumps((fields or result.to_dict()) | {"doubts": doubts}))
-    for doubt in () if as_json else result.doubts:
-        print(printable(f"warning: {doubt.text}"), file=sys.stderr)
+    else:
+        for doubt in result.doubts:
+            print(printable(f"warning: {doubt.text}"), file=sys.stderr)
     if strict and result.doubts:
         raise typer.Exit(_DOUBTED)
 

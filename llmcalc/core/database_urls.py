@@ -33,13 +33,15 @@ class DatabaseUrl:
     @property
     def place(self) -> str:
         host = f"[{self.host}]" if ":" in self.host else quote(self.host, safe="")
-        return host + f":{self.port}" * bool(self.port) + f"/{quote(self.path)}" * bool(self.path)
+        address = f"{host}:{self.port}" if self.port else host
+        return f"{address}/{quote(self.path)}" if self.path else address
 
     def __str__(self) -> str:
         """Without its secrets."""
-        user = f"{quote(self.user, safe='')}@" * bool(self.user)
+        user = f"{quote(self.user, safe='')}@" if self.user else ""
         query = urlencode(self.options, safe=",*/", quote_via=quote)
-        return f"{self.scheme}://{user}{self.place}" + f"?{query}" * bool(query)
+        url = f"{self.scheme}://{user}{self.place}"
+        return f"{url}?{query}" if query else url
 
 
 def is_database_url(text: str) -> bool:
@@ -73,7 +75,9 @@ def read_url(text: str) -> DatabaseUrl | None:
 
 def hide_passwords(typed: str) -> None:
     """Hide the password of each database URL in what the user typed, before that is stored."""
-    for start in re.finditer(rf"\b{_SCHEME}", typed) if "://" in typed else ():
+    if "://" not in typed:
+        return
+    for start in re.finditer(rf"\b{_SCHEME}", typed):
         rest = typed[start.start() :].partition("\n")[0].strip()
         if is_database_url(rest):
             read_url(rest.split()[0].rstrip("'\"`.,;?)"))

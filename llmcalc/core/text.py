@@ -26,3 +26,7 @@ def printable(text: str) -> str:
 def well_formed(text: str) -> str:
     """`text` with each undecodable byte replaced, so that it can be written as UTF-8."""
     return _SURROGATES.sub("\ufffd", text)
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"

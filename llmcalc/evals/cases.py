@@ -18,7 +18,7 @@ _FLOAT_TOLERANCE = Fraction(1, 10**6)
 
 
 @dataclass(frozen=True)
-class Case:
+class EvalCase:
     suite: str
     id: str
     question: str
@@ -45,7 +45,7 @@ def digest(parts: object) -> str:
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
-def read_cases(path: Path, limit: int | None = None) -> list[Case]:
+def read_cases(path: Path, limit: int | None = None) -> list[EvalCase]:
     """The first `limit` cases of a JSON Lines file. A table's path is relative to the file."""
     try:
         lines = path.read_text(encoding="utf-8-sig").split("\n")
@@ -53,7 +53,7 @@ def read_cases(path: Path, limit: int | None = None) -> list[Case]:
         raise UsageError(f"Can't read {path}: {error.strerror}.") from None
     except UnicodeDecodeError:
         raise UsageError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
-    cases: dict[str, Case] = {}
+    cases: dict[str, EvalCase] = {}
     for number, line in enumerate(lines, 1):
         if line.strip() and len(cases) != limit:
             try:
@@ -67,7 +67,7 @@ def read_cases(path: Path, limit: int | None = None) -> list[Case]:
     return list(cases.values())
 
 
-def _case(line: str, path: Path, number: int) -> Case:
+def _case(line: str, path: Path, number: int) -> EvalCase:
     try:
         fields = json.loads(line, parse_float=str, parse_int=str)
     except json.JSONDecodeError as error:
@@ -85,7 +85,7 @@ def _case(line: str, path: Path, number: int) -> Case:
     if "tolerance" in fields:
         tolerance = _tolerance(fields["tolerance"])
     name = str(fields.get("id") or f"{path.stem}-{number}")
-    return Case(path.stem, name, fields["question"], answer, tolerance, table)
+    return EvalCase(path.stem, name, fields["question"], answer, tolerance, table)
 
 
 def _tolerance(given: object) -> Fraction:

@@ -5,14 +5,14 @@ from decimal import Decimal
 from fractions import Fraction
 from random import Random
 
-from llmcalc.evals.cases import Case
+from llmcalc.evals.cases import EvalCase
 
 Wordings = Mapping[str, Sequence[str]]
 
 HALF_A_CENT = Fraction(1, 200)
 
 
-def everyday(wordings: Wordings, random: Random, index: int) -> Case:
+def everyday(wordings: Wordings, random: Random, index: int) -> EvalCase:
     """Cycles through the kinds of question. Answers are graded to two decimal places."""
     numbers: dict[str, int | Decimal] = {
         "price": Decimal(random.randrange(2_000, 400_000)).scaleb(-2),
@@ -27,7 +27,7 @@ def everyday(wordings: Wordings, random: Random, index: int) -> Case:
     answers = _answers(*map(Fraction, numbers.values()))
     kind = list(answers)[index % len(answers)]
     question = random.choice(wordings[kind]).format(**numbers)
-    return Case("", "", question, answers[kind], HALF_A_CENT)
+    return EvalCase("", "", question, answers[kind], HALF_A_CENT)
 
 
 def _answers(

@@ -5,7 +5,7 @@ import unicodedata
 from decimal import Decimal
 from fractions import Fraction
 
-from llmcalc.evals.cases import Case
+from llmcalc.evals.cases import EvalCase
 from llmcalc.figures.dates import is_day
 from llmcalc.figures.finder import figures_in
 from llmcalc.figures.mention import Mention
@@ -21,7 +21,7 @@ _RELATION = re.compile(r"(?<=[\d)%] )[=≈]|(?<=[\d)%])[=≈]")
 _LEAD_IN = re.compile(r".*(?:\b(?:is|was|are|were)|:) ")
 
 
-def grade(case: Case, reply: str) -> tuple[str | None, bool]:
+def grade(case: EvalCase, reply: str) -> tuple[str | None, bool]:
     """The reply's final answer, if it has one, and whether that is right."""
     if isinstance(case.answer, str) and not is_day(case.answer):
         text = final_text(reply)
@@ -36,7 +36,7 @@ def grade(case: Case, reply: str) -> tuple[str | None, bool]:
     return figure.text, any(is_right(case, reading.value) for reading in readings)
 
 
-def is_right(case: Case, value: Decimal | Fraction | str) -> bool:
+def is_right(case: EvalCase, value: Decimal | Fraction | str) -> bool:
     if isinstance(value, str) or isinstance(case.answer, str):
         return value == case.answer
     return case.answer - case.tolerance <= value <= case.answer + case.tolerance

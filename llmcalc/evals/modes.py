@@ -8,7 +8,7 @@ from llmcalc.chat.conversation import Conversation
 from llmcalc.chat.system_text import system_text
 from llmcalc.config.settings import Settings
 from llmcalc.core.errors import LlmcalcError, UsageError
-from llmcalc.evals.cases import Case
+from llmcalc.evals.cases import EvalCase
 from llmcalc.evals.grading import INSTRUCTION
 from llmcalc.providers import Provider, context_window
 
@@ -60,7 +60,7 @@ def divide(a: Decimal, b: Decimal) -> Decimal:
     return _CALCULATOR.divide(a, b)
 
 
-def open_chat(case: Case, mode: Mode, provider: Provider, settings: Settings) -> Conversation:
+def open_chat(case: EvalCase, mode: Mode, provider: Provider, settings: Settings) -> Conversation:
     """A new conversation for one question."""
     settings = settings.model_copy(
         update={"direct": False, "save": False, "web": False, "tools": ()}
@@ -83,7 +83,7 @@ def open_chat(case: Case, mode: Mode, provider: Provider, settings: Settings) ->
     )
 
 
-def prompt_for(case: Case, mode: Mode, model: str, settings: Settings) -> str | None:
+def prompt_for(case: EvalCase, mode: Mode, model: str, settings: Settings) -> str | None:
     """The question, after its table's rows if the mode has no SQL. None if they can't be given."""
     if not case.table or mode.has_sql:
         return case.question

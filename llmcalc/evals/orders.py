@@ -12,7 +12,7 @@ from random import Random
 from typing import NamedTuple
 
 from llmcalc.core.files import write_text
-from llmcalc.evals.cases import Case
+from llmcalc.evals.cases import EvalCase
 from llmcalc.evals.everyday import HALF_A_CENT
 
 _REGIONS = ("North", "South", "East", "West")
@@ -35,7 +35,7 @@ class Orders:
         self._seed, self._folder = seed, folder
         self._rows: dict[int, list[_Order]] = {}
 
-    def case(self, sizes: Sequence[int], random: Random, index: int) -> Case:
+    def case(self, sizes: Sequence[int], random: Random, index: int) -> EvalCase:
         """Cycles through the table sizes and the kinds of question."""
         size = sizes[index % len(sizes)]
         path = self._folder / str(size) / "orders.csv"
@@ -43,8 +43,8 @@ class Orders:
             self._rows[size] = _write(path, size, Random(f"orders {self._seed} {size}"))
         question, answer = _question(self._rows[size], random, index)
         if isinstance(answer, str):
-            return Case("", "", question, answer, table=path)
-        return Case("", "", question, Fraction(answer), HALF_A_CENT, path)
+            return EvalCase("", "", question, answer, table=path)
+        return EvalCase("", "", question, Fraction(answer), HALF_A_CENT, path)
 
 
 def _write(path: Path, size: int, random: Random) -> list[_Order]:

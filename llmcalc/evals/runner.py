@@ -13,7 +13,7 @@ from llmcalc.config.settings import Settings
 from llmcalc.core.answer import Answer
 from llmcalc.core.errors import ContextFullError, LlmcalcError
 from llmcalc.core.transcript import Entry, Reply, ToolSpec, User
-from llmcalc.evals.cases import Case
+from llmcalc.evals.cases import EvalCase
 from llmcalc.evals.grading import final_figure, grade, is_right
 from llmcalc.evals.modes import Mode, open_chat, prompt_for
 from llmcalc.evals.results import Key, ResultFile, Trial
@@ -30,7 +30,7 @@ _TOO_LONG = "the table's rows can't be put in the prompt"
 class Attempt:
     provider: Provider
     mode: Mode
-    case: Case
+    case: EvalCase
     repeat: int
 
     @property
@@ -39,7 +39,7 @@ class Attempt:
 
 
 def plan(
-    providers: Sequence[Provider], modes: Sequence[Mode], cases: Sequence[Case], repeat: int
+    providers: Sequence[Provider], modes: Sequence[Mode], cases: Sequence[EvalCase], repeat: int
 ) -> list[Attempt]:
     """Attempts are grouped by model, so that an embedded model is loaded only once."""
     return [Attempt(*parts) for parts in product(providers, modes, cases, range(1, repeat + 1))]
@@ -63,7 +63,8 @@ def run(
             yield attempt
 
     one_by_one = (_try(attempt, settings) for attempt in due())
-    for result in one_by_one if jobs == 1 else _together(due(), settings, jobs):
+    results = one_by_one if jobs == 1 else _together(due(), settings, jobs)
+    for result in results:
         file.append(result)
         yield result
         spent += result.cost_usd or 0
@@ -167,7 +168,7 @@ def _with_costs(result: Trial, answer: Answer, seconds: float) -> Trial:
     )
 
 
-def _is_miscopied(case: Case, answer: Answer) -> bool:
+def _is_miscopied(case: EvalCase, answer: Answer) -> bool:
     """Whether a tool gave the right answer, and the model wrote one that no tool gave."""
     results = [result for step in answer.steps for result in step.results]
     numbers = (value.number or "" for result in results for value in result.values)

@@ -10,7 +10,7 @@ from random import Random
 
 from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.evals import wordings, wordings_heldout
-from llmcalc.evals.cases import Case
+from llmcalc.evals.cases import EvalCase
 from llmcalc.evals.everyday import everyday
 from llmcalc.evals.orders import Orders
 
@@ -23,10 +23,10 @@ _GOODS = (
 _TABLE_SIZES = (100, 1_000, 50_000)
 
 
-def generate(suite: str, seed: int, count: int, folder: Path) -> list[Case]:
+def generate(suite: str, seed: int, count: int, folder: Path) -> list[EvalCase]:
     """The first `count` cases, the same whatever `count` is. Tables are written in `folder`."""
     orders = Orders(seed, folder)
-    makers: dict[str, Callable[[Random, int], Case]] = {
+    makers: dict[str, Callable[[Random, int], EvalCase]] = {
         "arithmetic": _arithmetic,
         "everyday": partial(everyday, wordings.WORDINGS),
         "everyday-heldout": partial(everyday, wordings_heldout.WORDINGS),
@@ -42,7 +42,7 @@ def generate(suite: str, seed: int, count: int, folder: Path) -> list[Case]:
     return [replace(case, suite=suite, id=f"{suite}-{i}") for i, case in enumerate(cases, 1)]
 
 
-def _arithmetic(random: Random, index: int) -> Case:
+def _arithmetic(random: Random, index: int) -> EvalCase:
     a, b = (random.randrange(10**6, 10**9) for _ in range(2))
     c, d, e, f = (random.randrange(101, 10**4) for _ in range(4))
     problems = (
@@ -56,10 +56,10 @@ def _arithmetic(random: Random, index: int) -> Case:
         (f"What is the product of {c}, {d} and {e}?", c * d * e),
     )
     question, answer = problems[index % len(problems)]
-    return Case("", "", question, Fraction(answer))
+    return EvalCase("", "", question, Fraction(answer))
 
 
-def _lookup(random: Random, index: int) -> Case:
+def _lookup(random: Random, index: int) -> EvalCase:
     stock = _stock(random)
     item = random.choice(_GOODS)
     questions = (
@@ -68,10 +68,10 @@ def _lookup(random: Random, index: int) -> Case:
         f"What is our current stock level for {item}?",
     )
     question = questions[index % len(questions)]
-    return Case("", "", question, Fraction(stock[item]), tools=(_lookup_tool(stock),))
+    return EvalCase("", "", question, Fraction(stock[item]), tools=(_lookup_tool(stock),))
 
 
-def _compose(random: Random, index: int) -> Case:
+def _compose(random: Random, index: int) -> EvalCase:
     stock = _stock(random)
     one, other = random.sample(_GOODS, 2)
     questions = (
@@ -80,7 +80,7 @@ def _compose(random: Random, index: int) -> Case:
         f"What is the combined stock of {one} and {other}?",
     )
     question, answer = questions[index % len(questions)], Fraction(stock[one] + stock[other])
-    return Case("", "", question, answer, tools=(_lookup_tool(stock),))
+    return EvalCase("", "", question, answer, tools=(_lookup_tool(stock),))
 
 
 def _stock(random: Random) -> dict[str, int]:

@@ -45,7 +45,7 @@ def result_of(returned: Any, tool: str, arguments: Arguments, calculator: Calcul
         ),
         inputs=tuple(dict.fromkeys(arguments.inputs)),
     )
-    report = _Report(origin, calculator)
+    report = _ResultLines(origin, calculator)
     report.add("", _plain(returned))
     return ToolResult("\n".join(report.lines), values=tuple(report.values))
 
@@ -58,7 +58,7 @@ def shortened(text: str) -> str:
     return text[:_MAX_CHARACTERS].rstrip("0123456789.,- ") + " … (the rest is left out)"
 
 
-class _Report:
+class _ResultLines:
     """One line for each part of a return value, labelled with its path."""
 
     def __init__(self, origin: ResultValue, calculator: Calculator) -> None:
@@ -118,7 +118,9 @@ class _Report:
                 break
         is_cut = len(lines) - 2 < len(rows)
         self.values[caption] = replace(self.values[caption], complete=not is_cut)
-        self._line(path, "\n".join(lines + ["…"] * is_cut))
+        if is_cut:
+            lines.append("…")
+        self._line(path, "\n".join(lines))
 
     def _whole(self, name: str) -> ResultValue:
         return replace(self._origin, name=name, result=name)
@@ -234,8 +236,10 @@ def _shown(part: Any) -> str:
 
 def _literals(written: Any, references: set[str]) -> Iterator[str]:
     """The numbers and dates in a call, unsigned. Those inside text count: SKU-12 may be echoed."""
-    if isinstance(written, dict | list | tuple):
-        for item in written.items() if isinstance(written, dict) else written:
+    if isinstance(written, dict):
+        written = list(written.items())
+    if isinstance(written, list | tuple):
+        for item in written:
             yield from _literals(item, references)
     elif _is_number(written):
         yield _spelled(written).lstrip("-")

@@ -59,7 +59,9 @@ def _inline(line: str) -> Text:
 
 
 def _style(span: Span) -> str:
-    return ("bold " * span.is_bold + "cyan" * span.is_code).strip()
+    if span.is_code:
+        return "bold cyan" if span.is_bold else "cyan"
+    return "bold" if span.is_bold else ""
 
 
 def _items(lines: list[str]) -> list[re.Match[str]]:

@@ -4,10 +4,10 @@ from fractions import Fraction
 import pytest
 
 from llmcalc.core.errors import UsageError
-from llmcalc.evals.cases import Case, read_cases
+from llmcalc.evals.cases import EvalCase, read_cases
 from llmcalc.evals.grading import grade
 
-PRODUCT = Case("s", "1", "What is 16 times 19?", Fraction(304))
+PRODUCT = EvalCase("s", "1", "What is 16 times 19?", Fraction(304))
 
 
 def case_of(tmp_path, answer):
@@ -108,4 +108,4 @@ def test_the_answer_in_a_file_is_graded_right_as_it_is_written(tmp_path, answer)
 
 
 def test_a_text_answer_may_end_in_brackets():
-    assert grade(Case("", "", "Which club?", "Dunmore (R)"), "Answer: Dunmore (R)")[1]
+    assert grade(EvalCase("", "", "Which club?", "Dunmore (R)"), "Answer: Dunmore (R)")[1]

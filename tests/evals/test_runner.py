@@ -6,7 +6,7 @@ import pytest
 from llmcalc.config.settings import Settings
 from llmcalc.core.errors import ContextFullError, ProviderError, UsageError
 from llmcalc.core.transcript import Reply
-from llmcalc.evals.cases import Case
+from llmcalc.evals.cases import EvalCase
 from llmcalc.evals.modes import Mode
 from llmcalc.evals.results import ResultFile
 from llmcalc.evals.runner import plan, run
@@ -16,7 +16,7 @@ from llmcalc.providers import open_provider
 from tests.support.scripted import Scripted, calculate, call, calls
 from tests.support.server import Server
 
-PRODUCT = Case("sums", "sums-1", "16 * 19", Fraction(304))
+PRODUCT = EvalCase("sums", "sums-1", "16 * 19", Fraction(304))
 
 
 @pytest.fixture

@@ -127,7 +127,8 @@ def month_end(start: Value, months: Value = Fraction(0)) -> Value:
     common=True,
 )
 def working_days(start: Value, end: Value, holidays: Value = None) -> Value:
-    note("both ends are counted" + ", and holidays are not known" * (holidays is None))
+    unknown = ", and holidays are not known" if holidays is None else ""
+    note(f"both ends are counted{unknown}")
     closed = _holidays(holidays)
     return itemwise(lambda a, b: Fraction(workdays.count(as_day(a), as_day(b), closed)), start, end)
 

@@ -121,7 +121,7 @@ def factor(value: Value) -> Value:
     n = as_integer(value)
     if abs(n) < 2:
         return Fraction(n)
-    powers = [(-1, 1)] * (n < 0) + _prime_powers(abs(n))
+    powers = _prime_powers(n) if n > 0 else [(-1, 1), *_prime_powers(-n)]
     return Styled(Fraction(n), "factors", [[Fraction(p), Fraction(e)] for p, e in powers])
 
 

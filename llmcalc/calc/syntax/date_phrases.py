@@ -240,7 +240,9 @@ def _day(parser: CallParser) -> date | None:
         parser.statement.operates |= bool(which)
         weekday = [day[:3] for day in WEEKDAYS].index(name[:3])
         sign = direction or 1
-        days = sign * (weekday - today.weekday()) % 7 or 7 * (which in ("next", "last"))
+        days = sign * (weekday - today.weekday()) % 7
+        if not days and which in ("next", "last"):
+            days = 7
         side = "first on or after" if not days else "first after" if sign > 0 else "latest before"
         note(f"{parser.quote(start)} is read as the {side} today")
         return today + timedelta(sign * days)

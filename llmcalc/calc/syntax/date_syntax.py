@@ -132,7 +132,8 @@ def _in_other_order(match: re.Match[str]) -> date | None:
         return None
     year = int(match["first"] or match["last"] or 0)
     readings = set()
-    for month, day in [(a, b)] if match["first"] else [(a, b), (b, a)]:
+    orders = [(a, b)] if match["first"] else [(a, b), (b, a)]
+    for month, day in orders:
         with suppress(ValueError):
             readings.add(date(year, month, day))
     if len(readings) == 1:

@@ -75,15 +75,18 @@ def tables_asked_about(
 
 def _line(table: "TableInfo") -> str:
     columns = ", ".join(map(_column, table.columns[:_COLUMNS]))
-    more = f", and more: DESCRIBE {table.name} lists them" * (len(table.columns) > _COLUMNS)
-    return f"Table {_table_name(table)} ({table.size}): {columns}{more}"
+    if len(table.columns) > _COLUMNS:
+        columns += f", and more: DESCRIBE {table.name} lists them"
+    return f"Table {_table_name(table)} ({table.size}): {columns}"
 
 
 def _column(column: "ColumnInfo") -> str:
     from llmcalc.tables.model import shorten
 
-    comment = f" ({shorten(column.header, _COMMENT_WIDTH)})" * (column.header != column.name)
-    return f"{_quoted(column.name)} {column.type}{comment}"
+    text = f"{_quoted(column.name)} {column.type}"
+    if column.header != column.name:
+        text += f" ({shorten(column.header, _COMMENT_WIDTH)})"
+    return text
 
 
 def _shape(table: "TableInfo") -> TableShape:

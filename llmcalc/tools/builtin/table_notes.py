@@ -129,9 +129,8 @@ def _described(table: TableInfo, summary: Summary, sharing: bool, detail: _Detai
         if about.empty and detail.ranges:
             meaning = f"the empty cells of {column.name}"
             facts.append(f"{out.show(f'{column.name}.empty', about.empty, meaning)} empty")
-        out.lines.append(
-            f"- {_titled(column)} {column.type}" + f": {'; '.join(facts)}" * bool(facts)
-        )
+        line = f"- {_titled(column)} {column.type}"
+        out.lines.append(f"{line}: {'; '.join(facts)}" if facts else line)
         if any(map(str.isdigit, column.header)):
             out.show(column.name, column.header, "a heading", column)
     if len(table.columns) > detail.columns:
