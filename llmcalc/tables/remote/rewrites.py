@@ -1,22 +1,15 @@
-"""Rewrites what a server would cut off or round, and finds what stays inexact all the same."""
+"""Rewrites what a server would cut off or round."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping
 
 from sqlglot import exp
 
+from llmcalc.tables.query.functions import Exactness, sql_function
 from llmcalc.tables.remote.driver import Dialect
+from llmcalc.tables.remote.inexact import InexactValues
 from llmcalc.tables.remote.syntax import call_name, filled
 
-_INEXACT = {
-    *("avg", "sqrt", "cbrt", "exp", "ln", "log", "log2", "log10", "pow", "power", "pi", "corr"),
-    *("stddev", "stddev_pop", "stddev_samp", "variance", "var_pop", "var_samp", "covar_pop"),
-    *("covar_samp", "regr_intercept", "regr_r2", "regr_slope", "percentile_cont", "percent_rank"),
-    *("cume_dist", "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "degrees", "radians"),
-    *("geometric_mean", "skewness", "kurtosis"),
-}
-_ROUNDING = {"round", "trunc", "truncate", "floor", "ceil", "ceiling"}
-_WHOLE = {"count", "rank", "dense_rank", "row_number", "ntile"}
 _TESTS = (exp.Predicate, exp.Where, exp.Having, exp.Join, exp.Group, exp.From, exp.With)
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between, exp.In)
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d( [\d:.]+)?")
@@ -39,23 +32,23 @@ def translate_calls(tree: exp.Expr, dialect: Dialect) -> None:
             node.replace(exp.TimeToStr(this=moment, format=pattern))
 
 
-def keep_digits(tree: exp.Expr, dialect: Dialect, flow: "Flow") -> None:
-    quotients = Flow(tree.copy(), set())
+def keep_digits(tree: exp.Expr, dialect: Dialect, inexact: InexactValues) -> None:
+    computed, floats = (inexact.column_names(stored=stored) for stored in (False, True))
     for node in _inner_first(tree):
         if isinstance(node, _COMPARISONS) and not node.find(exp.Interval, exp.Any, exp.All):
             # Otherwise 100 / 3 * 3 is less than 100.
             sides = list(node.iter_expressions())
-            for side in filter(
-                quotients.is_inexact, sides[:1] if isinstance(node, exp.In) else sides
-            ):
-                if not any(other.is_string for other in sides):
+            if any(side.is_string for side in sides):
+                continue
+            for side in sides[:1] if isinstance(node, exp.In) else sides:
+                if _needs_settling(side, computed):
                     side.replace(filled(dialect.settled, dialect.name, side))
         elif isinstance(node, exp.Div):
             quotient = filled(dialect.quotient, dialect.name, node.this, node.expression)
             node.replace(exp.Paren(this=quotient))
-        elif call_name(node) in _ROUNDING:
+        elif sql_function(call_name(node)).rounds:
             operand = node.expressions[0] if node.expressions else node.this
-            if isinstance(operand, exp.Expr) and flow.is_inexact(operand):
+            if isinstance(operand, exp.Expr) and _needs_settling(operand, floats):
                 operand.replace(filled(dialect.settled, dialect.name, operand))
         elif isinstance(node, exp.Cast) and node.to.is_type("float"):  # a REAL has 7 digits
             node.set("to", exp.DataType.build("double"))
@@ -75,99 +68,22 @@ def type_dates(tree: exp.Expr, types: Mapping[str, str]) -> None:
             text.replace(exp.cast(text, "timestamp" if moment[1] else "date"))
 
 
-class Flow:
-    """Follows inexact values by their names, so it may mark too much but never too little.
+def _needs_settling(expression: exp.Expr, columns: set[str]) -> bool:
+    """Whether a float, a quotient or one of these `columns` goes into its value."""
 
-    A type does not tell: PostgreSQL's 1 / 3.0 is a decimal, and so is a float that was cast.
-    """
+    def is_aside(node: exp.Expr) -> bool:
+        is_key = isinstance(node.parent, exp.Window) and node.arg_key != "this"
+        is_count = sql_function(call_name(node)).exactness is Exactness.WHOLE
+        return is_key or is_count or isinstance(node, _TESTS)
 
-    def __init__(self, tree: exp.Expr, floats: set[str]) -> None:
-        self._tree, self._names = tree, set(floats)
-        while found := set(self._passed_on()) - self._names:
-            self._names |= found
-
-    def is_inexact(self, expression: exp.Expr) -> bool:
-        def is_aside(node: exp.Expr) -> bool:
-            is_key = isinstance(node.parent, exp.Window) and node.arg_key != "this"
-            return is_key or isinstance(node, _TESTS) or call_name(node) in _WHOLE
-
-        return any(
-            isinstance(node, exp.Div | exp.Pow)
-            or call_name(node) in _INEXACT
-            or (isinstance(node, exp.Cast) and node.to.is_type("float", "double"))
-            or (isinstance(node, exp.Literal) and node.is_number and "e" in node.name.lower())
-            or (isinstance(node, exp.Column) and node.name.lower() in self._names)
-            or (isinstance(node, exp.Star) and bool(self._names))
-            for node in expression.walk(prune=is_aside)
-        )
-
-    def outputs(self, names: Sequence[str]) -> set[int]:
-        """The places of the result's inexact columns."""
-        selects = list(_branches(self._tree))
-        if all(len(s.selects) == len(names) and not s.is_star for s in selects):
-            return {p for s in selects for p, item in enumerate(s.selects) if self.is_inexact(item)}
-        own = [i for s in selects for i in s.selects if not i.is_star and self.is_inexact(i)]
-        if len(selects) > 1 and (own or self._names):
-            return set(range(len(names)))
-        inexact = self._names.union(*map(_names_of, own))
-        return {place for place, name in enumerate(names) if name.lower() in inexact}
-
-    def _passed_on(self) -> Iterator[str]:
-        """The names under which inner queries give inexact values."""
-        for source in self._tree.find_all(exp.CTE, exp.Subquery, exp.UDTF, exp.Table):
-            if isinstance(source, exp.Subquery) and _is_a_value(source):
-                continue
-            inner = source.this if isinstance(source.this, exp.Query) else None
-            renamed = [name.lower() for name in source.alias_column_names]
-            if not inner:
-                if self.is_inexact(source) or (renamed and self._names):
-                    yield from (*renamed, source.alias.lower())
-                continue
-            first, *_ = selects = list(_branches(inner))
-            is_shifted = any(select.is_star for select in selects)
-            for select in selects:
-                for place, item in enumerate(select.selects):
-                    if self.is_inexact(item):
-                        places = slice(None) if is_shifted else slice(place, place + 1)
-                        yield from renamed[places]
-                        for named in [item] if select is first else first.selects[places]:
-                            yield from (
-                                self._all_names() if _hides(named, item) else _names_of(named)
-                            )
-
-    def _all_names(self) -> Iterator[str]:
-        return (column.name.lower() for column in self._tree.find_all(exp.Column))
-
-
-def _is_a_value(query: exp.Expr) -> bool:
-    """Whether a subquery stands in an expression, and so lends its names to nothing."""
-    while isinstance(query.parent, exp.Subquery):
-        query = query.parent
-    return isinstance(query.parent, exp.Condition | exp.Alias | exp.Select)
-
-
-def _hides(named: exp.Expr, item: exp.Expr) -> bool:
-    """Whether `item` takes its name from a * in an earlier side of a UNION."""
-    return named.is_star and named is not item
-
-
-def _names_of(item: exp.Expr) -> set[str]:
-    """With no alias, PostgreSQL names a column after a function or column in it."""
-    if item.alias:
-        return {item.alias.lower()}
-    inside = (call_name(node) or node.output_name.lower() for node in item.walk())
-    return {"", "numeric", "case", *inside} if not item.is_star else set()
-
-
-def _branches(query: exp.Expr) -> Iterator[exp.Select]:
-    if isinstance(query, exp.Select):
-        yield query
-    elif isinstance(query, exp.SetOperation):
-        yield from (*_branches(query.this), *_branches(query.expression))
-    elif isinstance(query, exp.Subquery):
-        yield from _branches(query.this)
-    else:  # VALUES
-        yield exp.Select(expressions=[exp.Star(), query.copy()])
+    return any(
+        isinstance(node, exp.Div | exp.Pow)
+        or sql_function(call_name(node)).exactness is Exactness.FLOAT
+        or (isinstance(node, exp.Cast) and node.to.is_type("float", "double"))
+        or (isinstance(node, exp.Literal) and node.is_number and "e" in node.name.lower())
+        or (isinstance(node, exp.Column) and node.name.lower() in columns)
+        for node in expression.walk(prune=is_aside)
+    )
 
 
 def _inner_first(tree: exp.Expr) -> list[exp.Expr]:

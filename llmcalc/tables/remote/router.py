@@ -15,12 +15,14 @@ from llmcalc.tables.names import unused
 from llmcalc.tables.remote import syntax
 from llmcalc.tables.remote.copies import Copy, copy_of
 from llmcalc.tables.remote.driver import Rows, ServerColumn, TooLarge, TooSlow, Unreachable
+from llmcalc.tables.remote.inexact import InexactValues
 from llmcalc.tables.remote.route import QueryRoute
 from llmcalc.tables.remote.server_sql import in_duckdb, server_sql, whole_table
 from llmcalc.tables.remote.table_names import FoundTable, TableNames
 from llmcalc.tables.sources.server import Server
 from llmcalc.tables.worker.limits import out_of_time
 from llmcalc.tables.worker.process import WorkerProcess
+from llmcalc.tables.worker.requests import ResolveQuery
 
 if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
@@ -82,10 +84,11 @@ class Router:
     ) -> QueryRoute:
         dialect = server.driver.dialect
         tree = syntax.parse(sql, dialect.name)
-        original = tree.copy()
+        twin = in_duckdb(tree, dialect.name, self._local_name)
+        query = self.worker.send(ResolveQuery(twin, [found.info for found in tables]))
+        inexact = InexactValues(query, dialect.exact_calls)
         places = [(n, f.listed.stored) for n in syntax.tables_in(tree) if (f := self._find(n))]
-        made = server_sql(tree, places, dialect, bindings.values)
-        twin = in_duckdb(original, dialect.name, self._local_name)
+        made = server_sql(tree, places, dialect, bindings.values, inexact)
         try:
             rows = server.driver.run(made.sql, server.limits)
         except TooSlow:
@@ -97,8 +100,8 @@ class Router:
             raise TableError(f"cannot reach {server.label}: {error}") from None
         except TableError as error:
             raise TableError(_explained(str(error), tables)) from None
-        inexact = made.flow.outputs([column.name for column in rows.columns])
-        result = self._result(rows, made.headings, inexact)
+        names = [column.name for column in rows.columns]
+        result = self._result(rows, made.headings, inexact.outputs(names))
         copies, unchecked = self._for_probes(tables) if probing else ([], "")
         blanks = [self._blank(found) for found in tables[len(copies) :]]
         return QueryRoute(f"FROM {_FETCHED}", (result, *copies, *blanks), twin, unchecked)

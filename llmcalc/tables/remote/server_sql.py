@@ -13,13 +13,13 @@ from llmcalc.tables.cells import Cell
 from llmcalc.tables.model import TableError
 from llmcalc.tables.remote import rewrites, syntax
 from llmcalc.tables.remote.driver import Dialect, ServerColumn, ServerTable
+from llmcalc.tables.remote.inexact import InexactValues
 
 
 @dataclass(frozen=True)
 class ServerSql:
     sql: str
     headings: list[str]  # for the columns that the server has no name for
-    flow: rewrites.Flow
 
 
 def server_sql(
@@ -27,6 +27,7 @@ def server_sql(
     tables: Sequence[tuple[exp.Table, ServerTable]],
     dialect: Dialect,
     values: Mapping[str, Cell],
+    inexact: InexactValues,
 ) -> ServerSql:
     """`tree` is changed. `tables` has what each of its tables stands for."""
     columns = [column for _, table in tables for column in table.columns]
@@ -42,11 +43,10 @@ def server_sql(
     _place_tables(tree, tables, dialect)  # first, since the rewrites make copies of their operands
     rewrites.translate_calls(tree, dialect)
     rewrites.type_dates(tree, {column.name.lower(): column.type for column in columns})
-    flow = rewrites.Flow(tree.copy(), {c.name.lower() for c in columns if c.type == "DOUBLE"})
-    rewrites.keep_digits(tree, dialect, flow)
+    rewrites.keep_digits(tree, dialect, inexact)
     sql = syntax.written(tree, dialect.name)
     _check(sql, [table for _, table in tables], dialect)
-    return ServerSql(sql, headings, flow)
+    return ServerSql(sql, headings)
 
 
 def whole_table(table: ServerTable, dialect: Dialect) -> str:

@@ -66,6 +66,7 @@ class TrinoDriver:
             ("median", 1): f"CASE WHEN count(:a) > 0 THEN ({' + '.join(_MIDDLES)}) * 0.5 END",
         },
         bare_decimal="decimal(38, 12)",
+        exact_calls=frozenset({"median"}),
     )
 
     def __init__(self, url: DatabaseUrl) -> None:

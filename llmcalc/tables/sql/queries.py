@@ -62,6 +62,15 @@ def run(
         db.execute(f"DROP TABLE IF EXISTS {RESULT}")
 
 
+def parse_twin(db: Connection, twin: str) -> Node:
+    try:
+        return parse_query(db, twin)
+    except duckdb.Error:
+        raise TableError(
+            "what this query reads could not be traced; write it more plainly"
+        ) from None
+
+
 def retraced(
     db: Connection,
     result: QueryResult,
@@ -70,12 +79,7 @@ def retraced(
     bindings: Bindings,
 ) -> QueryResult:
     """A server's result with the provenance of `twin`, the same query in DuckDB's SQL."""
-    try:
-        written = parse_query(db, twin)
-    except duckdb.Error:
-        raise TableError(
-            "what this query reads could not be traced; write it more plainly"
-        ) from None
+    written = parse_twin(db, twin)
     lineage = trace(resolve(db, written, tables, {}), result.columns)
     tree = with_bindings(db, written, bindings, tables, ())
     limits = trace(resolve(db, tree, tables, {}), result.columns).limits

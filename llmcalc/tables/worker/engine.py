@@ -29,13 +29,14 @@ from llmcalc.tables.named import with_names
 from llmcalc.tables.names import identifier, plain_name, unused
 from llmcalc.tables.probes.inquiry import Inquiry
 from llmcalc.tables.probes.run import probe
-from llmcalc.tables.query.model import Relation
+from llmcalc.tables.query.model import Query, Relation
 from llmcalc.tables.remote.copies import Copy
 from llmcalc.tables.similar_cells import similar_cells
 from llmcalc.tables.sources.batch import Batch, Member, Stamp
 from llmcalc.tables.sources.grouping import FileGrouper, read_one
 from llmcalc.tables.sql import queries
 from llmcalc.tables.sql.export import write_result
+from llmcalc.tables.sql.resolving import resolve
 from llmcalc.tables.sql.summary import summarize
 from llmcalc.tables.worker.drafts import NamedGrid, draft_table, drop
 from llmcalc.tables.worker.server_copies import create_copy
@@ -135,6 +136,10 @@ class TableEngine:
                 self._db.execute(f"CREATE OR REPLACE TABLE {kept} AS FROM {queries.RESULT}")
                 self.remember(keep_as, result)
             return replace(result, rows=rows, row_count=count)
+
+    def resolve(self, sql: str, tables: Iterable[TableInfo]) -> Query:
+        tree = queries.parse_twin(self._db, sql)
+        return resolve(self._db, tree, {table.name: table for table in tables}, {})
 
     def add_copies(self, copies: Iterable[Copy]) -> None:
         for copy in copies:

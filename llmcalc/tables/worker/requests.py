@@ -17,6 +17,7 @@ from llmcalc.tables.model import Loaded, Options, QueryResult, Summary, TableInf
 if TYPE_CHECKING:
     from llmcalc.tables.bindings import Bindings
     from llmcalc.tables.probes.inquiry import Inquiry
+    from llmcalc.tables.query.model import Query
     from llmcalc.tables.remote.copies import Copy
     from llmcalc.tables.sources.batch import Batch, Stamp
     from llmcalc.tables.worker.engine import TableEngine
@@ -101,6 +102,16 @@ class RunQuery(WorkerRequest[QueryResult]):
 
     def run(self, engine: TableEngine) -> QueryResult:
         return engine.query(self.sql, self.max_rows, self.keep_as, self.bindings, self.twin)
+
+
+@dataclass(frozen=True)
+class ResolveQuery(WorkerRequest["Query"]):
+    sql: str
+    tables: Sequence[TableInfo]  # a server's, which the engine need not have
+    timed = True
+
+    def run(self, engine: TableEngine) -> Query:
+        return engine.resolve(self.sql, self.tables)
 
 
 @dataclass(frozen=True)

@@ -41,6 +41,7 @@ EXACT = [
     ("WITH orders AS (SELECT id FROM orders WHERE id < 3) SELECT count(*) FROM orders", "2"),
     ("SELECT name FROM customers WHERE name ILIKE 'a%' AND region <> 'it''s \\'", "Ana"),
     ("SELECT id, amount FROM orders WHERE id > 9", ""),
+    ("SELECT max(o.amount) FROM orders o, (SELECT 1 / 3 AS amount) third", "200.20"),
     ("SELECT 1 > 1, TIMESTAMP '2024-01-02 03:04:05'", "false, 2024-01-02 03:04:05"),
     ("SELECT sum(units) OVER (ORDER BY id DESC) FROM orders ORDER BY id LIMIT 1", "14"),
     ("""SELECT count(*) FILTER (WHERE units > 1) FROM orders o WHERE EXISTS
@@ -170,6 +171,7 @@ def test_types_of_postgresql_keep_their_meaning(postgres, connect):
         "{1,2}, ≈ 1e+40, 1.10"
     )
     assert shown(database, "SELECT at, at::date FROM t") == "2024-01-31 23:30:00, 2024-01-31"
+    assert shown(database, "SELECT round FROM (SELECT round(fee / 3, 2) FROM t) u") == "≈ 3.33"
     in_oslo = connect(f"{postgres.url}?schema=kinds&timezone=Europe/Oslo")
     assert shown(in_oslo, "SELECT at, at::date FROM t") == "2024-02-01 00:30:00, 2024-02-01"
 
