@@ -10,9 +10,10 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from llmcalc import __version__
-from llmcalc.checks import Ledger, reviewed
+from llmcalc.checks import reviewed
 from llmcalc.config.settings import Settings
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.graph import Graph
 from llmcalc.core.text import printable, well_formed
 from llmcalc.core.transcript import ToolResult
 from llmcalc.events import Emit, Notice
@@ -42,10 +43,12 @@ def serve(settings: Settings, files: Sequence[str], emit: Emit) -> None:
 def build_server(workspace: Workspace, files: Sequence[str]) -> Server[Any]:
     tools = {tool.name: tool for tool in _tools(workspace, files)}
     one_at_a_time = anyio.CapacityLimiter(1)  # hosts call in parallel, and calls share their names
-    ledger = Ledger()
+    graph = Graph()
 
     def run(tool: Tool, arguments: str) -> ToolResult:
-        return reviewed(tool.run(arguments), ledger)
+        result = tool.run(arguments)
+        graph.add(result, tool.name)
+        return reviewed(result, graph)
 
     async def list_tools(context: Any, request: Any) -> types.ListToolsResult:
         return types.ListToolsResult(tools=[_listing(tool) for tool in tools.values()])

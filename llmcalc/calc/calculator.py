@@ -15,7 +15,13 @@ from llmcalc.calc.formatter import Formatter
 from llmcalc.calc.limits import MAX_NESTING, MAX_SECONDS, MAX_SHOWN_DIGITS, seconds_for
 from llmcalc.calc.numbers.decimals import exact_text, rounded_text
 from llmcalc.calc.numbers.reals import Real
-from llmcalc.calc.provenance import kind_of_result, kind_of_value, names_in, typed_reducer
+from llmcalc.calc.provenance import (
+    free_names,
+    is_in_cents,
+    kind_of_result,
+    kind_of_value,
+    typed_reducer,
+)
 from llmcalc.calc.result import Result
 from llmcalc.calc.syntax.parser import parse
 from llmcalc.calc.syntax.tree import Statement
@@ -200,6 +206,7 @@ class Calculator:
             kind, reducer = Kind.UNKNOWN, None
             if not isinstance(value, Definition | Columns):
                 kind, reducer = kind_of_result(value, tree, self._kind_of_name), typed_reducer(tree)
+        reads = self._reads(statement, evaluator.rates)
         result = Result(
             text.strip(),
             name,
@@ -212,16 +219,26 @@ class Calculator:
             percents=tuple(literals[place] for place in statement.percents),
             reducer=None if reducer is None else _literal_text(reducer),
             variables=tuple(
-                (read, self._names[read].name)
-                for read in dict.fromkeys([*names_in(tree), *evaluator.rates])
-                if read in self._names and not is_result_name(read)
-                if self._names[read].name in evaluator.inputs
+                (word, read)
+                for word, read in reads.items()
+                if read in evaluator.inputs and not is_result_name(word)
             ),
+            reads=reads,
+            in_cents=is_in_cents(tree, text),
             table=value if isinstance(value, Schedule) else None,
             definition=value if isinstance(value, Definition) else None,
             statement=statement,
         )
         return result, Binding(name, value, kind, exact=evaluator.exact)
+
+    def _reads(self, statement: Statement, rates: list[str]) -> dict[str, str]:
+        """An exchange rate is read without being named."""
+        function = statement.variable if statement.parameters else ""
+        words = [*free_names(statement.tree, statement.parameters or (), function or ""), *rates]
+        words = [
+            w.lower() if w not in self._names and is_result_name(w.lower()) else w for w in words
+        ]
+        return {word: self._names[word].name for word in words if word in self._names}
 
     def _kind_of_name(self, name: str, column: str | None) -> Kind:
         binding = self._names.get(name)

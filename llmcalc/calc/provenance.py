@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from datetime import date, time
 
@@ -13,6 +14,7 @@ from llmcalc.core.kinds import Kind, Term, kind_of_product, kind_of_sum, kind_of
 
 KindOfName = Callable[[str, str | None], Kind]  # given a name, and a column if it is a table's
 
+_CENTS = re.compile(r"\(*[1-9][\d,]*\.\d\d\)*")
 _MULTIPLYING = ("*", "adjoin", "of", "/")
 _ADDING = ("+", "-")
 _KIND_OF_FIRST = {"round", "roundup", "trunc", "sigfig", "floor", "ceil", "int", "float", "abs"}
@@ -47,13 +49,18 @@ def kind_of_tree(tree: Node, named: KindOfName) -> Kind:
     return Kind.UNKNOWN if kind in (Kind.DATE, Kind.QUANTITY) else kind
 
 
-def names_in(tree: Node) -> Iterator[str]:
+def is_in_cents(tree: Node, source: str) -> bool:
+    """Whether a line rounds to two places, or has an amount that was typed with two."""
+    if (tree.kind, tree.label) == ("call", "round") and len(tree.parts) == 2:
+        return tree.parts[1].value == 2
     pending = [tree]
     while pending:
         node = pending.pop()
-        if node.kind in ("name", "apply"):
-            yield node.label
-        pending += reversed(node.parts)
+        if node.kind == "value" and _CENTS.fullmatch(source, node.start, node.end):
+            return True
+        if (node.kind, node.label) != ("unary", "%"):
+            pending += node.parts
+    return False
 
 
 def free_names(body: Node, parameters: tuple[str, ...], function: str) -> Iterator[str]:

@@ -28,6 +28,8 @@ class Result:
         percents: tuple[str, ...] = (),
         reducer: str | None = None,
         variables: tuple[tuple[str, str], ...] = (),
+        reads: dict[str, str] | None = None,
+        in_cents: bool = False,
         table: Schedule | None = None,
         definition: Definition | None = None,
         statement: Statement | None = None,
@@ -46,9 +48,13 @@ class Result:
         self.inputs = inputs  # the earlier results used
         self.kind = kind
         self.items = shown.items
-        self.percents = percents  # these three are as in ResultValue
+        self.percents = percents  # these four are as in ResultValue
         self.reducer = reducer
         self.variables = variables
+        self.in_cents = in_cents
+        self.reads = (
+            reads or {}
+        )  # each name in the line, even in a branch not taken, and its result
         self.table = table  # if the line made one
         self.definition = definition  # if the line defined a function
         self.statement = statement  # how the line was read

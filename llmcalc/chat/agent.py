@@ -18,7 +18,6 @@ from llmcalc.tools.workspace import Workspace
 
 if TYPE_CHECKING:
     from llmcalc.checks import Working
-    from llmcalc.sheet.graph import Graph
 
 _ANSWER_AGAIN = "Then give the whole answer again, without mentioning this note."
 _INTERRUPTED = ToolResult("interrupted by the user", is_error=True)
@@ -93,18 +92,13 @@ class Agent:
         called = {call.name for e in turn if isinstance(e, Step) for call in e.reply.calls}
         if self.policy.writes_answer or called.intersection(uncalled):
             uncalled = []  # a model that writes its answer can say why it did without them
-        ledger = self.history.ledger
-        return Working(question.text, results_of(turn), answer, ledger, revised, uncalled)
+        graph = self.history.graph
+        return Working(question.text, results_of(turn), answer, graph, revised, uncalled)
 
     def step(self, reply: Reply) -> Sequence[ToolResult]:
         """Run a reply's calls and append the step whole, even if the user interrupts."""
         results: list[ToolResult] = []
-
-        def graph() -> "Graph":
-            so_far = Step(replace(reply, calls=reply.calls[: len(results)]), tuple(results))
-            return self.history.graph(so_far if results else None)
-
-        self.workspace.graph = graph
+        self.workspace.graph = lambda: self.history.graph
         try:
             for call in reply.calls:
                 self.workspace.emit(CallStarted(call))
@@ -122,16 +116,18 @@ class Agent:
         return results
 
     def _run(self, call: ToolCall, by_user: bool) -> ToolResult:
+        from llmcalc.checks import reviewed
+
+        result = replace(self._result(call), by_user=by_user)
+        traced = self.history.tracer.review(result, call.name)  # this also adds it to the graph
+        return reviewed(traced, self.history.graph) if self.tracing else result
+
+    def _result(self, call: ToolCall) -> ToolResult:
         if call.name not in self.tools:
             known = ", ".join(self.tools) or "none"
             return ToolResult(f"There is no tool '{call.name}'. The tools: {known}.", is_error=True)
-        result = self.stand_in and self.stand_in(call)
-        result = replace(result or self.tools[call.name].run(call.arguments), by_user=by_user)
-        if not self.tracing:
-            return result
-        from llmcalc.checks import reviewed
-
-        return reviewed(self.history.tracer.review(result), self.history.ledger)
+        recorded = self.stand_in(call) if self.stand_in else None
+        return recorded or self.tools[call.name].run(call.arguments)
 
     def _request(self) -> Reply:
         emit = self.workspace.emit

@@ -39,7 +39,7 @@ from llmcalc.tools.builtin.toolbox import toolbox
 from llmcalc.tools.workspace import Workspace
 
 if TYPE_CHECKING:
-    from llmcalc.sheet.graph import Graph
+    from llmcalc.core.graph import Graph
     from llmcalc.tables import TableInfo
 
 # Or the model would find the question still open, and answer it along with the next.
@@ -238,7 +238,7 @@ class Conversation:
 
     @property
     def graph(self) -> "Graph":
-        return self._history.graph()
+        return self._history.graph
 
     @property
     def answers(self) -> list[Answer]:

@@ -1,5 +1,6 @@
 """A conversation's entries, and all that follows from them."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
@@ -10,8 +11,7 @@ from llmcalc.core.transcript import Entry, Note, Step, ToolResult, Usage, User
 from llmcalc.sessions.store import Session
 
 if TYPE_CHECKING:
-    from llmcalc.checks import Ledger
-    from llmcalc.sheet.graph import Graph
+    from llmcalc.core.graph import Graph
     from llmcalc.tracing import Tracer
 
 
@@ -27,10 +27,7 @@ class History:
         self.spent_usd = Decimal(0)  # counts the requests whose price is known
         self.session: Session | None = None
         self._tracer: Tracer | None = None
-        self._traced = 0  # how many of the entries it has been given
-        self._ledger: Ledger | None = None
-        self._graph: Graph | None = None
-        self._graphed = 0  # how many of the records it has been given
+        self._untraced: deque[Record] = deque()  # the records that it has yet to be given
 
     @property
     def tracer(self) -> "Tracer":
@@ -38,36 +35,16 @@ class History:
         if self._tracer is None:
             from llmcalc.tracing import Tracer
 
-            self._tracer, self._traced = Tracer(), 0
-        for entry in self.entries[self._traced :]:
-            self._tracer.observe(entry)
-            self._traced += 1
-        return self._tracer
-
-    def graph(self, under_way: Step | None = None) -> "Graph":
-        """The named results and what each reads, with those of a step that has not ended."""
-        from llmcalc.sheet.graph import Graph
-
-        if under_way:
-            return Graph([*self.records, under_way], finds_retyped=True)
-        graph, self._graph = self._graph, None  # an interrupt may leave it half updated
-        if graph is None:
-            graph = Graph(self.records, finds_retyped=True)
-        else:
-            for record in self.records[self._graphed :]:
-                graph.take(record)
-        self._graph, self._graphed = graph, len(self.records)
-        return graph
+            self._tracer, self._untraced = Tracer(), deque(not_undone(self.records))
+        tracer, self._tracer = self._tracer, None  # an interrupt may leave it half updated
+        while self._untraced:
+            tracer.observe(self._untraced.popleft())
+        self._tracer = tracer
+        return tracer
 
     @property
-    def ledger(self) -> "Ledger":
-        if self._ledger is None:
-            from llmcalc.checks import Ledger
-
-            self._ledger = Ledger()
-            for result in results_of(self.entries):
-                self._ledger.enter(result)
-        return self._ledger
+    def graph(self) -> "Graph":
+        return self.tracer.graph
 
     @property
     def turn(self) -> list[Entry]:
@@ -77,6 +54,7 @@ class History:
 
     def append(self, record: Record) -> None:
         self.records.append(record)
+        self._untraced.append(record)
         if self.session:
             self.session.append(record)
         if isinstance(record, Step):
@@ -88,7 +66,6 @@ class History:
             self._take(record)
         elif isinstance(record, Undone):  # what the turn cost stays spent
             self.entries, self.context, self.context_tokens, self._tracer = [], [], 0, None
-            self._ledger = None
             for kept in not_undone(self.records):
                 if isinstance(kept, Entry):
                     self._take(kept)
@@ -99,9 +76,6 @@ class History:
 
     def _take(self, entry: Entry) -> None:
         self.entries.append(entry)
-        if self._ledger:
-            for result in results_of([entry]):
-                self._ledger.enter(result)
         if isinstance(entry, Note) and entry.topic == "summary":
             cut = max(len(self.context) - entry.keeps, 0)
             standing = filter(is_standing, self.context[:cut])

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from llmcalc.chat.conversation import Conversation
 from llmcalc.core.transcript import ToolResult
-from llmcalc.sheet.graph import SET_INPUTS
 from llmcalc.sheet.sheet import Sheet
 from llmcalc.sheet.tool import apply_assignments
 from llmcalc.tools.tool import with_advice
@@ -14,7 +13,9 @@ def set_inputs(chat: Conversation, assignments: str) -> ToolResult:
     def work() -> ToolResult:
         return with_advice(apply_assignments([assignments], chat.graph, chat.workspace))
 
-    return chat.run_command(f"Set {assignments}", SET_INPUTS, {"assignments": [assignments]}, work)
+    return chat.run_command(
+        f"Set {assignments}", "set_inputs", {"assignments": [assignments]}, work
+    )
 
 
 def open_sheet(chat: Conversation, path: Path) -> tuple[Sheet, ToolResult]:

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 
 from llmcalc.checks.guesses import guessed_input
-from llmcalc.checks.ledger import Ledger, Working
 from llmcalc.checks.signs import negative_amount
 from llmcalc.checks.stale import stale_answer, stale_inputs
 from llmcalc.checks.standing import standing
 from llmcalc.checks.unused import unused_number, unused_result
+from llmcalc.checks.working import Working
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.graph import Graph
 from llmcalc.core.transcript import ToolResult
 
-__all__ = ["Ledger", "Working", "doubts_about", "reviewed"]
+__all__ = ["Working", "doubts_about", "reviewed"]
 
 # Queries are probed where the data is, in tables/probes. Their doubts come with the result.
 _CHECKS: tuple[Callable[[Working], Iterable[Doubt]], ...] = (
@@ -24,9 +25,10 @@ _CHECKS: tuple[Callable[[Working], Iterable[Doubt]], ...] = (
 )
 
 
-def reviewed(result: ToolResult, ledger: Ledger) -> ToolResult:
-    """Enter a call's result in the ledger, and return it with any doubts about its inputs."""
-    doubts = tuple(stale_inputs(result, ledger))
+def reviewed(result: ToolResult, graph: Graph) -> ToolResult:
+    """A call's result, which is in the graph, with any doubts about its inputs."""
+    doubts = tuple(stale_inputs(result, graph))
+    graph.add_doubts(doubts)
     text = "\n".join([result.text, *(f"Doubt: {doubt.advice}" for doubt in doubts)])
     return replace(result, text=text, doubts=result.doubts + doubts)
 

@@ -8,7 +8,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 from llmcalc.calc import CalcError, Calculator
-from llmcalc.checks.ledger import Working
+from llmcalc.checks.working import Working
 from llmcalc.core.answer import Figure
 from llmcalc.core.kinds import Kind
 from llmcalc.core.transcript import ResultValue
@@ -92,7 +92,7 @@ def _last_steps(figures: Sequence[Figure], working: Working) -> list[ResultValue
 
 
 def _value_of(figure: Figure, working: Working) -> ResultValue | None:
-    value = working.ledger.values.get(figure.source or "")
+    value = working.graph.values.get(figure.source or "")
     mentions = figures_in(figure.text, everything=True)
     if not mentions:
         return None

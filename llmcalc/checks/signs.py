@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from llmcalc.checks.ledger import Working
+from llmcalc.checks.working import Working
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.kinds import SHARES
 from llmcalc.core.question import Cue

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from llmcalc.checks.ledger import Working
+from llmcalc.checks.working import Working
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.transcript import Table
 
@@ -16,10 +16,12 @@ def standing(working: Working) -> Iterator[Doubt]:
         if not any(_replaces(later, table, working) for later in tables[place + 1 :])
     }
     if not working.used:  # an answer in words alone rests on the last calculation
-        live |= working.ledger.behind(value.result for value in working.calculations[-1:])
+        live |= working.graph.behind(value.result for value in working.calculations[-1:])
     seen = set()
     for name in sorted(live | working.used, key=lambda name: (len(name), name)):
-        for doubt in working.ledger.doubts.get(name, ()):
+        named = working.graph.results.get(name)
+        doubts = named.doubts if named else ()
+        for doubt in doubts:
             if doubt.text not in seen:  # a result inherits the doubts of its inputs
                 seen.add(doubt.text)
                 yield doubt

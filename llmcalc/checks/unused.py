@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from decimal import Decimal
 from fractions import Fraction
 
-from llmcalc.checks.ledger import Working
+from llmcalc.checks.working import Working
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.question import Amount
 from llmcalc.core.transcript import ResultValue
@@ -28,8 +28,8 @@ def unused_number(working: Working) -> Iterator[Doubt]:
         known |= quoted
     unused = [m for m in asked if not _is_in(m, known)]
     if unused:  # "at 5% and not 6.5%" names a number of an earlier question
-        earlier = _operands(working.ledger.values.values())
-        behind = (working.ledger.values.get(name) for name in working.used)
+        earlier = _operands(working.graph.values.values())
+        behind = (working.graph.values.get(name) for name in working.used)
         earlier |= _numbers(value.number for value in behind if value)
         unused = [m for m in unused if not _is_in(m, earlier)]
     # An answer may compare its result with a threshold without computing anything.
@@ -50,7 +50,7 @@ def unused_result(working: Working) -> Iterator[Doubt]:
     if not any(value.result in working.used for value in own):
         return
     used = _used(own, working)
-    kept = [value for name in used if (value := working.ledger.values.get(name))]
+    kept = [value for name in used if (value := working.graph.values.get(name))]
     operands = _operands(kept)
     known = operands | _numbers(value.number for value in kept)
     known |= _stated([working.question])
@@ -84,7 +84,7 @@ def _used(own: list[ResultValue], working: Working) -> set[str]:
 
 def _is_replaced(value: ResultValue, working: Working) -> bool:
     """It was done again: under the same name, or with a number that the model had made up."""
-    renamed = value.variable and working.ledger.variables[value.variable] != value.result
+    renamed = value.variable and working.graph.scope[value.variable] != value.result
     return bool(renamed or value.assumptions)
 
 

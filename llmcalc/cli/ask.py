@@ -56,7 +56,7 @@ def _export(chat: "Conversation", path: Path) -> bool:
     from llmcalc.reports.export import export_chat
 
     try:
-        written = export_chat(path, chat.records, chat.workspace, chat.session_id)
+        written = export_chat(path, chat.records, chat.graph, chat.workspace, chat.session_id)
     except (LlmcalcError, OSError) as error:
         print(printable(f"llmcalc: {error}"), file=sys.stderr)
         return False

@@ -56,7 +56,7 @@ def command(
         print(*(json.dumps(c.to_dict()) + "\n" for c in comparisons), sep="", end="")
     else:
         print_replay(comparisons)
-    raise typer.Exit(int(any(c.new and c.new.is_error for c in comparisons)))
+    raise typer.Exit(int(any(c.error for c in comparisons)))
 
 
 def _note(event: Event) -> None:

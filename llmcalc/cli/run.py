@@ -11,7 +11,7 @@ import typer
 from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Separator, as_settings
 from llmcalc.config.loading import load_settings
 from llmcalc.core.doubts import Doubt
-from llmcalc.core.transcript import ToolResult
+from llmcalc.core.results import NamedResult
 from llmcalc.sheet.file.running import naming
 from llmcalc.sheet.file.whole_run import run_sheet, with_all_rows
 from llmcalc.sheet.sheet import Sheet
@@ -87,7 +87,7 @@ def command(
     raise typer.Exit(3 if strict and run.doubts else 0)
 
 
-def _fields(sheet: Sheet, what_if: ToolResult | None, doubts: Sequence[Doubt]) -> dict[str, Any]:
+def _fields(sheet: Sheet, what_if: NamedResult | None, doubts: Sequence[Doubt]) -> dict[str, Any]:
     fields = {"status": "ok", **sheet_report.sheet_fields(sheet)}
     fields["doubts"] = [doubt.to_dict() for doubt in doubts]
     if what_if and what_if.table:

@@ -10,14 +10,13 @@ from dataclasses import replace
 from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.core.digits import grouped
 from llmcalc.core.kinds import Kind
-from llmcalc.core.transcript import ResultValue, Table
+from llmcalc.core.results import ResultValue, Table
 
 _NUMBER = re.compile(
     rf"(?P<sign>(?:≈ )?-?[{CURRENCY_SIGNS}]?)(?P<whole>0|[1-9][0-9]{{0,20}})"
     r"(?P<fraction>\.[0-9]+|)(?P<unit>%|[ /][^\W\d].*|)"
 )
 _YEAR_FIRST = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?")  # 202403, 20240315
-_TYPED_IN_CENTS = re.compile(r"[1-9]\d*\.\d\d(?![\d%e])|round\(.*, ?2\)\s*$")
 
 
 def readable(value: ResultValue) -> str:
@@ -26,9 +25,7 @@ def readable(value: ResultValue) -> str:
     if not number or value.number is None:
         return value.text
     is_plain = value.kind is Kind.UNKNOWN and not number["unit"]
-    cents = value.kind is Kind.MONEY or (
-        is_plain and bool(_TYPED_IN_CENTS.search(value.expression))
-    )
+    cents = value.kind is Kind.MONEY or (is_plain and value.in_cents)
     computed = value.literals != (value.number,)  # one that was only typed may be a postcode
     return _written(number, _are_amounts([number], value.kind, computed), cents)
 

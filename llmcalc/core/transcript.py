@@ -1,14 +1,14 @@
-"""What a conversation is made of.
+"""What a conversation is made of. sessions/format.py says which fields are saved."""
 
-These types are also the session file's format: add fields with defaults, and rename none.
-"""
-
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any, Literal
 
 from llmcalc.core.doubts import Doubt
-from llmcalc.core.kinds import Kind
+from llmcalc.core.results import Chart as Chart
+from llmcalc.core.results import NamedResult
+from llmcalc.core.results import ResultValue as ResultValue
+from llmcalc.core.results import Table as Table
 
 
 @dataclass(frozen=True)
@@ -82,125 +82,12 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class ResultValue:
-    """One value that the model saw in a tool's result, with its provenance.
-
-    `name`, `text` and `expression` are for showing. Every fact has a field of its own.
-    """
-
-    name: str  # as the calculator refers to it: "r1", "r2.total[3]"
-    text: str  # as it was shown: "≈ 633.857142857143", "50 km/h", "Route 66"
-    number: str | None = None  # an integer, decimal, "p/q" or ISO date; None for other values
-    exact: bool = True  # if not, `number` is good to its last digit and no further
-    unit: str | None = None
-    expression: str = ""  # the calculation, SQL, call or URL behind it
-    variable: str | None = None  # the name that a calculation assigned it to
-    literals: tuple[str, ...] = ()  # numbers and dates typed in the call, spelled like `number`
-    inputs: tuple[str, ...] = ()  # the earlier results it was built on: "r1", "r2"
-    assumptions: tuple[str, ...] = ()  # literals with no source, here or in any input
-    note: str = ""  # how the input was read, where that is not obvious
-    facts: tuple[str, ...] = ()  # the assumptions that nobody would dispute: 12 months a year
-
-    kind: Kind = Kind.UNKNOWN
-    floating: bool = False  # it comes from a binary float, so it is good to 15 digits
-    percents: tuple[str, ...] = ()  # the literals that were typed as percentages
-    reducer: str | None = None  # the literal that its only operation divides by or subtracts
-    variables: tuple[tuple[str, str], ...] = ()  # each variable read, and the result that it named
-    tables: tuple[str, ...] = ()  # the loaded tables whose data went into it
-    columns: tuple[str, ...] = ()  # their columns that did: "sales.amount"
-    calculated: bool = False  # by the calculator, so `kind` follows from its operations
-    stored: bool = False  # a cell as the file has it, not computed
-
-    result: str = ""  # the named result that it belongs to: "r2"
-    column: str | None = None
-    row: int | None = None  # its place in a table or list, from 1
-    labels: tuple[str, ...] = ()  # the cells of its row that say what the row is about
-    part: bool = False  # a piece of how its result is written: a prime factor, or the inches
-    complete: bool = True  # false for a list or table that has more rows than were recorded
-
-    @property
-    def disputable(self) -> tuple[str, ...]:
-        return tuple(text for text in self.assumptions if text not in self.facts)
-
-    @property
-    def is_result(self) -> bool:
-        """Whether it is the named result itself, and not a cell, item or piece of it."""
-        return self.name == self.result and not self.part
-
-
-@dataclass(frozen=True)
-class Table:
-    """The rows of a result that are shown, as text. `row_count` counts all of them."""
-
-    name: str
-    columns: tuple[str, ...]
-    rows: tuple[tuple[str | None, ...], ...]
-    row_count: int
-    sql: str = ""
-    tables: tuple[str, ...] = ()  # every loaded table that the query read
-    inputs: tuple[str, ...] = ()  # every earlier result that it read
-    texts: tuple[str, ...] = ()  # the strings typed in it
-    outputs: tuple[str, ...] = ()  # the stored columns that went into its own: "sales.amount"
-    variables: tuple[tuple[str, str], ...] = ()  # as in ResultValue: `$rate`, or `FROM totals`
-    varied: int = 0  # of a what-if table: how many of its first columns are the inputs tried
-
-
-@dataclass(frozen=True)
-class ChartSeries:
-    name: str
-    y: tuple[float | None, ...]
-    texts: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Chart:
-    """Points to draw. They are floats because they only place marks; `texts` has the figures."""
-
-    style: Literal["bar", "line", "histogram"]
-    title: str
-    labels: tuple[str, ...]
-    x: tuple[float, ...]
-    y: tuple[float | None, ...]  # None is a gap
-    texts: tuple[str, ...] = ()
-    y_name: str = ""  # what `y` is, without its result's name: "total"
-    x_name: str = ""
-    others: tuple[ChartSeries, ...] = ()  # more series over the same `x`
-
-    @property
-    def series(self) -> tuple[ChartSeries, ...]:
-        return (ChartSeries(self.y_name, self.y, self.texts), *self.others)
-
-
-@dataclass(frozen=True)
 class Failure:
     """What went wrong in a call, without the advice that the model is given."""
 
     message: str
     pointer: str = ""  # of a calculation: the input, with a caret under the fault
     line: int = 0  # of a batch: which line failed, from 0
-
-
-Action = Literal["calculate", "query", "extract", "plot", "kept"]  # "kept" is never run again
-
-
-@dataclass(frozen=True)
-class Computed:
-    """One step that was run because an input was set or a sheet was opened."""
-
-    name: str  # of its result, "r9"; empty for an extraction or a chart
-    action: Action
-    text: str  # the line, the SQL, or the call's arguments as JSON
-    variable: str | None = None
-    reads: tuple[tuple[str, str], ...] = ()  # each name in `text`, and the result that it meant
-    replaces: str = ""  # the result that is out of date from now on
-    old: str = ""  # that result in brief
-    new: str = ""
-    is_rerun: bool = False  # `text` is an earlier step's, so its numbers are not the caller's
-    comment: str = ""  # what the sheet says above it
-    warnings: tuple[str, ...] = ()  # and warns of there
-    table: Table | None = None
-    old_table: Table | None = None
-    chart: Chart | None = None
 
 
 @dataclass(frozen=True)
@@ -215,12 +102,45 @@ class ToolResult:
     failures: tuple[Failure, ...] = ()
     doubts: tuple[Doubt, ...] = ()  # `Tool.run` adds their advice to `text`
     by_user: bool = False  # the user typed the call, so its numbers are the user's own
-    computed: tuple[Computed, ...] = ()  # the steps that `values` come from, if it ran several
+    named: tuple[NamedResult, ...] = ()  # how each was computed, if it can be computed again
+    runs_steps: bool = False  # they are steps of a sheet, or those that follow a change of input
 
     @property
     def error(self) -> str:
         """Why the call failed, for a person to read."""
         return self.failures[0].message if self.failures else self.text
+
+    def by_name(self) -> list[NamedResult]:
+        """Each result with its own values, table, chart and doubts."""
+        values: dict[str, list[ResultValue]] = {}
+        for value in self.values:
+            if value.result or not self.runs_steps:
+                values.setdefault(value.result, []).append(value)
+        named = self.named or [_kept(name, own) for name, own in values.items() if name]
+        return [self._filled(one, values.get(one.name, [])) for one in named]
+
+    def _filled(self, named: NamedResult, values: list[ResultValue]) -> NamedResult:
+        if not named.has_result_name:
+            shown = named.shown or self.text
+        elif values and values[0].is_result:
+            shown = values[0].text
+        else:
+            shown = ", ".join(value.text for value in values)
+        return replace(
+            named,
+            shown=shown,
+            values=tuple(values),
+            table=self.table if self.table and self.table.name == named.name else named.table,
+            chart=named.chart or self.chart,
+            doubts=tuple(doubt for doubt in self.doubts if doubt.result == named.name),
+            by_user=self.by_user,
+        )
+
+
+def _kept(name: str, values: list[ResultValue]) -> NamedResult:
+    """A result of a tool that may have side effects."""
+    reads = {used: used for value in values for used in value.inputs}
+    return NamedResult(name, "kept", values[0].expression, values[0].variable, reads=reads)
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,10 @@ from llmcalc.calc import Calculator, Columns
 from llmcalc.calc.bindings import Binding
 from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.core.files import replacing, write_text
+from llmcalc.core.graph import Graph
 from llmcalc.core.kinds import Kind
 from llmcalc.core.records import Record
+from llmcalc.core.results import NamedResult
 from llmcalc.core.transcript import Chart
 from llmcalc.reports.delimited import SEPARATORS, write_delimited
 from llmcalc.reports.report import (
@@ -23,11 +25,10 @@ from llmcalc.reports.report import (
     Report,
     caption,
     columns_of,
+    exchanges_of,
     report_of,
     with_what_ifs,
 )
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.graph import Graph
 from llmcalc.sheet.sheet import Sheet, sheet_of_chat
 from llmcalc.tables import Database, QueryResult
 from llmcalc.tables.model import counted
@@ -41,22 +42,30 @@ _ROWS = {".xlsx": MAX_ROWS, ".html": PAGE_ROWS, ".htm": PAGE_ROWS}  # the most t
 
 
 def check_name(path: Path, *, is_chat: bool = False) -> None:
-    if path.suffix.lower() not in (*_ROWS, *SEPARATORS, *_PICTURES, *_MARKDOWN * is_chat):
-        raise UsageError(
-            f"cannot write {path}: end the name in .xlsx or .html for a report, "
-            f"{'.md for the chat, ' * is_chat}.csv or .tsv for a table, or .png or .svg for a chart"
-        )
+    suffix = path.suffix.lower()
+    if suffix in (*_ROWS, *SEPARATORS, *_PICTURES) or (is_chat and suffix in _MARKDOWN):
+        return
+    chat = ".md for the chat, " if is_chat else ""
+    raise UsageError(
+        f"cannot write {path}: end the name in .xlsx or .html for a report, "
+        f"{chat}.csv or .tsv for a table, or .png or .svg for a chart"
+    )
 
 
 def export_chat(
-    path: Path, records: Sequence[Record], workspace: Workspace, session: str | None, only: str = ""
+    path: Path,
+    records: Sequence[Record],
+    graph: Graph,
+    workspace: Workspace,
+    session: str | None,
+    only: str = "",
 ) -> str:
     """`only` names one result, to be written with what it rests on."""
     check_name(path, is_chat=True)
     _check_target(path, workspace)
-    suffix, graph = path.suffix.lower(), Graph(records)
+    suffix = path.suffix.lower()
     name = graph.current(workspace.calculator.result(only).name) if only else ""
-    if only and name not in graph.formulas:
+    if only and name not in graph.results:
         raise LlmcalcError(f"{only} is not a result of this chat.")
     if suffix in _MARKDOWN:
         from llmcalc.sessions.markdown import as_markdown
@@ -66,18 +75,20 @@ def export_chat(
         write_text(path, as_markdown(records, session))
         return f"Wrote the conversation to {path}."
     if suffix not in _ROWS:
-        current = [f for f in graph.formulas.values() if f.name not in graph.replaced]
-        return _export_one(path, current, workspace, graph.formulas.get(name))
-    sheet = sheet_of_chat(records, workspace.calculator, name)
+        current = [f for f in graph.results.values() if f.name not in graph.replaced]
+        return _export_one(path, current, workspace, graph.results.get(name))
+    sheet = sheet_of_chat(graph, workspace.calculator, name)
     tried = [
-        f.result
-        for f in graph.formulas.values()
-        if f.result and f.result.table and f.result.table.varied
+        f
+        for f in graph.results.values()
+        if f.is_what_if
         if (f.name == name if only else graph.replaced.keys().isdisjoint(f.reads.values()))
     ]
     sheet = with_what_ifs(sheet, tried)
     report = report_of(sheet, workspace, _title(path.stem), _ROWS[suffix], records)
-    return _write_report(path, replace(report, exchanges=()) if only else report)
+    if not only:
+        report = replace(report, exchanges=tuple(exchanges_of(records, graph)))
+    return _write_report(path, report)
 
 
 def export_sheet(path: Path, sheet: Sheet, workspace: Workspace, title: str = "") -> str:
@@ -102,7 +113,7 @@ def export_query(path: Path, database: Database, result: QueryResult, name: str)
         calculator, columns.complete = Calculator(), len(rows.rows) == result.row_count
         return _write_picture(path, _chart_of(calculator, calculator.bind(columns)))
     shown = shown_result(name, replace(result, rows=rows.rows))
-    formula = Formula("result", "query", result.sql, result=shown)
+    formula = NamedResult("result", "query", result.sql, values=shown.values, table=shown.table)
     item = Item(formula, Binding(name, columns, Kind.UNKNOWN, exact=True), columns, as_table=True)
     doubts = tuple(doubt.text for doubt in result.doubts)
     return _write_report(path, Report(_title(path.stem), date.today(), (), (item,), doubts))
@@ -132,23 +143,24 @@ def _write_report(path: Path, report: Report) -> str:
         from llmcalc.reports.page import page_of
 
         write_text(path, page_of(report))
-        is_cut = any(item.row_count > PAGE_ROWS for item in report.tables)
-        remark = f" It shows a table's first {PAGE_ROWS:,} rows; .xlsx has them all." * is_cut
+        remark = ""
+        if any(item.row_count > PAGE_ROWS for item in report.tables):
+            remark = f" It shows a table's first {PAGE_ROWS:,} rows; .xlsx has them all."
     steps = len(report.steps) - len(report.tables) - len(report.charts)
     counts = {"input": len(report.inputs), "step": steps, "table": len(report.tables)}
     counts |= {"chart": len(report.charts), "doubt": len(report.doubts)}
     contents = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
-    return f"Wrote {path}{': ' * bool(contents)}{contents}.{remark}"
+    return f"Wrote {path}: {contents}.{remark}" if contents else f"Wrote {path}."
 
 
 def _export_one(
-    path: Path, formulas: Sequence[Formula], workspace: Workspace, chosen: Formula | None
+    path: Path, formulas: Sequence[NamedResult], workspace: Workspace, chosen: NamedResult | None
 ) -> str:
     """A table or a chart: the chosen result's, or else the last."""
-    tables = [f for f in formulas if f.result and f.result.table]
+    tables = [f for f in formulas if f.table]
     if path.suffix.lower() in _PICTURES:
         drawn = (f for f in formulas if not chosen or chosen.name in f.reads.values())
-        if charts := [f.result.chart for f in drawn if f.result and f.result.chart]:
+        if charts := [f.chart for f in drawn if f.chart]:
             return _write_picture(path, charts[-1])
         if not (chosen or tables):
             raise LlmcalcError("There is no chart yet, and no table to draw.")

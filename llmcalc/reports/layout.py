@@ -57,8 +57,11 @@ class Layout:
         return self._first_row + len(self.rows)
 
     def _section(self, heading: str, items: tuple[Item, ...]) -> None:
-        if items:
-            self.rows += [Row("gap", "")] * bool(self.rows) + [Row("heading", heading)]
+        if not items:
+            return
+        if self.rows:
+            self.rows.append(Row("gap", ""))
+        self.rows.append(Row("heading", heading))
         question, are_inputs = "", heading == "Inputs"
         for item in items:
             if item.formula.question not in ("", question) and not are_inputs:

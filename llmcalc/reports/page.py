@@ -21,7 +21,6 @@ from llmcalc.core.text import printable
 from llmcalc.core.transcript import Chart
 from llmcalc.reports.formulas.terms import DIGITS
 from llmcalc.reports.report import PAGE_ROWS, Item, Report, caption
-from llmcalc.sheet.formula import result_in_brief
 from llmcalc.tables import cell_text
 
 _MOST_CARDS = 8
@@ -45,15 +44,13 @@ def page_of(report: Report) -> str:
 
 
 def _shown(item: Item) -> str:
-    result, values = item.formula.result, item.formula.values
-    if not result:
-        return ""
+    values = item.formula.values
     if item.binding and isinstance(item.binding.value, Percent):
         return Formatter(DIGITS).show(styled("percent", item.binding.value)).text
     if values and item.binding and not item.is_table:
         is_cut = not values[0].complete and not isinstance(item.binding.value, Columns)
         return Formatter(DIGITS).show(item.binding.value).text if is_cut else readable(values[0])
-    return "chart" if item.chart else result_in_brief(result)
+    return "chart" if item.chart else item.formula.brief
 
 
 def _rounded(item: Item) -> str:
@@ -69,10 +66,10 @@ def _rounded(item: Item) -> str:
 
 
 def _grid(item: Item) -> dict[str, Any]:
-    assert item.columns and item.formula.result and item.formula.result.table
+    assert item.columns and item.formula.table
     columns = [cells[:PAGE_ROWS] for cells in item.columns.columns.values()]
     rows = tuple(tuple(map(_text, row)) for row in zip(*columns, strict=True))
-    table = item.formula.result.table
+    table = item.formula.table
     is_whole = len(table.rows) == table.row_count <= PAGE_ROWS
     table = readable_table(table if is_whole else replace(table, rows=rows), item.formula.values)
     are_text = [any(isinstance(cell, str) for cell in cells) for cells in columns]

@@ -10,10 +10,10 @@ from llmcalc.calc.bindings import Binding
 from llmcalc.calc.values import Cell
 from llmcalc.checks.closing import closing_line, warnings
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.graph import Graph
 from llmcalc.core.records import Answered, Record, not_undone
-from llmcalc.core.transcript import Chart, ToolResult, User
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.graph import Graph
+from llmcalc.core.results import NamedResult
+from llmcalc.core.transcript import Chart, User
 from llmcalc.sheet.sheet import Sheet
 from llmcalc.tables.names import unused
 from llmcalc.tools.workspace import Workspace
@@ -29,7 +29,7 @@ _OUTDATED = "An input was changed after this answer, so it is left out. The work
 class Item:
     """A named result with its value, and a table with its rows."""
 
-    formula: Formula
+    formula: NamedResult
     binding: Binding | None = None
     columns: Columns | None = None
     as_table: bool = False  # even if it has one cell
@@ -40,12 +40,11 @@ class Item:
 
     @property
     def chart(self) -> Chart | None:
-        return self.formula.result.chart if self.formula.result else None
+        return self.formula.chart
 
     @property
     def row_count(self) -> int:
-        result = self.formula.result
-        return result.table.row_count if result and result.table else 0
+        return self.formula.table.row_count if self.formula.table else 0
 
     @property
     def is_table(self) -> bool:
@@ -108,7 +107,7 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:].rstrip(".") + "."
 
 
-def with_what_ifs(sheet: Sheet, results: Iterable[ToolResult]) -> Sheet:
+def with_what_ifs(sheet: Sheet, results: Iterable[NamedResult]) -> Sheet:
     """A sheet keeps no what-if table, and a report shows them after its steps."""
     reads = {formula.name: formula.name for formula in sheet.inputs}
     taken = {formula.name for formula in sheet.formulas}
@@ -116,7 +115,7 @@ def with_what_ifs(sheet: Sheet, results: Iterable[ToolResult]) -> Sheet:
         assert result.table
         taken.add(name := unused("what_if", taken))
         text = f"each case of {' and '.join(result.table.columns[: result.table.varied])}"
-        step = Formula(name, "kept", text, reads=reads, result=result)
+        step = replace(result, name=name, text=text, reads=reads, question="")
         sheet = replace(sheet, steps=(*sheet.steps, step))
     return sheet
 
@@ -124,14 +123,13 @@ def with_what_ifs(sheet: Sheet, results: Iterable[ToolResult]) -> Sheet:
 def report_of(
     sheet: Sheet, workspace: Workspace, title: str, max_rows: int, records: Sequence[Record] = ()
 ) -> Report:
-    """With a chat's records, it has the questions and answers too."""
+    """With a chat's records, it has the doubts about whole answers too."""
     return Report(
         title,
         workspace.calculator.today or date.today(),
         tuple(_item(formula, workspace, max_rows) for formula in sheet.inputs),
         tuple(_item(formula, workspace, max_rows) for formula in sheet.steps),
         tuple(dict.fromkeys(_doubts(sheet, records))),
-        tuple(_exchanges(records)),
     )
 
 
@@ -149,7 +147,7 @@ def _doubts(sheet: Sheet, records: Sequence[Record]) -> Iterator[str]:
     yield from (f"{warning}." for warning in sheet.warnings)
 
 
-def _item(formula: Formula, workspace: Workspace, max_rows: int) -> Item:
+def _item(formula: NamedResult, workspace: Workspace, max_rows: int) -> Item:
     if not (name := formula.result_name):
         return Item(formula)
     try:
@@ -167,15 +165,15 @@ def columns_of(names: Iterable[str], rows: Sequence[Sequence[Cell]]) -> Columns:
     return Columns({name: [row[place] for row in rows] for place, name in enumerate(names)})
 
 
-def _exchanges(records: Sequence[Record]) -> Iterator[Exchange]:
+def exchanges_of(records: Sequence[Record], graph: Graph) -> Iterator[Exchange]:
     """A model's answers. What the user calculated directly is all in the working."""
-    replaced, question = Graph(records).replaced, ""
+    question = ""
     for record in not_undone(records):
         if isinstance(record, User):
             question = record.text
         elif isinstance(record, Answered) and record.answer.usage.requests and record.answer.text:
             answer = record.answer
-            if any(name in replaced for figure in answer.figures for name in figure.results):
+            if any(name in graph.replaced for figure in answer.figures for name in figure.results):
                 yield Exchange(question, "", _OUTDATED)
                 continue
             closing = [*closing_line(answer), *([answer.error] if answer.error else [])]

@@ -2,22 +2,22 @@
 
 The names here are the stored format, whatever the classes are called. `stored=attribute` is a field
 whose attribute has another name. A new field needs a default, which older files then get. Any
-other change needs a new VERSION, and a step in migration.py.
+other change needs a new VERSION, and a migration such as from_format_2.py.
 """
 
 from dataclasses import fields
 from decimal import Decimal
 from functools import cache
-from typing import Annotated, Any, get_args
+from typing import Any, get_args
 
-from pydantic import Field, TypeAdapter
+from pydantic import TypeAdapter
 
-from llmcalc.core import transcript
+from llmcalc.core import results, transcript
 from llmcalc.core.answer import Answer, Figure, OtherWorking
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.records import Answered, ModelChosen, Record, Undone
 
-VERSION = 2
+VERSION = 3
 
 _RECORDS: dict[str, type] = {
     "user": transcript.User,
@@ -40,17 +40,18 @@ FIELDS: dict[type, str] = {
     transcript.Citation: "url title passage",
     transcript.Usage: """requests input_tokens output_tokens cache_read_tokens cache_write_tokens
         web_searches cost_usd""",
-    transcript.ToolResult: "text is_error values table chart failures doubts by_user computed",
-    transcript.ResultValue: """name text number exact unit expression variable literals inputs
+    transcript.ToolResult: """text is_error values table chart failures doubts by_user named
+        runs_steps""",
+    results.ResultValue: """name text number exact unit expression variable literals inputs
         assumptions note facts kind floating percents reducer variables tables columns calculated
-        stored result column row labels part complete""",
-    transcript.Table: """name columns rows row_count sql tables inputs texts outputs variables
+        stored from_web in_cents result column row labels part complete""",
+    results.Table: """name columns rows row_count sql tables inputs texts outputs variables
         varied""",
-    transcript.Chart: "style title labels x y texts y_name x_name others",
-    transcript.ChartSeries: "name y texts",
+    results.Chart: "style title labels x y texts y_name x_name others",
+    results.ChartSeries: "name y texts",
     transcript.Failure: "message pointer line",
-    transcript.Computed: """name action text variable reads replaces old new is_rerun comment
-        warnings table old_table chart""",
+    results.NamedResult: """name action text variable parameters reads is_input states_rate document
+        extracted question comment warnings is_edited replaces old old_table table chart""",
     Doubt: "kind text result advice mendable omission",
     Answered: "kind answer",
     Answer: "text status model session steps figures usage error doubts verified others",
@@ -59,7 +60,7 @@ FIELDS: dict[type, str] = {
     Undone: "kind",
     ModelChosen: "kind model base_url",
 }
-_SPARSE = (transcript.ResultValue,)  # most of their fields keep their defaults, and are left out
+_SPARSE = (results.ResultValue, results.NamedResult)  # a field with its default is left out
 
 
 @cache
@@ -83,13 +84,20 @@ def as_stored(value: object) -> Any:
 def record_of(stored: Any) -> Record:
     """Raises ValueError for a line that is no record."""
     cls = _RECORDS.get(str(stored.get("kind"))) if isinstance(stored, dict) else None
-    return _validator().validate_python(_by_attribute(stored, cls))
+    if cls is None:
+        raise ValueError("not a record")
+    record: Record = part_of(stored, cls)
+    return record
 
 
-def _by_attribute(stored: Any, cls: type | None) -> Any:
-    if cls and isinstance(stored, list):
+def part_of(stored: Any, cls: type) -> Any:
+    return _validator(cls).validate_python(_by_attribute(stored, cls))
+
+
+def _by_attribute(stored: Any, cls: type) -> Any:
+    if isinstance(stored, list):
         return [_by_attribute(item, cls) for item in stored]
-    if not (cls and isinstance(stored, dict)):
+    if not isinstance(stored, dict):
         return stored
     names, parts = attributes(cls), _parts(cls)
     known = {names[name]: held for name, held in stored.items() if name in names}
@@ -114,5 +122,5 @@ def _parts(cls: type) -> dict[str, type]:
 
 
 @cache
-def _validator() -> TypeAdapter[Record]:
-    return TypeAdapter(Annotated[Record, Field(discriminator="kind")])
+def _validator(cls: Any) -> TypeAdapter[Any]:
+    return TypeAdapter(cls)

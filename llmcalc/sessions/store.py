@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from secrets import token_hex
-from typing import TYPE_CHECKING
+from typing import Any
 
 from llmcalc.config import paths
 from llmcalc.core.errors import LlmcalcError
@@ -17,8 +17,7 @@ from llmcalc.core.redaction import redact
 from llmcalc.core.transcript import User
 from llmcalc.sessions.format import VERSION, as_stored, record_of
 
-if TYPE_CHECKING:
-    from llmcalc.sessions.migration import Migration
+_Upgrade = Callable[[Record, dict[str, Any]], Record]
 
 
 @dataclass(frozen=True)
@@ -126,7 +125,7 @@ def read(path: Path) -> SavedSession:
     data = path.read_bytes()
     header, *lines = data.split(b"\n")
     version = _version(path, header)
-    migration = _migration() if version == 1 else None
+    upgrades = _upgrades(version)
     records, damaged = [], []
     for number, line in enumerate(lines, 2):
         try:
@@ -134,10 +133,13 @@ def read(path: Path) -> SavedSession:
                 continue
             fields = json.loads(line)
             if isinstance(fields, dict) and fields.get("kind") == "session":
-                version, migration = _version(path, line), None
+                version = _version(path, line)
                 continue
             record = record_of(fields)
-            records.append(migration.upgrade(record, fields) if migration else record)
+            for older, upgrade in upgrades.items():
+                if version <= older:
+                    record = upgrade(record, fields)
+            records.append(record)
         except (ValueError, RecursionError):
             damaged.append(number)
     torn = len(lines) + 1 in damaged
@@ -145,10 +147,14 @@ def read(path: Path) -> SavedSession:
     return SavedSession(path, records, whole, len(data), damaged, version)
 
 
-def _migration() -> "Migration":
-    from llmcalc.sessions.migration import Migration
+def _upgrades(version: int) -> dict[int, _Upgrade]:
+    """What reads each older format as the next."""
+    if version == VERSION:
+        return {}
+    from llmcalc.sessions.from_format_1 import FromFormat1
+    from llmcalc.sessions.from_format_2 import FromFormat2
 
-    return Migration()
+    return {1: FromFormat1().upgrade, 2: FromFormat2().upgrade}
 
 
 def _version(path: Path, header: bytes) -> int:
@@ -156,7 +162,7 @@ def _version(path: Path, header: bytes) -> int:
         version = json.loads(header)["version"]
     except (ValueError, KeyError, TypeError, RecursionError):
         raise LlmcalcError(f"{path} is not a saved chat: its first line has no version.") from None
-    if version not in (1, VERSION):
+    if version not in range(1, VERSION + 1):
         raise LlmcalcError(f"{path} has format version {version}. Upgrade llmcalc to open it.")
     return int(version)
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from llmcalc.calc import CalcError, Calculator
 from llmcalc.core.errors import UsageError
-from llmcalc.sheet.formula import Formula
+from llmcalc.core.results import NamedResult
 
 _ASSIGNMENT = re.compile(r"\s*([^=]*[^=\s<>!])\s*=(?!=)\s*(\S.*?)\s*", re.DOTALL)
 _NEXT_ASSIGNMENT = re.compile(
@@ -40,7 +40,7 @@ def read_assignments(texts: Iterable[str]) -> list[Assignment]:
 
 
 def split_lists(
-    assignments: Iterable[Assignment], named: Mapping[str, Formula], calculator: Calculator
+    assignments: Iterable[Assignment], named: Mapping[str, NamedResult], calculator: Calculator
 ) -> tuple[dict[str, list[str]], list[Assignment]]:
     """The values to try for each input that is given several, and the other assignments.
 

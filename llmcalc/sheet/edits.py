@@ -8,10 +8,11 @@ from llmcalc.calc import CalcError, Calculator
 from llmcalc.calc.errors import suggestion
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import UsageError
+from llmcalc.core.results import NamedResult
 from llmcalc.sheet.assignments import Assignment
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.names import names_in
 from llmcalc.sheet.typed_numbers import NumberChange, with_numbers
+from llmcalc.tools.named import marked_if_input
+from llmcalc.tools.names import names_in
 
 _LISTED_INPUTS = 12
 
@@ -26,12 +27,12 @@ class Edits:
 
     def __init__(
         self,
-        formulas: Mapping[str, Formula],
+        formulas: Mapping[str, NamedResult],
         scope: Mapping[str, str],
         assignments: Iterable[Assignment],
     ) -> None:
         self._formulas, self._scope = formulas, scope
-        self.edited: dict[str, Formula] = {}
+        self.edited: dict[str, NamedResult] = {}
         self.doubts: list[Doubt] = []  # each names a formula
         numbers = []
         for given in assignments:
@@ -49,15 +50,17 @@ class Edits:
             kind = "function" if old.parameters else "table"
             raise UsageError(f"{given.target} is a {kind}, so it cannot be set to a value.")
         words = names_in("calculate", given.value)
-        self.edited[old.name] = replace(
+        edited = replace(
             old,
             action="calculate",
             text=given.value,
             reads={word: self._scope[word] for word in words if word in self._scope},
             retyped=(),
             warnings=(),
+            states_rate=old.states_rate and "=" in given.value,
             is_edited=True,
         )
+        self.edited[old.name] = marked_if_input(edited)
         if old.is_input and _is_mixed_up(old.text, given.value):
             text = f"{given.target} was {old.text} and is now {given.value}: check the % sign."
             self.doubts.append(Doubt("percent_mixup", text, old.name, text))

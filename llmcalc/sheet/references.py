@@ -5,18 +5,18 @@ from dataclasses import replace
 from fractions import Fraction
 
 from llmcalc.calc import CalcError, Calculator
-from llmcalc.sheet.formula import Formula, Retyped
-from llmcalc.sheet.graph import Graph
-from llmcalc.sheet.names import tokens_of
+from llmcalc.core.graph import Graph
+from llmcalc.core.results import NamedResult, Retyped
 from llmcalc.tables.sql_words import sql_numbers
+from llmcalc.tools.names import tokens_of
 
 _EVERYWHERE = ("0", "1", "2", "100")  # these say nothing by being equal to an input
 
 
-def with_references(graph: Graph, calculator: Calculator) -> dict[str, Formula]:
+def with_references(graph: Graph, calculator: Calculator) -> dict[str, NamedResult]:
     """The graph's formulas. What stays in a formula's `retyped` could not be made a reference."""
-    formulas = dict(graph.formulas)
-    for name, formula in graph.formulas.items():
+    formulas = dict(graph.results)
+    for name, formula in graph.results.items():
         for copied in formula.retyped:
             is_there = copied.holder in formulas and copied.holder not in graph.replaced
             if copied.is_certain and is_there and name not in graph.replaced:
@@ -26,8 +26,8 @@ def with_references(graph: Graph, calculator: Calculator) -> dict[str, Formula]:
 
 
 def typed_twins(
-    formulas: Iterable[Formula], inputs: Iterable[Formula]
-) -> Iterator[tuple[Formula, Formula]]:
+    formulas: Iterable[NamedResult], inputs: Iterable[NamedResult]
+) -> Iterator[tuple[NamedResult, NamedResult]]:
     """Each formula that has an input's number typed in it, with that input."""
     by_number = {
         given.values[0].number.lstrip("-"): given
@@ -44,28 +44,28 @@ def typed_twins(
 
 
 def _referring(
-    formula: Formula, copied: Retyped, source: Formula, calculator: Calculator
-) -> Formula:
+    formula: NamedResult, copied: Retyped, source: NamedResult, calculator: Calculator
+) -> NamedResult:
     places = _places_of(copied.typed, formula)
     if len(places) != 1:
         return formula
     [(start, end)] = places
     reference = copied.source
     if formula.action == "query":
-        table = source.result.table if source.result else None
-        if source.values[0].unit or (table and len(table.columns) > 1):
+        if source.values[0].unit or (source.table and len(source.table.columns) > 1):
             return formula
         reference = f"${source.name}"
     changed = replace(
         formula,
         text=formula.text[:start] + reference + formula.text[end:],
         reads={**formula.reads, source.name: source.name},
+        is_input=False,
         retyped=tuple(other for other in formula.retyped if other != copied),
     )
     return changed if formula.action == "query" or _is_the_same(changed, calculator) else formula
 
 
-def _places_of(typed: str, formula: Formula) -> list[tuple[int, int]]:
+def _places_of(typed: str, formula: NamedResult) -> list[tuple[int, int]]:
     try:
         number = Fraction(typed)
     except ValueError:  # a date
@@ -76,7 +76,7 @@ def _places_of(typed: str, formula: Formula) -> list[tuple[int, int]]:
     return [(t.start, t.end) for t in tokens if t.kind == "number" and t.number == number]
 
 
-def _is_the_same(formula: Formula, calculator: Calculator) -> bool:
+def _is_the_same(formula: NamedResult, calculator: Calculator) -> bool:
     """A reference may bring a unit that the typed number lacked, or change how a line reads."""
     try:
         again = calculator.copy().evaluate_with(formula.line, formula.reads)

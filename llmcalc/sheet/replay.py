@@ -2,37 +2,40 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import islice
 from typing import Any
 
 from llmcalc.core.database_urls import is_database_url
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.records import Record, not_undone
-from llmcalc.core.transcript import LoadedFile, Note, ResultValue, ToolResult, User
+from llmcalc.core.results import NamedResult
+from llmcalc.core.transcript import LoadedFile, Note, ResultValue, User
 from llmcalc.events import Notice
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.graph import Graph
 from llmcalc.sheet.replacing import replacements
-from llmcalc.sheet.runner import Runner
+from llmcalc.sheet.runner import Runner, StepError
 from llmcalc.sheet.saved_results import bind_saved
 from llmcalc.tools.workspace import Workspace
+from llmcalc.tracing import Tracer
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """One result, then and now. `new` is None where its tool is never run twice."""
+    """One result, then and now. `new` is None if it failed, or its tool is never run twice."""
 
     question: str
-    tool: str
-    name: str
-    expression: str
-    old: ToolResult
-    new: ToolResult | None
+    old: NamedResult
+    new: NamedResult | None
+    error: str = ""
     warnings: tuple[str, ...] = ()
+
+    @property
+    def expression(self) -> str:
+        return self.old.values[0].expression if self.old.action == "calculate" else self.old.text
 
     @property
     def changed(self) -> bool | None:
         """None where that is unknown: it failed, was not run, or has rows that were not saved."""
-        if self.new is None or self.new.is_error:
+        if self.new is None:
             return None
         if _as_dict(self.old) != _as_dict(self.new):
             return True
@@ -40,17 +43,17 @@ class Comparison:
         return None if table and len(table.rows) < table.row_count else False
 
     def to_dict(self) -> dict[str, Any]:
-        failed = self.new is not None and self.new.is_error
-        return {
+        fields = {
             "question": self.question,
-            "tool": self.tool,
-            "name": self.name,
+            "tool": self.old.tool,
+            "name": self.old.result_name,
             "expression": self.expression,
             "old": _as_dict(self.old),
-            "new": None if self.new is None or failed else _as_dict(self.new),
+            "new": _as_dict(self.new) if self.new else None,
             "changed": self.changed,
             "warnings": list(self.warnings),
-        } | ({"error": self.new.text} if self.new and failed else {})
+        }
+        return fields | {"error": self.error} if self.error else fields
 
 
 def replay(
@@ -60,11 +63,14 @@ def replay(
     new = replacements([file.name for file in saved.values()], new_files, "chat")
     for place, file in enumerate(saved.values()):
         _load(file, new.get(place), workspace)
-    graph, run, question = Graph(finds_retyped=True), _Run(workspace), ""
+    tracer, run, question = Tracer(), _Rerun(workspace), ""
     for record in not_undone(records):
-        question = record.text if isinstance(record, User) else question
-        for formula in graph.take(record):
-            if formula.action != "plot" and (formula.result_name or formula.action == "extract"):
+        known = len(tracer.graph.results)
+        tracer.observe(record)
+        if isinstance(record, User):
+            question = record.text
+        for formula in islice(tracer.graph.results.values(), known, None):
+            if formula.action != "plot":
                 yield run.compare(formula, question)
 
 
@@ -87,44 +93,38 @@ def _load(file: LoadedFile, replacement: str | None, workspace: Workspace) -> No
         workspace.emit(Notice(note))
 
 
-class _Run:
+class _Rerun:
     def __init__(self, workspace: Workspace) -> None:
         self._runner = Runner(workspace)
         self._stale: dict[str, tuple[str, ...]] = {}  # the out-of-date results that each rests on
         self._moved: set[str] = set()  # results that are not known to be as they were
 
-    def compare(self, formula: Formula, question: str) -> Comparison:
-        old = formula.result
-        assert old
-        if formula.action == "extract":
-            old, made = map(_first_line, (old, self._runner.compute(formula)))
-            return Comparison(question, formula.tool, "", formula.text, old, made)
-        text = old.values[0].expression if old.values else formula.arguments or formula.text
-        warnings, new = self._warnings(formula), self._again(formula)
-        comparison = Comparison(question, formula.tool, formula.name, text, old, new, warnings)
-        if new and comparison.changed is not False:
+    def compare(self, formula: NamedResult, question: str) -> Comparison:
+        comparison = Comparison(question, formula, None, warnings=self._warnings(formula))
+        calculator = self._runner.workspace.calculator
+        if formula.has_result_name:
+            calculator.next_number = int(formula.name[1:])
+        if formula.action == "kept":
+            bind_saved(calculator, formula)
+            return comparison
+        try:
+            comparison = replace(comparison, new=self._runner.compute(formula))
+        except StepError as error:
+            comparison = replace(comparison, error=str(error))
+            if formula.has_result_name:  # as text, which the steps that read it refuse
+                failed = (ResultValue(formula.name, "a failed step"),)
+                bind_saved(calculator, replace(formula, values=failed, table=None))
+        if comparison.changed is not False:
             self._moved.add(formula.name)
         return comparison
 
-    def _again(self, formula: Formula) -> ToolResult | None:
-        calculator = self._runner.workspace.calculator
-        calculator.next_number = int(formula.name[1:])
-        if formula.action == "kept":
-            bind_saved(calculator, formula)
-            return None
-        result = self._runner.compute(formula)
-        if result.is_error:  # text, which the steps that read it refuse
-            failed = ToolResult("", values=(ResultValue(formula.name, "a failed step"),))
-            bind_saved(calculator, replace(formula, result=failed))
-        return result
-
-    def _warnings(self, formula: Formula) -> tuple[str, ...]:
+    def _warnings(self, formula: NamedResult) -> tuple[str, ...]:
         """Why a result may still hold an old number."""
         own = [
             f"{copied.typed} was retyped from {copied.source}, so it keeps its old value"
             for copied in formula.retyped
         ]
-        inputs = dict.fromkeys(used for value in formula.values for used in value.inputs)
+        inputs = sorted(formula.inputs)
         if formula.action == "kept":
             moved = (used for used in inputs if used in self._moved)
             own += [f"{formula.tool} is not run again, so it still has the old {u}" for u in moved]
@@ -133,11 +133,7 @@ class _Run:
         return (*own, *(f"it rests on {stale}, which holds an old number" for stale in inherited))
 
 
-def _first_line(result: ToolResult) -> ToolResult:
-    return ToolResult(result.text.partition("\n")[0], result.is_error)
-
-
-def _as_dict(result: ToolResult) -> dict[str, Any]:
+def _as_dict(result: NamedResult) -> dict[str, Any]:
     if table := result.table:
         return {"columns": table.columns, "rows": table.rows, "row_count": table.row_count}
-    return {"text": result.text, "value": result.values[0].number if result.values else None}
+    return {"text": result.brief, "value": result.values[0].number if result.result_name else None}

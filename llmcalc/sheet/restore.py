@@ -5,16 +5,17 @@ leaves out (further digits, a unit, rows past the fiftieth), and only if it come
 """
 
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import date
 
 from llmcalc.core.database_urls import is_database_url
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.graph import Graph
 from llmcalc.core.records import Record
+from llmcalc.core.results import NamedResult
 from llmcalc.core.transcript import LoadedFile, Note, ResultValue, Step
 from llmcalc.events import Notice
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.graph import Graph
-from llmcalc.sheet.runner import Runner
+from llmcalc.sheet.runner import Runner, StepError
 from llmcalc.sheet.saved_results import bind_saved
 from llmcalc.tables.model import shorten
 from llmcalc.tables.sources.streams import PASTED
@@ -33,9 +34,10 @@ class Restorer:
         self._after_fetch = False
 
     def take(self, record: Record) -> None:
-        for formula in self._graph.take(record):
-            self._restore(formula)
         if isinstance(record, Step):
+            for result in record.results:
+                for formula in self._graph.add(result):
+                    self._restore(formula)
             self._after_fetch = any(call.name == "fetch" for call in record.reply.calls)
         elif isinstance(record, Note) and record.topic == "date":
             self._workspace.calculator.today = date.fromisoformat(record.values[0].text)
@@ -84,35 +86,39 @@ class Restorer:
             return False
         return (now.file.fingerprint, now.file.options) == (then.fingerprint, then.options)
 
-    def _restore(self, formula: Formula) -> None:
+    def _restore(self, formula: NamedResult) -> None:
         if formula.action == "extract":
-            self._runner.compute(formula)
+            with suppress(StepError):  # its file is gone, which `finish` reports
+                self._runner.compute(formula)
         elif formula.result_name:
             self._workspace.calculator.next_number = int(formula.name[1:])
             if not self._comes_out_the_same(formula):
                 self._workspace.forget([formula.name])
                 bind_saved(self._workspace.calculator, formula)
 
-    def _comes_out_the_same(self, formula: Formula) -> bool:
+    def _comes_out_the_same(self, formula: NamedResult) -> bool:
         if formula.action == "kept" or self._reads_a_changed_file(formula):
             return False
         if self._cannot_be_compared(formula):
             return False
-        again, saved = self._runner.compute(formula), formula.values
+        try:
+            again, saved = self._runner.compute(formula), formula.values
+        except StepError:
+            return False
         if formula.action == "calculate":
             return len(again.values) == len(saved) and all(map(_agree, again.values, saved))
-        now, then = again.table, formula.result and formula.result.table
+        now, then = again.table, formula.table
         return bool(now and then and (now.rows, now.row_count) == (then.rows, then.row_count))
 
-    def _cannot_be_compared(self, formula: Formula) -> bool:
+    def _cannot_be_compared(self, formula: NamedResult) -> bool:
         """A server's rows have no fingerprint, so those that were not saved may differ unseen."""
-        table = formula.result and formula.result.table
+        table = formula.table
         if not table or len(table.rows) == table.row_count:
             return False
         local = {known.name for known in self._workspace.tables if known.storage != "server"}
         return not local.issuperset(table.tables)
 
-    def _reads_a_changed_file(self, formula: Formula) -> bool:
+    def _reads_a_changed_file(self, formula: NamedResult) -> bool:
         changed = (file for source, file in self._then.items() if not self._is_unchanged(source))
         return any(formula.tables & self._graph.tables_of(file) for file in changed)
 

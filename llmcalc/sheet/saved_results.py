@@ -6,16 +6,15 @@ from fractions import Fraction
 
 from llmcalc.calc import Calculator, Columns
 from llmcalc.core.kinds import Kind
+from llmcalc.core.results import NamedResult
 from llmcalc.core.transcript import ResultValue
-from llmcalc.sheet.formula import Formula
 
 _Cell = Fraction | Decimal | float | date | str | None
 
 
-def bind_saved(calculator: Calculator, formula: Formula) -> None:
+def bind_saved(calculator: Calculator, formula: NamedResult) -> None:
     """Give a name its saved value. What can't be rebuilt becomes text, which arithmetic refuses."""
-    name, values = formula.name, formula.values
-    table = formula.result.table if formula.result else None
+    name, values, table = formula.name, formula.values, formula.table
     columns: dict[str, dict[int, _Cell]] = {key: {} for key in table.columns} if table else {}
     for value in values:
         if value.row is not None:

@@ -1,18 +1,18 @@
 """A sheet: sources, inputs and steps, each with a name of its own and no dead ends."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from llmcalc.calc import Calculator
 from llmcalc.calc.constants import is_result_name
 from llmcalc.core.doubts import Doubt
-from llmcalc.core.records import Record
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.graph import SET_INPUTS, Graph
-from llmcalc.sheet.names import names_in, renamed
+from llmcalc.core.graph import Graph
+from llmcalc.core.results import NamedResult
 from llmcalc.sheet.order import in_order
 from llmcalc.sheet.references import typed_twins, with_references
+from llmcalc.tools.named import marked_if_input, with_names
+from llmcalc.tools.names import names_in, renamed
 
 
 @dataclass(frozen=True)
@@ -29,71 +29,68 @@ class Sheet:
     """A formula's `name` is also its `variable`, and is what other formulas' texts call it."""
 
     sources: tuple[SheetSource, ...] = ()
-    inputs: tuple[Formula, ...] = ()
-    steps: tuple[Formula, ...] = ()  # each after those that it reads
+    inputs: tuple[NamedResult, ...] = ()
+    steps: tuple[NamedResult, ...] = ()  # each after those that it reads
     warnings: tuple[str, ...] = ()  # about what is not in it
 
     @property
-    def formulas(self) -> tuple[Formula, ...]:
+    def formulas(self) -> tuple[NamedResult, ...]:
         return (*self.inputs, *self.steps)
 
     @property
     def doubts(self) -> list[Doubt]:
         """Each names its step, and not r3."""
-        found = ((f, doubt) for f in self.formulas if f.result for doubt in f.result.doubts)
+        found = ((f, doubt) for f in self.formulas for doubt in f.doubts)
         return [replace(doubt, result=formula.name) for formula, doubt in found]
 
 
-def sheet_of_chat(records: Sequence[Record], calculator: Calculator, only: str = "") -> Sheet:
+def sheet_of_chat(graph: Graph, calculator: Calculator, only: str = "") -> Sheet:
     """What the chat's answers rest on, or `only` one result, with each formula's current result."""
-    graph = Graph(records, finds_retyped=True)
     formulas = with_references(graph, calculator)
     needed = in_order([only] if only else _wanted(graph), formulas)
     needed, left_out = _without_lost(needed)
     names = _names(needed, graph)
     warnings = _warnings(needed, names, graph)
     named = [_named(f, names, warnings[f.name]) for f in needed]
-    are_inputs = [f.is_input and f.variable is not None for f in named]
     return Sheet(
         _sources(graph, needed),
-        tuple(f for f, is_input in zip(named, are_inputs, strict=True) if is_input),
-        tuple(f for f, is_input in zip(named, are_inputs, strict=True) if not is_input),
+        tuple(f for f in named if f.is_input),
+        tuple(f for f in named if not f.is_input),
         tuple(left_out),
     )
 
 
 def _wanted(graph: Graph) -> list[str]:
     """The answers and what they read, in the order in which they were first computed."""
-    answers = [graph.formulas[graph.current(name)] for name in graph.answers]
+    answers = [graph.results[graph.current(name)] for name in graph.answers]
     kept = [_meant(formula, graph) for formula in answers if not _is_dead_end(formula, graph)]
-    names = [formula.name for formula in in_order(kept, graph.formulas)]
-    tables = {table for name in names for table in graph.formulas[name].tables}
+    names = [formula.name for formula in in_order(kept, graph.results)]
+    tables = {table for name in names for table in graph.results[name].tables}
     extractions = {
         table: formula.name
-        for formula in graph.formulas.values()
+        for formula in graph.results.values()
         if formula.action == "extract"
         for table in formula.tables & tables
     }
-    order = {name: place for place, name in enumerate(graph.formulas)}
-    return sorted({*names, *extractions.values()}, key=lambda n: (graph.places[n], order[n]))
+    return sorted({*names, *extractions.values()}, key=lambda n: (graph.places[n], graph.order[n]))
 
 
-def _is_dead_end(formula: Formula, graph: Graph) -> bool:
+def _is_dead_end(formula: NamedResult, graph: Graph) -> bool:
     """A what-if table, or a value that was typed and then typed over."""
-    if formula.tool == SET_INPUTS:
+    if formula.is_what_if:
         return True
-    is_typed = formula.is_input or bool(formula.result and formula.result.by_user)
+    is_typed = formula.is_input or formula.by_user
     return is_typed and bool(formula.variable) and not graph.is_current(formula)
 
 
-def _meant(formula: Formula, graph: Graph) -> str:
+def _meant(formula: NamedResult, graph: Graph) -> str:
     """A line that is only a name asks to see that result, and is no step of its own."""
     if formula.action == "calculate" and not formula.variable and formula.text in formula.reads:
         return graph.current(formula.reads[formula.text])
     return formula.name
 
 
-def _sources(graph: Graph, needed: list[Formula]) -> tuple[SheetSource, ...]:
+def _sources(graph: Graph, needed: list[NamedResult]) -> tuple[SheetSource, ...]:
     tables = {table for formula in needed for table in formula.tables}
     return tuple(
         SheetSource(file.name or file.tables[0], file.source, file.options)
@@ -102,9 +99,9 @@ def _sources(graph: Graph, needed: list[Formula]) -> tuple[SheetSource, ...]:
     )
 
 
-def _without_lost(formulas: list[Formula]) -> tuple[list[Formula], list[str]]:
+def _without_lost(formulas: list[NamedResult]) -> tuple[list[NamedResult], list[str]]:
     """A sheet runs no tool, so a tool's number becomes an input, and its table is lost."""
-    kept: list[Formula] = []
+    kept: list[NamedResult] = []
     lost: set[str] = set()
     for formula in formulas:
         if formula.action == "kept" and (text := _written_out(formula)):
@@ -118,12 +115,12 @@ def _without_lost(formulas: list[Formula]) -> tuple[list[Formula], list[str]]:
     left_out = [
         f"{formula.variable or formula.name} is left out, as a sheet cannot compute it again"
         for formula in formulas
-        if formula.name in lost and formula.tool != SET_INPUTS
+        if formula.name in lost and not formula.is_what_if
     ]
     return kept, left_out
 
 
-def _written_out(formula: Formula) -> str:
+def _written_out(formula: NamedResult) -> str:
     values = formula.values
     numbers = [value.number for value in values if value.number and value.column is None]
     if not numbers or len(numbers) < len(values):
@@ -131,7 +128,7 @@ def _written_out(formula: Formula) -> str:
     return numbers[0] if values[0].is_result else f"[{', '.join(numbers)}]"
 
 
-def _names(formulas: list[Formula], graph: Graph) -> dict[str, str]:
+def _names(formulas: list[NamedResult], graph: Graph) -> dict[str, str]:
     """A name for each that means nothing else anywhere in the sheet, such as the unit of `5 m`."""
     words = {f.name: names_in(f.action, f.text, f.parameters) for f in formulas}
     other_meanings = {
@@ -158,9 +155,11 @@ def _names(formulas: list[Formula], graph: Graph) -> dict[str, str]:
     return names
 
 
-def _warnings(formulas: list[Formula], names: dict[str, str], graph: Graph) -> dict[str, list[str]]:
+def _warnings(
+    formulas: list[NamedResult], names: dict[str, str], graph: Graph
+) -> dict[str, list[str]]:
     warnings = {f.name: [*f.warnings, *_retyped_warnings(f, names, graph)] for f in formulas}
-    by_model = [f for f in formulas if f.result and not f.result.by_user]
+    by_model = [f for f in formulas if not f.by_user]
     for formula, given in typed_twins(by_model, filter(lambda f: f.is_input, formulas)):
         warnings[formula.name].append(
             f"{given.text} is typed here, so this does not follow {names[given.name]}"
@@ -168,7 +167,7 @@ def _warnings(formulas: list[Formula], names: dict[str, str], graph: Graph) -> d
     stale = graph.stale()
     for formula in (f for f in formulas if f.name in stale):
         for word, name in formula.reads.items():
-            read = graph.formulas[name]
+            read = graph.results[name]
             if read.variable and not graph.is_current(read) and read.variable != formula.variable:
                 warnings[formula.name].append(
                     f"this uses {names[name]}, an earlier value, and will not follow {word}"
@@ -176,7 +175,7 @@ def _warnings(formulas: list[Formula], names: dict[str, str], graph: Graph) -> d
     return warnings
 
 
-def _retyped_warnings(formula: Formula, names: dict[str, str], graph: Graph) -> Iterator[str]:
+def _retyped_warnings(formula: NamedResult, names: dict[str, str], graph: Graph) -> Iterator[str]:
     for copied in formula.retyped:
         results = filter(is_result_name, names_in("calculate", copied.source))
         now = {name: names.get(graph.current(name), "") for name in results}
@@ -184,13 +183,14 @@ def _retyped_warnings(formula: Formula, names: dict[str, str], graph: Graph) -> 
         yield f"{copied.typed} seems to be copied from {source}, and will not follow it"
 
 
-def _named(formula: Formula, names: dict[str, str], warnings: list[str]) -> Formula:
-    formula = formula.reading({word: names[name] for word, name in formula.reads.items()})
+def _named(formula: NamedResult, names: dict[str, str], warnings: list[str]) -> NamedResult:
+    formula = with_names(formula, {word: names[name] for word, name in formula.reads.items()})
     name = names[formula.name]
-    return replace(
+    formula = replace(
         formula,
         name=name,
         variable=name if formula.has_result_name else None,
         reads={word: word for word in formula.reads},
         warnings=tuple(warnings),
     )
+    return marked_if_input(formula)

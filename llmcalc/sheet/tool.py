@@ -11,7 +11,7 @@ from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
 if TYPE_CHECKING:
-    from llmcalc.sheet.graph import Graph
+    from llmcalc.core.graph import Graph
 
 
 def set_inputs_tool(workspace: Workspace) -> Tool:
@@ -30,10 +30,10 @@ def set_inputs_tool(workspace: Workspace) -> Tool:
 def apply_assignments(texts: Sequence[str], graph: "Graph", workspace: Workspace) -> ToolResult:
     """Set the inputs, or make a what-if table if one of them is given a list."""
     from llmcalc.sheet.assignments import read_assignments, split_lists
-    from llmcalc.sheet.changes import Working, set_inputs
+    from llmcalc.sheet.changes import LiveSteps, set_inputs
 
-    working = Working(graph, workspace)
-    named = {word: graph.formulas[name] for word, name in working.scope.items()}
+    working = LiveSteps(graph, workspace)
+    named = {word: graph.results[name] for word, name in working.scope.items()}
     choices, fixed = split_lists(read_assignments(texts), named, workspace.calculator)
     if not choices:
         return set_inputs(working.plan(fixed), graph, workspace)

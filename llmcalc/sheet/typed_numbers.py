@@ -7,9 +7,9 @@ from fractions import Fraction
 from llmcalc.calc import CalcError, Calculator
 from llmcalc.calc.numbers.decimals import decimal_places, exact_text
 from llmcalc.core.errors import UsageError
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.names import tokens_of
+from llmcalc.core.results import NamedResult
 from llmcalc.tables.sql_words import sql_numbers
+from llmcalc.tools.names import tokens_of
 
 
 @dataclass(frozen=True)
@@ -33,7 +33,7 @@ class NumberChange:
             raise UsageError(f"Write {old} and {new} in the same way: only the digits are changed.")
         return cls(before, after, "%" in old)
 
-    def places(self, formula: Formula) -> list[tuple[Place, Fraction]]:
+    def places(self, formula: NamedResult) -> list[tuple[Place, Fraction]]:
         """Where the old number stands, with what to write there. 5% is also 0.05 and 5/100."""
         found = []
         for place in _places(formula):
@@ -43,15 +43,17 @@ class NumberChange:
                 found.append((place, self.new))
         return found
 
-    def disguises(self, formula: Formula) -> Iterator[str]:
+    def disguises(self, formula: NamedResult) -> Iterator[str]:
         """Numbers that may hold the old one, as 1.05 and 0.95 hold 5%."""
-        for place in _places(formula) if 0 < self.old < 1 else ():
+        if not 0 < self.old < 1:
+            return
+        for place in _places(formula):
             number = place.number / 100 if place.in_percent else place.number
             if number in (1 + self.old, 1 - self.old, self.old / 12) and number != self.old:
                 yield formula.text[place.start : place.end]
 
 
-def with_numbers(formula: Formula, changes: Iterable[NumberChange]) -> str | None:
+def with_numbers(formula: NamedResult, changes: Iterable[NumberChange]) -> str | None:
     """Its text with all the changes made at once, or None if none of the numbers is in it."""
     found = dict(pair for change in changes for pair in change.places(formula))
     text = formula.text
@@ -73,7 +75,7 @@ def _number(text: str) -> tuple[Fraction, str | None]:
     raise UsageError(f"{text} is not a number. Only a number can take a typed number's place.")
 
 
-def _places(formula: Formula) -> Iterator[Place]:
+def _places(formula: NamedResult) -> Iterator[Place]:
     if formula.action == "query":
         for word in sql_numbers(formula.text):
             yield Place(word.start, word.end, Fraction(word.name))

@@ -9,10 +9,10 @@ from typing import Any
 from llmcalc.calc import Calculator, Columns
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import LlmcalcError, UsageError
+from llmcalc.core.results import NamedResult
 from llmcalc.core.transcript import ResultValue, Table, ToolResult
 from llmcalc.sheet.assignments import Assignment
-from llmcalc.sheet.changes import Plan, Working
-from llmcalc.sheet.formula import Formula
+from llmcalc.sheet.changes import LiveSteps, Plan
 from llmcalc.tables.names import unused
 from llmcalc.tools.builtin.calculate import values_of
 from llmcalc.tools.workspace import Workspace
@@ -28,7 +28,7 @@ class _Cell:
 
 
 def what_if(
-    working: Working,
+    working: LiveSteps,
     choices: Mapping[str, Sequence[str]],
     fixed: Sequence[Assignment],
     workspace: Workspace,
@@ -56,7 +56,7 @@ def what_if(
         finally:
             workspace.go_back_to(before)
         rows.append(row)
-        own = [doubt for formula in done if formula.result for doubt in formula.result.doubts]
+        own = [doubt for formula in done for doubt in formula.doubts]
         doubts |= {doubt.text: doubt for doubt in (*own, *plan.doubts(done))}
     names = " or ".join(choices)
     if len(rows[0]) == len(choices):
@@ -76,7 +76,7 @@ def _tried(given: Assignment, calculator: Calculator) -> _Cell:
     return _Cell(replace(values_of(result)[0], text=given.value), scratch.lookup(result.name))
 
 
-def _outputs(plan: Plan, done: Sequence[Formula], working: Working) -> list[Formula]:
+def _outputs(plan: Plan, done: Sequence[NamedResult], working: LiveSteps) -> list[NamedResult]:
     """The steps worth a column. If there are many, those that no other step reads come first."""
     graph = working.graph
     answers = set(map(graph.current, graph.answers))
@@ -91,13 +91,13 @@ def _outputs(plan: Plan, done: Sequence[Formula], working: Working) -> list[Form
     return [formula for formula in found if formula.name in best]
 
 
-def _has_one_row(formula: Formula) -> bool:
-    if not (formula.result and formula.has_result_name) or formula.parameters:
+def _has_one_row(formula: NamedResult) -> bool:
+    if not formula.has_result_name or formula.parameters:
         return False
-    return formula.result.table.row_count == 1 if formula.result.table else not formula.is_list
+    return formula.table.row_count == 1 if formula.table else not formula.is_list
 
 
-def _cells(formula: Formula, calculator: Calculator) -> Iterator[tuple[str, _Cell]]:
+def _cells(formula: NamedResult, calculator: Calculator) -> Iterator[tuple[str, _Cell]]:
     """A value rests on the step that it stands in for, as the case's own results are not kept."""
     held = calculator.lookup(formula.result_name)
     if not isinstance(held, Columns):

@@ -84,7 +84,7 @@ class Database:
 
     def extract(self, source: str, jmespath: str, table: str) -> TableInfo:
         """Make a table from part of a loaded JSON document."""
-        loaded = self._find(source)
+        loaded = self.find(source)
         made = self._worker.send(requests.ExtractTable(loaded.source, jmespath, table))
         others = [other for other in loaded.tables if other.name != made.name]
         self._loaded[loaded.source] = replace(loaded, tables=[*others, made])
@@ -218,7 +218,7 @@ class Database:
         chosen = {k: (reading or {}).get(k, getattr(self.settings, k)) for k in READING_DEFAULTS}
         return {key: value for key, value in chosen.items() if value != READING_DEFAULTS[key]}
 
-    def _find(self, source: str) -> Loaded:
+    def find(self, source: str) -> Loaded:
         for loaded in reversed(self._loaded.values()):
             names = (loaded.source, loaded.name, self._sources[loaded.source].label)
             if source in names or any(table.name == source for table in loaded.tables):

@@ -10,7 +10,7 @@ from llmcalc.core.transcript import Note
 from llmcalc.events import Confirm, Emit
 
 if TYPE_CHECKING:
-    from llmcalc.sheet.graph import Graph
+    from llmcalc.core.graph import Graph
     from llmcalc.tables import Database, TableInfo
 
 

@@ -47,7 +47,7 @@ def lineage_of(
         reducer,
         any(parent.sense == "percent" and parent.lineage is GIVEN for parent in parents)
         or any(parent.lineage.in_percent for parent in parents),
-        result,
+        frozenset([result]) if result else frozenset().union(*(p.lineage.results for p in parents)),
     )
 
 
@@ -58,7 +58,7 @@ def merged(lineages: Sequence[Lineage]) -> Lineage:
     slips = {typed: meant for lineage in lineages for typed, meant in lineage.slips.items()}
     whole = lineage_of(lineages[0].expression, list(parents), unsourced, slips)
     is_grounded = any(lineage.is_grounded for lineage in lineages)
-    return replace(whole, is_grounded=is_grounded, result=lineages[0].result)
+    return replace(whole, is_grounded=is_grounded, results=lineages[0].results)
 
 
 def value_of(literal: str) -> Number | str:

@@ -4,7 +4,6 @@ from bisect import bisect_left, insort
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from decimal import Decimal
-from functools import cached_property
 
 from llmcalc.figures.arithmetic import Number, size
 from llmcalc.figures.dates import implied_by
@@ -23,7 +22,7 @@ _LONG = 16  # digits; shorter numbers are not abbreviated
 
 @dataclass(frozen=True, eq=False)
 class Lineage:
-    """What a result was made from."""
+    """Where the operands of a value came from, and which of them the model made up."""
 
     expression: str = ""
     parents: tuple["Source", ...] = ()
@@ -33,17 +32,7 @@ class Lineage:
     is_grounded: bool = True  # something of the user's, or from outside, went into it
     reducer: str | None = None  # as in ResultValue
     in_percent: bool = False  # an operand was a percentage typed without its sign, as 6 for 6%
-    result: str = ""  # the named result that it is of
-
-    @cached_property
-    def results(self) -> frozenset[str]:
-        """That result, and all that it is built on. Kept for each step, these would fill memory."""
-        seen, pending = {self}, [self]
-        while pending:
-            new = {parent.lineage for parent in pending.pop().parents} - seen
-            seen |= new
-            pending += new
-        return frozenset(lineage.result for lineage in seen if lineage.result)
+    results: frozenset[str] = frozenset()  # the result that it is of, or an equation's operands
 
 
 GIVEN = Lineage()

@@ -2,15 +2,20 @@
 
 import re
 from collections import deque
+from collections.abc import Iterable
 from dataclasses import replace
 from decimal import Decimal
 from itertools import groupby
 
 from llmcalc.core.answer import Figure
 from llmcalc.core.digits import spelled
-from llmcalc.core.transcript import Entry, Note, ResultValue, Step, ToolResult, User
+from llmcalc.core.graph import Graph
+from llmcalc.core.records import Record
+from llmcalc.core.results import ResultValue, Retyped
+from llmcalc.core.transcript import Note, Step, ToolResult, User
 from llmcalc.figures.arithmetic import parse, shifted, size
 from llmcalc.figures.finder import figures_in
+from llmcalc.figures.units import currencies_in
 from llmcalc.tracing.collect import (
     sources_in_text,
     sources_in_values,
@@ -31,8 +36,8 @@ from llmcalc.tracing.operands import (
 )
 from llmcalc.tracing.report import chain, warnings
 from llmcalc.tracing.result_tables import ResultTable
+from llmcalc.tracing.retyped import RetypedFinder
 from llmcalc.tracing.sources import EITHER, GIVEN, Lineage, Source, Sources
-from llmcalc.tracing.units import currencies_in
 
 _Call = tuple[str, tuple[str, ...], tuple[str, ...], bool]
 
@@ -40,31 +45,38 @@ _RECENT = 200  # how many numbers a mistyped operand is compared with
 
 
 class Tracer:
-    """Give it each entry once, in order. No call's cost grows with the conversation."""
+    """Give it each record once, in order. No call's cost grows with the conversation."""
 
     def __init__(self) -> None:
+        self.graph = Graph()
         self._evidence = Evidence()
+        self._retyped = RetypedFinder()
         self._named: dict[str, Source] = {}  # "r1": that result, be it evidence or not
         self._recent: deque[str] = deque(maxlen=_RECENT)
-        self._reviewed: list[tuple[ResultValue, ...]] = []  # of the step that is running
+        self._reviewed = 0  # how many results of the step that is running
         self._currencies: frozenset[str] = frozenset()  # that the user has named
         self._findings: list[Finding] = []  # of the last answer
 
-    def observe(self, entry: Entry) -> None:
-        if isinstance(entry, User):
+    def observe(self, record: Record) -> None:
+        self.graph.observe(record)
+        if isinstance(record, User):
             self._evidence.results = Sources()
-            self._take_as_users(entry.text, "user")
-        elif isinstance(entry, Note):
-            self._observe_note(entry)
-        else:
-            self._observe_step(entry)
+            self._take_as_users(record.text, "user")
+            self._retyped.ask(record.text)
+            self._reviewed = 0
+        elif isinstance(record, Note):
+            self._observe_note(record)
+        elif isinstance(record, Step):
+            self._observe_step(record)
 
-    def review(self, result: ToolResult) -> ToolResult:
+    def review(self, result: ToolResult, tool: str = "") -> ToolResult:
         """Take in a call's result, and return it with its assumptions named."""
         values: list[ResultValue] = []
         lineages: list[Lineage] = []
         echoed: list[str] = []
-        reruns = {step.name for step in result.computed if step.is_rerun}
+        retyped: dict[str, tuple[Retyped, ...]] = {}
+        reruns = {named.name for named in result.named if named.is_rerun}
+        tables = {named.name: named.table for named in result.by_name()}
         for name, group in groupby(result.values, lambda value: value.result or value.name):
             members = list(group)
             # The columns of one query can rest on different literals.
@@ -73,32 +85,31 @@ class Tracer:
             by_call = {call: self._lineage(value, by_user) for call, value in origins.items()}
             values += [self._with_assumptions(v, by_call[_call_of(v)]) for v in members]
             lineages += by_call.values()
+            table = tables.get(name)
+            if not result.by_user:
+                copied = self._copied(origins.values())
+                retyped[members[0].result] = self._retyped.find(copied, table)
+            self._retyped.keep(members, table)
             if not self._keep(name, members, by_call):
                 echoed.append(name)
         if result.table:
             for source in sources_of_rows(result.table):
                 self._evidence.results.add(source)
-        self._reviewed.append(tuple(values))
+        self._reviewed += 1
         text = "\n".join([result.text, *warnings(lineages, echoed)])
-        return replace(result, text=text, values=tuple(values))
-
-    def retyped(self, value: ResultValue) -> dict[str, str]:
-        """The literals of a value that were copied from a result, each with that result's name.
-
-        Ask before the value's own step is observed.
-        """
-        literals = (literal for literal in value.literals if value_of(literal) not in EXEMPT)
-        sources = {literal: self._source_of(literal, value) for literal in literals}
-        return {
-            literal: source.origin
-            for literal, source in sources.items()
-            if source and source.origin not in ("user", "memory", "today")
-        }
+        result = replace(result, text=text, values=tuple(values))
+        self.graph.add(result, tool, retyped)
+        return result
 
     def check(self, text: str) -> tuple[Figure, ...]:
         """The verdict on each figure of an answer. Nothing in `text` becomes a source."""
         self._findings = judge(text, self._evidence)
-        return tuple(finding.figure for finding in self._findings)
+        figures = [finding.figure for finding in self._findings]
+        behind = {
+            names: tuple(sorted(self.graph.behind(names, with_retyped=True)))
+            for names in {figure.results for figure in figures}
+        }
+        return tuple(replace(figure, results=behind[figure.results]) for figure in figures)
 
     def why(self, figure: str) -> str:
         """The chain from a figure, or from a result's name, back to the user's numbers."""
@@ -114,6 +125,20 @@ class Tracer:
             reason = findings[0].figure.reason if findings else "it is not in the last answer"
             return f"{figure} is untraced: {reason}."
         return chain(findings[0].figure.text, findings[0].source)
+
+    def _copied(self, values: Iterable[ResultValue]) -> dict[str, str]:
+        """The literals that were copied from a result, each with the name of that value."""
+        sources = {
+            literal: self._source_of(literal, value)
+            for value in values
+            for literal in value.literals
+            if value_of(literal) not in EXEMPT
+        }
+        return {
+            literal: source.origin
+            for literal, source in sources.items()
+            if source and source.origin not in ("user", "memory", "today")
+        }
 
     def _with_assumptions(self, value: ResultValue, lineage: Lineage) -> ResultValue:
         doubtful = disputable(lineage, self._evidence.facts)
@@ -137,10 +162,9 @@ class Tracer:
                         self._evidence.given.add(source)
 
     def _observe_step(self, step: Step) -> None:
-        for result in step.results:
-            if result.values not in self._reviewed:  # it was read from a saved session
-                self.review(result)
-        self._reviewed.clear()
+        for call, result in step.exchanges[self._reviewed :]:  # as from a saved session
+            self.review(result, call.name)
+        self._reviewed = 0
         for citation in step.reply.citations:
             for source in sources_in_text(citation.passage, citation.url, GIVEN):
                 self._evidence.given.add(source)
@@ -177,7 +201,7 @@ class Tracer:
         self._named[name] = named
         sound = [source for source in sources if not is_laundered(source.value, source.lineage)]
         for source in sound:
-            if "://" in source.origin:  # a page has too many numbers for short roundings
+            if values[0].from_web:  # a page has too many numbers for short roundings
                 self._evidence.given.add(source)
             elif not is_echo(source, values[0]):
                 self._evidence.results.add(source)

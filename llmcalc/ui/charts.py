@@ -9,8 +9,8 @@ from rich.cells import cell_len
 from rich.console import Group
 from rich.text import Text
 
+from llmcalc.core.results import Chart, ChartSeries
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import Chart, ChartSeries
 from llmcalc.tools.builtin.scale import round_marks, spelled
 from llmcalc.ui.wrap import wrap
 

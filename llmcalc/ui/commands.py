@@ -180,7 +180,7 @@ def _export(chat: Conversation, display: Display, argument: str) -> Output:
     check_name(path, is_chat=True)
     check_replaceable(path, chat.workspace.confirm)
     with display.busy("writing"):
-        written = export_chat(path, chat.records, chat.workspace, chat.session_id, only)
+        written = export_chat(path, chat.records, chat.graph, chat.workspace, chat.session_id, only)
     return Output(note=written, fields={"path": str(path)})
 
 

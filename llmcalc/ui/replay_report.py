@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
 from llmcalc.core.transcript import Table
-from llmcalc.sheet.formula import result_in_brief
 from llmcalc.sheet.replay import Comparison
 from llmcalc.ui.display import Display
 from llmcalc.ui.tables import print_table
@@ -23,29 +22,24 @@ def _print_turn(question: str, results: list[Comparison]) -> None:
     print_table(("name", "working", "old", "new", "change"), map(_row, results), title=question)
     for result in results:
         old, new = result.old.table, result.new.table if result.new else None
-        if old and new and result.changed and not (is_one_cell(old) and is_one_cell(new)):
+        if old and new and result.changed and not (old.is_one_cell and new.is_one_cell):
             print()
             print_side_by_side(old, new, old.name)
     for result in results:
         for warning in result.warnings:
-            Display().text(f"warning: {result.name}: {warning}")
+            Display().text(f"warning: {result.old.result_name}: {warning}")
 
 
 def _row(result: Comparison) -> tuple[str, ...]:
-    if result.new is None:
-        change = "kept: not run again"
-    elif result.new.is_error:
-        change = "FAILED"
+    if result.error:
+        new, change = result.error, "FAILED"
+    elif result.new is None:
+        new, change = "", "kept: not run again"
     else:
+        new = result.new.brief
         change = {True: "changed", False: "same", None: "same so far"}[result.changed]
-    new = result_in_brief(result.new) if result.new else ""
-    return (
-        result.name,
-        " ".join(result.expression.split()),
-        result_in_brief(result.old),
-        new,
-        change,
-    )
+    working = " ".join(result.expression.split())
+    return result.old.result_name, working, result.old.brief, new, change
 
 
 def print_side_by_side(old: Table, new: Table, title: str) -> None:
@@ -54,9 +48,6 @@ def print_side_by_side(old: Table, new: Table, title: str) -> None:
         (*(before or [""] * len(old.columns)), *(after or [""] * len(new.columns)))
         for before, after in zip_longest(old.rows, new.rows)
     ]
-    is_cut = len(rows) < max(old.row_count, new.row_count)
-    print_table(columns, rows, title=title + f", first {count(len(rows), 'row')}" * is_cut)
-
-
-def is_one_cell(table: Table) -> bool:
-    return table.row_count == len(table.columns) == 1
+    if len(rows) < max(old.row_count, new.row_count):
+        title += f", first {count(len(rows), 'row')}"
+    print_table(columns, rows, title=title)

@@ -32,13 +32,13 @@ def set_inputs(chat: Conversation, display: Display, assignments: str) -> Output
         result = sheets.set_inputs(chat, assignments)
     if table := result.table:
         if not display.as_json:
-            sheet_report.print_what_if(result)
+            sheet_report.print_what_if(*result.by_name())
         note = f"{table.name} · {count(table.row_count, 'case')} · no input was changed"
         return _output(result, note, name=table.name, **sheet_report.table_fields(table))
-    following = sum(step.is_rerun for step in result.computed)
+    following = sum(step.is_rerun for step in result.by_name())
     note = f"{count(following, 'step')} computed again · /undo takes this back"
     if display.as_json:
-        changes = [sheet_report.change_fields(step) for step in result.computed if step.name]
+        changes = [sheet_report.change_fields(step) for step in result.by_name() if step.name]
         return _output(result, note, changes=changes)
     sheet_report.print_changes(result)
     return _output(result, note)
@@ -51,7 +51,7 @@ def save(chat: Conversation, display: Display, file: str) -> Output:
     if path.suffix.lower() != _SUFFIX:
         raise LlmcalcError(f"A sheet's name ends in {_SUFFIX}. /export writes other kinds of file.")
     check_replaceable(path, chat.workspace.confirm)
-    sheet = save_sheet(path, chat.records, chat.workspace.calculator)
+    sheet = save_sheet(path, chat.graph, chat.workspace.calculator)
     if not display.as_json:
         for warning in sheet.warnings:
             display.screen.note(f"⚠ {warning}", "warning")

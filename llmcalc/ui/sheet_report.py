@@ -6,12 +6,11 @@ from itertools import groupby
 from typing import Any
 
 from llmcalc.core.amounts import readable, readable_figures, readable_table
+from llmcalc.core.results import NamedResult
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import Chart, Computed, ResultValue, Table, ToolResult
-from llmcalc.sheet.formula import Formula, in_brief
-from llmcalc.sheet.names import split_assignment
+from llmcalc.core.transcript import Chart, ResultValue, Table, ToolResult
 from llmcalc.sheet.sheet import Sheet
-from llmcalc.ui.replay_report import is_one_cell, print_side_by_side
+from llmcalc.ui.replay_report import print_side_by_side
 from llmcalc.ui.tables import print_table
 from llmcalc.ui.working import count
 
@@ -21,32 +20,33 @@ def print_sheet(sheet: Sheet) -> None:
     if sheet.inputs:
         print_table(("input", "value"), ((given.name, given.text) for given in sheet.inputs))
     for place, (question, group) in enumerate(groupby(sheet.steps, lambda step: step.question)):
-        steps = [step for step in group if step.result]
+        steps = list(group)
         if place or sheet.inputs:
             print()
         lines = [step for step in steps if step.has_result_name and not _is_a_table(step)]
         if lines:
             print_table(("step", "working", "value"), map(_step_row, lines), title=question)
-        for shown, step in enumerate((s for s in steps if s not in lines), bool(lines)):
-            assert step.result
+        for shown, step in enumerate(
+            (s for s in steps if not s.has_result_name or _is_a_table(s)), bool(lines)
+        ):
             if shown:
                 print()
             title = "\n".join(filter(None, ("" if shown else question, step.name)))
-            if step.result.chart:
-                _print_chart(step.result.chart)
-            elif step.result.table:
-                _print_rows(step.result.table, step.values, title)
+            if step.chart:
+                _print_chart(step.chart)
+            elif step.table:
+                _print_rows(step.table, step.values, title)
 
 
 def print_changes(result: ToolResult) -> None:
     """Each step's old and new value side by side, then the rows of tables that changed."""
-    steps = [step for step in result.computed if step.name]
+    steps = [step for step in result.by_name() if step.name]
     shown = readable_figures if sys.stdout.isatty() else list
-    rows = ((s.variable or s.name, _working(s), *shown([s.old, s.new])) for s in steps)
+    rows = ((s.variable or s.name, _working(s), *shown([s.old, s.stated])) for s in steps)
     print_table(("name", "working", "old", "new"), rows)
-    for step in result.computed:
+    for step in result.by_name():
         old, new = step.old_table, step.table
-        if old and new and old.rows != new.rows and not (is_one_cell(old) and is_one_cell(new)):
+        if old and new and old.rows != new.rows and not (old.is_one_cell and new.is_one_cell):
             print()
             print_side_by_side(old, new, step.variable or step.name)
         elif step.chart:
@@ -54,7 +54,7 @@ def print_changes(result: ToolResult) -> None:
             _print_chart(step.chart)
 
 
-def print_what_if(result: ToolResult) -> None:
+def print_what_if(result: NamedResult) -> None:
     """Over two inputs, a grid for each value: one input down its side and the other across."""
     assert result.table
     table = _readable(result.table, result.values)
@@ -77,11 +77,10 @@ def sheet_fields(sheet: Sheet) -> dict[str, Any]:
     return {"inputs": [*map(_step_fields, sheet.inputs)], "results": [*map(_step_fields, steps)]}
 
 
-def _step_fields(formula: Formula) -> dict[str, Any]:
-    assert formula.result
+def _step_fields(formula: NamedResult) -> dict[str, Any]:
     fields: dict[str, Any] = {"name": formula.name, "expression": formula.text}
     fields |= {"question": formula.question} if formula.question else {}
-    if table := formula.result.table:
+    if table := formula.table:
         return fields | table_fields(table)
     value = formula.values[0]
     fields |= {"text": value.text, "value": value.number, "exact": value.exact, "unit": value.unit}
@@ -92,29 +91,28 @@ def table_fields(table: Table) -> dict[str, Any]:
     return {"columns": table.columns, "rows": table.rows, "row_count": table.row_count}
 
 
-def change_fields(step: Computed) -> dict[str, Any]:
+def change_fields(step: NamedResult) -> dict[str, Any]:
     fields: dict[str, Any] = {"name": step.variable or step.name, "result": step.name}
-    fields |= {"expression": _working(step) or step.new, "old": step.old, "new": step.new}
+    fields |= {"expression": _working(step) or step.stated, "old": step.old, "new": step.stated}
     return fields | table_fields(step.table) if step.table else fields
 
 
-def _is_a_table(step: Formula) -> bool:
-    return bool(step.result and step.result.table and not is_one_cell(step.result.table))
+def _is_a_table(step: NamedResult) -> bool:
+    return bool(step.table and not step.table.is_one_cell)
 
 
-def _step_row(step: Formula) -> tuple[str, str, str]:
+def _step_row(step: NamedResult) -> tuple[str, str, str]:
     is_value = step.action == "calculate" and sys.stdout.isatty()
-    value = readable(step.values[0]) if is_value else in_brief(step)
-    if step.result and step.result.table:
-        value = _readable(step.result.table, step.values).rows[0][0] or value
+    value = readable(step.values[0]) if is_value else step.stated
+    if step.table:
+        value = _readable(step.table, step.values).rows[0][0] or value
     note = f"  ({step.values[0].note})" if step.values and step.values[0].note else ""
     return step.name + step.parameters, " ".join(step.text.split()) + note, value
 
 
-def _working(step: Computed) -> str:
-    parts = split_assignment(step.text) if step.action == "calculate" and step.variable else None
-    text = " ".join((parts.body if parts else step.text).split())
-    return "" if text == step.new else text
+def _working(step: NamedResult) -> str:
+    text = " ".join(step.text.split())
+    return "" if text == step.stated else text
 
 
 def _readable(table: Table, values: Sequence[ResultValue]) -> Table:

@@ -8,8 +8,9 @@ from itertools import chain
 
 from llmcalc.core.amounts import readable
 from llmcalc.core.answer import Answer
+from llmcalc.core.results import NamedResult
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import Computed, ResultValue, Table, ToolCall, ToolResult, Usage
+from llmcalc.core.transcript import ResultValue, Table, ToolCall, ToolResult, Usage
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
 
@@ -34,8 +35,8 @@ def call_lines(call: ToolCall, result: ToolResult | None) -> list[Line]:
     """What was asked of a tool and, once it has ended, what came of it. Tables are left out."""
     if result is None:
         return _request(call)
-    if result.computed:
-        return [_computed_line(step) for step in result.computed]
+    if result.runs_steps:
+        return [_computed_line(step) for step in result.by_name()]
     if call.name == "calculate" and (lines := list(_calculations(result))):
         return lines
     if result.is_error:
@@ -136,12 +137,12 @@ def _value_line(value: ResultValue) -> Line:
     return line if shown == value.text else replace(line, readable=sign + shown)
 
 
-def _computed_line(step: Computed) -> Line:
-    text = step.text
-    if step.variable and text == f"{step.variable} = {step.new}":
+def _computed_line(step: NamedResult) -> Line:
+    text = step.line if step.action == "calculate" else step.text
+    if step.variable and text == f"{step.variable} = {step.stated}":
         text = step.variable
-    sign = "" if step.new.startswith("≈") else "= "
-    return Line(step.name, text, sign + step.new, f"(was {step.old})" if step.replaces else "")
+    sign = "" if step.stated.startswith("≈") else "= "
+    return Line(step.name, text, sign + step.stated, f"(was {step.old})" if step.replaces else "")
 
 
 def _excerpt(text: str) -> Iterator[Line]:

@@ -18,7 +18,7 @@ def chat_of(*lines, model=None, files=()):
 
 
 def export(chat, name, only=""):
-    return export_chat(Path(name), chat.records, chat.workspace, None, only)
+    return export_chat(Path(name), chat.records, chat.graph, chat.workspace, None, only)
 
 
 def workbook_of(*lines, **options):

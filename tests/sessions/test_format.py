@@ -3,10 +3,12 @@ from dataclasses import fields
 
 import pytest
 
+from llmcalc.core.results import NamedResult
 from llmcalc.core.transcript import NamedCell, User
 from llmcalc.sessions import format
 
-NOT_STORED = {}  # for a class, the attributes that are worked out again when a chat is opened
+# For a class, the attributes that are worked out again when a chat is opened.
+NOT_STORED = {NamedResult: "line_number shown values doubts retyped by_user tool"}
 
 
 @pytest.mark.parametrize("cls", format.FIELDS)

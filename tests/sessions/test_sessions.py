@@ -192,7 +192,7 @@ def test_a_version_1_session_opens_whole():
 def test_a_later_format_is_refused_untouched():
     chat = opened()
     chat.ask("1+1")
-    file_of(chat).write_text(json.dumps({"kind": "session", "version": 3}) + "\n")
+    file_of(chat).write_text(json.dumps({"kind": "session", "version": 99}) + "\n")
     with pytest.raises(LlmcalcError, match="Upgrade"):
         opened(resume="last")
     assert "Upgrade" in run("sessions").out

@@ -82,7 +82,9 @@ def test_today_gives_its_year_but_not_its_day_as_a_number(talk):
 
 def test_memory_pages_and_citations(talk):
     talk.observe(Note("memory", "", values=(ResultValue("memory", "my rate is 85 an hour"),)))
-    page = ResultValue("https://example.org/7", "It has 1.7 million people and 41.3 parks.")
+    page = ResultValue(
+        "https://example.org/7", "It has 1.7 million people and 41.3 parks.", from_web=True
+    )
     talk("?").receive(ToolResult("", values=(page,)))
     cited = Citation("https://example.com/", "Top 50", "It rose 3.2%.")
     talk.observe(Step(Reply("It is 77.", citations=(cited,))))

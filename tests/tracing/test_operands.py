@@ -138,8 +138,10 @@ def test_what_the_user_types_in_a_call_is_theirs(talk):
 
 def test_retyped_results_are_told_from_the_users_numbers(talk):
     talk("16 times 19?", "16*19", "19-17")
-    value = ResultValue("r3", "9728", "9728", literals=("304", "16", "2", "77"))
-    assert talk.tracer.retyped(value) == {"304": "r1"}
+    value = ResultValue("r3", "9728", "9728", literals=("304", "16", "2", "77"), result="r3")
+    talk.tracer.review(ToolResult("", values=(value,)))
+    [copied] = talk.tracer.graph.results["r3"].retyped
+    assert (copied.typed, copied.source) == ("304", "r1")
 
 
 def test_why_leads_back_to_the_user(talk):

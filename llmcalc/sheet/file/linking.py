@@ -8,16 +8,17 @@ from itertools import count
 from llmcalc.calc import CalcError
 from llmcalc.calc.exchange import is_rate_name
 from llmcalc.calc.syntax.parser import parse
+from llmcalc.core.results import NamedResult
 from llmcalc.sheet.file.syntax import LineError
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.names import converts, names_in, renamed
 from llmcalc.sheet.order import CycleError, in_order
 from llmcalc.sheet.sheet import Sheet, SheetSource
+from llmcalc.tools.named import marked_if_input
+from llmcalc.tools.names import converts, names_in, renamed
 
 
-def linked(sources: tuple[SheetSource, ...], lines: Sequence[Formula]) -> Sheet:
+def linked(sources: tuple[SheetSource, ...], lines: Sequence[NamedResult]) -> Sheet:
     """The sheet of these lines, each with a name, its `reads` and its question."""
-    formulas: dict[str, Formula] = {}
+    formulas: dict[str, NamedResult] = {}
     for formula in _named(lines):
         if first := formulas.get(formula.name):
             message = f"{formula.name} has a value on line {first.line_number} already"
@@ -27,6 +28,7 @@ def linked(sources: tuple[SheetSource, ...], lines: Sequence[Formula]) -> Sheet:
     question = ""
     for name, formula in formulas.items():
         formula = replace(formula, reads={word: word for word in _reads(formula, formulas, rates)})
+        formula = marked_if_input(formula)
         if not formula.is_input:
             question = formula.comment or question
             formula = replace(formula, question=question)
@@ -41,7 +43,9 @@ def linked(sources: tuple[SheetSource, ...], lines: Sequence[Formula]) -> Sheet:
     return Sheet(sources, inputs, tuple(formula for formula in ordered if not formula.is_input))
 
 
-def parse_error(formula: Formula, sheet: Mapping[str, Formula], names: Collection[str]) -> str:
+def parse_error(
+    formula: NamedResult, sheet: Mapping[str, NamedResult], names: Collection[str]
+) -> str:
     """Why the calculator cannot read a line when it knows these names; empty if it can."""
 
     def is_function(name: str) -> bool:
@@ -54,7 +58,7 @@ def parse_error(formula: Formula, sheet: Mapping[str, Formula], names: Collectio
     return ""
 
 
-def _named(lines: Sequence[Formula]) -> Iterator[Formula]:
+def _named(lines: Sequence[NamedResult]) -> Iterator[NamedResult]:
     taken = {formula.variable for formula in lines}
     numbers = {stem: count(1) for stem in ("step", "table", "plot", "extract")}
     last = ""
@@ -68,7 +72,9 @@ def _named(lines: Sequence[Formula]) -> Iterator[Formula]:
         yield replace(formula, name=name, variable=name if formula.has_result_name else None)
 
 
-def _reads(formula: Formula, formulas: Mapping[str, Formula], rates: list[str]) -> Iterator[str]:
+def _reads(
+    formula: NamedResult, formulas: Mapping[str, NamedResult], rates: list[str]
+) -> Iterator[str]:
     words = [w for w in names_in(formula.action, formula.text, formula.parameters) if w in formulas]
     for word in words:
         place = formulas[word].line_number

@@ -9,13 +9,13 @@ from typing import Any
 from llmcalc.calc import CalcError, Calculator
 from llmcalc.calc.constants import is_result_name
 from llmcalc.calc.errors import suggestion
+from llmcalc.core.results import NamedResult
 from llmcalc.sheet.file import syntax
 from llmcalc.sheet.file.linking import linked
 from llmcalc.sheet.file.syntax import LineError
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.names import split_assignment
 from llmcalc.sheet.sheet import Sheet, SheetSource
 from llmcalc.tables.model import READING_DEFAULTS
+from llmcalc.tools.names import split_assignment
 
 _HEADER = re.compile(r"llmcalc\s+sheet\s+(\S+)", re.IGNORECASE)
 _SECTION = re.compile(r"\[\s*([a-z]+)\s*\]", re.IGNORECASE)
@@ -148,11 +148,11 @@ def _plain(text: str) -> str:
         return text.strip('"')
 
 
-def _formula(item: _Item, names: set[str]) -> Formula:
+def _formula(item: _Item, names: set[str]) -> NamedResult:
     text = "\n".join(item.lines).strip()
     remarks = [line for line in item.comments if not line.startswith(syntax.WARNING)]
     warnings = [line for line in item.comments if line.startswith(syntax.WARNING)]
-    blank = Formula(
+    blank = NamedResult(
         "",
         "calculate",
         text,
@@ -164,7 +164,8 @@ def _formula(item: _Item, names: set[str]) -> Formula:
         arguments = _arguments(call[2], item.number)
         return replace(blank, action="plot" if call[1] == "plot" else "extract", text=arguments)
     if not (parts := split_assignment(text)):
-        formula = replace(blank, variable=_rate_stated_by(text))
+        rate = _rate_stated_by(text)
+        formula = replace(blank, variable=rate, states_rate=bool(rate))
     elif is_result_name(parts.name.lower()):
         raise LineError(item.number, f"{parts.name} is kept for a chat's results; use another name")
     else:

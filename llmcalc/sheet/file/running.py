@@ -7,19 +7,20 @@ from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
 
-from llmcalc.checks import Ledger, Working
+from llmcalc.checks import Working
 from llmcalc.checks.signs import negative_amount
 from llmcalc.core.answer import Answer, Figure
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.graph import Graph
+from llmcalc.core.results import NamedResult
 from llmcalc.core.transcript import ToolResult
 from llmcalc.sheet.assignments import Assignment
 from llmcalc.sheet.edits import Edits, not_followed
 from llmcalc.sheet.file.linking import linked, parse_error
 from llmcalc.sheet.file.reading import read_sheet
 from llmcalc.sheet.file.syntax import LineError
-from llmcalc.sheet.formula import Formula
-from llmcalc.sheet.runner import Runner, StepError, as_computed, as_one_result
+from llmcalc.sheet.runner import Runner, StepError, as_one_result
 from llmcalc.sheet.sheet import Sheet
 from llmcalc.tools.workspace import Workspace
 
@@ -81,10 +82,9 @@ def computed(sheet: Sheet, workspace: Workspace, doubts: Sequence[Doubt] = ()) -
     for doubt in (*doubts, *warned, *_signs(done)):
         found.setdefault(doubt.result, []).append(doubt)
     for formula in done:
-        assert formula.result
         more = [replace(doubt, result=formula.result_name) for doubt in found.get(formula.name, ())]
-        result = replace(formula.result, doubts=(*formula.result.doubts, *more))
-        formulas[formula.name] = replace(formulas[formula.name], result=result)
+        reads = formulas[formula.name].reads  # by the sheet's names, as before it was run
+        formulas[formula.name] = replace(formula, reads=reads, doubts=(*formula.doubts, *more))
     return replace(
         sheet,
         inputs=tuple(formulas[formula.name] for formula in sheet.inputs),
@@ -96,18 +96,18 @@ def as_result(sheet: Sheet) -> ToolResult:
     """A computed sheet as one call's result, from which a graph can go on."""
     results = {formula.name: formula.result_name for formula in sheet.formulas}
     done = [replace(f, reads={word: results[word] for word in f.reads}) for f in sheet.formulas]
-    return as_one_result(done, [as_computed(formula) for formula in done])
+    return as_one_result([replace(formula, is_edited=False) for formula in done])
 
 
-def _signs(done: Sequence[Formula]) -> Iterator[Doubt]:
+def _signs(done: Sequence[NamedResult]) -> Iterator[Doubt]:
     """The last step under each question is its answer, which may not be a negative amount."""
     for question, group in groupby(done, lambda formula: formula.question):
         *_, last = steps = list(group)
-        if not (question and last.result and last.values):
+        if not (question and last.values):
             continue
-        value, results = last.values[0], [step.result for step in steps if step.result]
+        value, results = last.values[0], [as_one_result(steps)]
         figure = Figure(value.text, "traced", value.name, 0, 0, results=(last.result_name,))
         answer = Answer(value.text, "ok", figures=(figure,))
-        for doubt in negative_amount(Working(question, results, answer, Ledger())):
+        for doubt in negative_amount(Working(question, results, answer, Graph())):
             text = f"{last.name} comes to {value.text}, but an amount cannot be negative."
             yield replace(doubt, text=text, result=last.name)

@@ -1,22 +1,22 @@
 """Saves a chat's working as a sheet, once that sheet is seen to give the chat's own values."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from llmcalc.calc import CalcError, Calculator
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.files import write_text
-from llmcalc.core.records import Record
+from llmcalc.core.graph import Graph
 from llmcalc.sheet.file.reading import read_sheet
 from llmcalc.sheet.file.syntax import LineError
 from llmcalc.sheet.file.writing import portable, sheet_text
 from llmcalc.sheet.sheet import Sheet, sheet_of_chat
 
 
-def save_sheet(path: Path, records: Sequence[Record], calculator: Calculator) -> Sheet:
+def save_sheet(path: Path, graph: Graph, calculator: Calculator) -> Sheet:
     """Write the file, and return the sheet with all that the user should be warned of."""
-    sheet = portable(sheet_of_chat(records, calculator), path.parent)
+    sheet = portable(sheet_of_chat(graph, calculator), path.parent)
     if not sheet.formulas:
         raise LlmcalcError("; ".join(["There is no working to save yet", *sheet.warnings]) + ".")
     try:

@@ -5,10 +5,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from llmcalc.core.doubts import Doubt
-from llmcalc.core.transcript import ToolCall, ToolResult
+from llmcalc.core.results import NamedResult
 from llmcalc.sheet.assignments import read_assignments, split_lists
 from llmcalc.sheet.file import running, sources
-from llmcalc.sheet.formula import Formula
 from llmcalc.sheet.replacing import replacements
 from llmcalc.sheet.sheet import Sheet, SheetSource
 from llmcalc.tables import cell_text
@@ -16,9 +15,9 @@ from llmcalc.tools.workspace import Workspace
 
 
 @dataclass(frozen=True)
-class Run:
+class SheetRun:
     sheet: Sheet
-    what_if: ToolResult | None = None  # if an input was given a list of values
+    what_if: NamedResult | None = None  # if an input was given a list of values
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -36,7 +35,7 @@ def run_sheet(
     files: Sequence[str],
     *,
     trusted: bool,
-) -> Run:
+) -> SheetRun:
     """`settings` are the texts after `--set`, and `files` those after `-f`."""
     sheet = running.read_file(path)
     named = {formula.name: formula for formula in sheet.formulas}
@@ -46,29 +45,30 @@ def run_sheet(
     sheet = replace(sheet, sources=_loaded(sheet, path.parent, files, workspace, trusted))
     sheet = running.computed(sheet, workspace, doubts)
     if not choices:
-        return Run(sheet)
-    from llmcalc.sheet.changes import Working
-    from llmcalc.sheet.graph import Graph
+        return SheetRun(sheet)
+    from llmcalc.core.graph import Graph
+    from llmcalc.sheet.changes import LiveSteps
     from llmcalc.sheet.what_if import what_if
 
     graph = Graph()
-    graph.take_call(ToolCall("", "", ""), replace(running.as_result(sheet), by_user=True))
-    return Run(sheet, what_if(Working(graph, workspace), choices, (), workspace))
+    graph.add(replace(running.as_result(sheet), by_user=True))
+    [table] = what_if(LiveSteps(graph, workspace), choices, (), workspace).by_name()
+    return SheetRun(sheet, table)
 
 
 def with_all_rows(sheet: Sheet, workspace: Workspace) -> Sheet:
     """A result holds the first rows of a long table, and a run prints them all."""
 
-    def whole(step: Formula) -> Formula:
-        table = step.result and step.result.table
-        if not (step.result and table) or len(table.rows) == table.row_count:
+    def whole(step: NamedResult) -> NamedResult:
+        table = step.table
+        if not table or len(table.rows) == table.row_count:
             return step
         if made := workspace.calculator.result(table.name).table:
             table = replace(table, rows=tuple(made.rows()))
         else:
             rows = workspace.database.query(f"FROM {table.name}").rows
             table = replace(table, rows=tuple(tuple(map(cell_text, row)) for row in rows))
-        return replace(step, result=replace(step.result, table=table))
+        return replace(step, table=table)
 
     return replace(sheet, steps=tuple(map(whole, sheet.steps)))
 

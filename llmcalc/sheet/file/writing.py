@@ -7,9 +7,9 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path, PurePath
 
+from llmcalc.core.results import NamedResult
 from llmcalc.core.text import printable
 from llmcalc.sheet.file import syntax
-from llmcalc.sheet.formula import Formula
 from llmcalc.sheet.sheet import Sheet, SheetSource
 
 _NO_QUESTION = "Typed directly"
@@ -72,7 +72,7 @@ def _quoted(text: str) -> str:
     return json.dumps(text, ensure_ascii=False) if _NEEDS_QUOTES.search(text) else text
 
 
-def _steps(steps: tuple[Formula, ...]) -> Iterator[str]:
+def _steps(steps: tuple[NamedResult, ...]) -> Iterator[str]:
     question = ""
     for step in steps:
         heading = "" if step.question == question else step.question or _NO_QUESTION
@@ -80,7 +80,7 @@ def _steps(steps: tuple[Formula, ...]) -> Iterator[str]:
         question = step.question
 
 
-def _step(formula: Formula, comment: str) -> Iterator[str]:
+def _step(formula: NamedResult, comment: str) -> Iterator[str]:
     if comment:
         yield ""
         yield from (f"# {printable(line)}".rstrip() for line in syntax.LINE_END.split(comment))

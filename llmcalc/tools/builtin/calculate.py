@@ -8,7 +8,9 @@ from pydantic import BeforeValidator, Field
 from llmcalc.calc import CalcError, Result, tool_description
 from llmcalc.calc.units.quantities import unit_text
 from llmcalc.core.kinds import Kind
-from llmcalc.core.transcript import Failure, ResultValue, Table, ToolResult
+from llmcalc.core.results import NamedResult, ResultValue, Table
+from llmcalc.core.transcript import Failure, ToolResult
+from llmcalc.tools.named import calculation
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
@@ -30,6 +32,7 @@ def calculate_tool(workspace: Workspace) -> Tool:
     ) -> ToolResult:
         lines: list[str] = []
         values: list[ResultValue] = []
+        named: list[NamedResult] = []
         failures: list[Failure] = []
         table = None  # the last one made
         # Lines count only if the whole call ends: an interrupted one reports no results.
@@ -43,12 +46,20 @@ def calculate_tool(workspace: Workspace) -> Tool:
             else:
                 lines.append(_line(result))
                 values += values_of(result)
+                named.append(
+                    calculation(result.name, result.expression, result.variable, result.reads)
+                )
                 if made := table_of(result):
                     table = made
                     lines += _table_lines(made)
         workspace.calculator = calculator
         return ToolResult(
-            "\n".join(lines), bool(failures), tuple(values), table, failures=tuple(failures)
+            "\n".join(lines),
+            bool(failures),
+            tuple(values),
+            table,
+            failures=tuple(failures),
+            named=tuple(named),
         )
 
     calculate.__doc__ = tool_description()
@@ -114,6 +125,7 @@ def values_of(result: Result) -> list[ResultValue]:
         note=result.note,
         kind=result.kind,
         calculated=True,
+        in_cents=result.in_cents,
         percents=result.percents,
         reducer=result.reducer,
         variables=result.variables,

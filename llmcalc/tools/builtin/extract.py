@@ -1,5 +1,8 @@
 """The `extract` tool: a table from part of a JSON document."""
 
+import json
+
+from llmcalc.core.results import NamedResult
 from llmcalc.core.transcript import ToolResult
 from llmcalc.events import Notice
 from llmcalc.tools.builtin.table_notes import describe_table
@@ -16,6 +19,14 @@ def extract_tool(workspace: Workspace) -> Tool:
         for note in made.notes:
             workspace.emit(Notice(f"{made.name}: {note}"))
         text, values = describe_table(workspace, made)
-        return ToolResult(text, values=tuple(values))
+        given = {"source": source, "jmespath": jmespath, "table": table}
+        named = NamedResult(
+            "",
+            "extract",
+            json.dumps(given, ensure_ascii=False),
+            document=workspace.database.find(source).source,
+            extracted=made.name,
+        )
+        return ToolResult(text, values=tuple(values), named=(named,))
 
     return Tool.from_function(extract, workspace)

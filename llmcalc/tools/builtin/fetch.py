@@ -95,5 +95,6 @@ def _page(url: str, parts: list[str], part: int) -> ToolResult:
     text = parts[part - 1]
     which = f", part {part} of {len(parts)}" if len(parts) > 1 else ""
     return ToolResult(
-        f"Text of {url}{which}:\n{text}", values=(ResultValue(url, text, expression=url),)
+        f"Text of {url}{which}:\n{text}",
+        values=(ResultValue(url, text, expression=url, from_web=True),),
     )

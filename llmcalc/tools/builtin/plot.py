@@ -1,20 +1,24 @@
 """The `plot` tool. It takes names and formulas, so a chart holds no number that was retyped."""
 
+import json
 import math
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from fractions import Fraction
 from itertools import pairwise
 from typing import Literal, TypeVar
 
-from llmcalc.calc import Calculator
+from llmcalc.calc import CalcError, Calculator
 from llmcalc.core.errors import LlmcalcError
-from llmcalc.core.transcript import Chart, ChartSeries, ResultValue, ToolResult
+from llmcalc.core.results import Chart, ChartSeries, NamedResult, ResultValue
+from llmcalc.core.transcript import ToolResult
 from llmcalc.tools.builtin.scale import round_marks, spelled
 from llmcalc.tools.builtin.series import Series, read_series
+from llmcalc.tools.names import names_in
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
@@ -37,8 +41,13 @@ its labels (r3.month); or y is a formula in x, from start to stop."""
         if not ys:
             raise LlmcalcError("y is empty, so there is nothing to draw.")
         if start or stop:
-            return _plot_formulas(workspace.calculator, style, ys, x or "x", start, stop)
-        return plot_results(workspace.calculator, style, ys, x)
+            drawn = _plot_formulas(workspace.calculator, style, ys, x or "x", start, stop)
+        else:
+            drawn = plot_results(workspace.calculator, style, ys, x)
+        given = {"style": style, "y": y, "x": x, "start": start, "stop": stop}
+        text = json.dumps({key: one for key, one in given.items() if one}, ensure_ascii=False)
+        reads = _reads(text, drawn.values[0].inputs, workspace.calculator)
+        return replace(drawn, named=(NamedResult("", "plot", text, reads=reads),))
 
     return Tool.from_function(plot, workspace)
 
@@ -52,6 +61,15 @@ def plot_results(calculator: Calculator, style: Style, ys: list[str], x: str = "
         bins = "; ".join(map(": ".join, zip(chart.labels, chart.texts, strict=True)))
         return _drawn(chart, f"Counts: {bins}", inputs=inputs)
     return _drawn((_bars if style == "bar" else _line)(series, labels), inputs=inputs)
+
+
+def _reads(arguments: str, inputs: Sequence[str], calculator: Calculator) -> dict[str, str]:
+    """The words that stand for its inputs. Another may be a column, or a formula's own variable."""
+    reads = {}
+    for word in names_in("plot", arguments):
+        with suppress(CalcError):
+            reads[word] = calculator.result(word).name
+    return {word: name for word, name in reads.items() if name in inputs}
 
 
 def _drawn(

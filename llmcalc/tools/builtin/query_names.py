@@ -11,10 +11,12 @@ from llmcalc.calc.errors import suggestion
 from llmcalc.calc.numbers.decimals import decimal_places, exact_text
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.kinds import Kind
+from llmcalc.core.results import NamedResult
 from llmcalc.core.transcript import ToolResult
 from llmcalc.tables import Cell
 from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.sql_words import sql_names
+from llmcalc.tools.names import names_in
 
 _SQL_DIGITS = 38
 
@@ -38,11 +40,16 @@ def results_named(bindings: Bindings, calculator: Calculator) -> dict[str, str]:
 def with_inputs(result: ToolResult, bindings: Bindings, read: dict[str, str]) -> ToolResult:
     """A query's result, whose provenance includes what its names stood for."""
     table = result.table
-    if table is None or not (bindings.values or bindings.results):
-        return result
+    assert table
     read = read | {name: used for name, used in bindings.results.items() if used in table.inputs}
     inputs = tuple(dict.fromkeys((*table.inputs, *read.values())))
     variables = tuple(pair for pair in read.items() if not is_result_name(pair[0].lower()))
+    words = names_in("query", table.sql)
+    reads = dict(variables) | {name: name for name in inputs if name in words}
+    reads |= {word.lower(): name for word, name in read.items() if word.lower() == "ans"}
+    result = replace(result, named=(NamedResult(table.name, "query", table.sql, reads=reads),))
+    if not read:
+        return result
     return replace(
         result,
         table=replace(table, inputs=inputs, variables=variables),

@@ -11,7 +11,7 @@ from datetime import date
 from typing import Any
 
 from llmcalc.calc import CalcError
-from llmcalc.calc.provenance import kind_of_tree, names_in, typed_reducer
+from llmcalc.calc.provenance import free_names, kind_of_tree, typed_reducer
 from llmcalc.calc.syntax.parser import parse
 from llmcalc.calc.syntax.tree import Node
 from llmcalc.core.kinds import Kind
@@ -36,7 +36,7 @@ _QUOTED = r"'(?:[^']|'')*'"
 _COLUMN = re.compile(rf"(\w+) ([A-Z]+)(?: \(({_QUOTED}(?:, {_QUOTED})*)\))?")
 
 
-class Migration:
+class FromFormat1:
     """Give it each record in order, with the fields that it was read from."""
 
     def __init__(self) -> None:
@@ -46,7 +46,8 @@ class Migration:
 
     def upgrade(self, record: Record, fields: dict[str, Any]) -> Record:
         if isinstance(record, Note) and record.topic == "tables":
-            self._tables.update(record.file.tables if record.file else ())
+            if record.file:
+                self._tables.update(record.file.tables)
             if record.file and record.file.source != "-":
                 self._sources[record.file.source] = ", ".join(record.file.tables) or "a file"
             return replace(record, tables=_shapes(str(fields.get("brief", ""))))
@@ -94,7 +95,7 @@ class Migration:
                 reducer=value.literals[-1] if typed_reducer(statement.tree) is not None else None,
                 variables=tuple(
                     (name, self._named[name].result)
-                    for name in dict.fromkeys(names_in(statement.tree))
+                    for name in dict.fromkeys(free_names(statement.tree, (), ""))
                     if name in self._named and self._named[name].variable == name
                 ),
             )

@@ -11,7 +11,7 @@ from llmcalc.calc import CalcError, functions
 from llmcalc.calc.constants import is_result_name
 from llmcalc.calc.syntax.cursor import CONVERSION_WORDS
 from llmcalc.calc.syntax.tokens import Token, tokenize
-from llmcalc.core.transcript import Action
+from llmcalc.core.results import Action
 from llmcalc.tables.sql_words import sql_names
 
 _ASSIGNMENT = re.compile(
@@ -23,13 +23,13 @@ _PLOTTED = ("y", "x", "start", "stop")  # the arguments of `plot` that are expre
 
 
 @dataclass(frozen=True)
-class Assignment:
+class LineParts:
     name: str
     parameters: str  # of a function, with their brackets: "(x, y)"
     body: str
 
 
-def split_assignment(line: str) -> Assignment | None:
+def split_assignment(line: str) -> LineParts | None:
     """The parts of `name = …` or `name(x) = …`. The body of `n += 1` is `n + (1)`."""
     if not (found := _ASSIGNMENT.fullmatch(line)) or not found["name"].isidentifier():
         return None
@@ -37,7 +37,7 @@ def split_assignment(line: str) -> Assignment | None:
     if found["operator"]:
         operator = "mod" if found["operator"] == "%" else found["operator"]
         body = f"{name} {operator} ({body.partition(' #')[0]})"
-    return Assignment(name, found["parameters"] or "", body)
+    return LineParts(name, found["parameters"] or "", body)
 
 
 def names_in(action: Action, text: str, parameters: str = "") -> list[str]:
