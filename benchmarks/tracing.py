@@ -7,7 +7,8 @@ import time
 from collections.abc import Callable
 from random import Random
 
-from llmcalc.core.transcript import ResultValue, ToolResult, User
+from llmcalc.core.results import ResultValue
+from llmcalc.core.transcript import ToolResult, User
 from llmcalc.tracing import Tracer
 
 _PARAGRAPH = (

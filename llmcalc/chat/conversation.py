@@ -17,18 +17,9 @@ from llmcalc.core.answer import Answer
 from llmcalc.core.database_urls import hide_passwords
 from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.core.records import Answered, ModelChosen, Record, Undone
+from llmcalc.core.results import ResultValue
 from llmcalc.core.text import well_formed
-from llmcalc.core.transcript import (
-    Entry,
-    NamedCell,
-    Note,
-    ResultValue,
-    Step,
-    ToolResult,
-    ToolSpec,
-    Usage,
-    User,
-)
+from llmcalc.core.transcript import Entry, NamedCell, Note, Step, ToolResult, ToolSpec, Usage, User
 from llmcalc.events import Confirm, Emit, Notice
 from llmcalc.providers import open_provider
 from llmcalc.providers.base import Provider, policy_of

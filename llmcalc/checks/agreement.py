@@ -11,7 +11,7 @@ from llmcalc.calc import CalcError, Calculator
 from llmcalc.checks.working import Working
 from llmcalc.core.answer import Figure
 from llmcalc.core.kinds import Kind
-from llmcalc.core.transcript import ResultValue
+from llmcalc.core.results import ResultValue
 from llmcalc.figures.arithmetic import parse
 from llmcalc.figures.finder import figures_in
 

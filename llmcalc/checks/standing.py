@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from llmcalc.checks.working import Working
 from llmcalc.core.doubts import Doubt
-from llmcalc.core.transcript import Table
+from llmcalc.core.results import Table
 
 
 def standing(working: Working) -> Iterator[Doubt]:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from llmcalc.checks.working import Working
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.question import Amount
-from llmcalc.core.transcript import ResultValue
+from llmcalc.core.results import ResultValue
 from llmcalc.figures.arithmetic import parse
 from llmcalc.figures.finder import figures_in
 from llmcalc.figures.question import parse_question

@@ -6,7 +6,8 @@ from functools import cached_property
 
 from llmcalc.core.answer import Answer
 from llmcalc.core.graph import Graph
-from llmcalc.core.transcript import ResultValue, ToolResult
+from llmcalc.core.results import ResultValue
+from llmcalc.core.transcript import ToolResult
 
 
 @dataclass(frozen=True)

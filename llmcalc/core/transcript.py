@@ -5,10 +5,7 @@ from decimal import Decimal
 from typing import Any, Literal
 
 from llmcalc.core.doubts import Doubt
-from llmcalc.core.results import Chart as Chart
-from llmcalc.core.results import NamedResult
-from llmcalc.core.results import ResultValue as ResultValue
-from llmcalc.core.results import Table as Table
+from llmcalc.core.results import Chart, NamedResult, ResultValue, Table
 
 
 @dataclass(frozen=True)

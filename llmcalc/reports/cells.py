@@ -14,7 +14,7 @@ from llmcalc.calc.units.unit_names import CURRENCIES, PLURALS
 from llmcalc.calc.values import Cell, Value, from_cell, plain
 from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.core.kinds import Kind
-from llmcalc.core.transcript import ResultValue
+from llmcalc.core.results import ResultValue
 from llmcalc.reports.formulas.terms import (
     DIGITS,
     LARGEST_WITH_CENTS,

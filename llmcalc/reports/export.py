@@ -15,8 +15,7 @@ from llmcalc.core.files import replacing, write_text
 from llmcalc.core.graph import Graph
 from llmcalc.core.kinds import Kind
 from llmcalc.core.records import Record
-from llmcalc.core.results import NamedResult
-from llmcalc.core.transcript import Chart
+from llmcalc.core.results import Chart, NamedResult
 from llmcalc.reports.delimited import SEPARATORS, write_delimited
 from llmcalc.reports.report import (
     MAX_ROWS,

@@ -17,8 +17,8 @@ from llmcalc.calc.values import Cell, Columns, Percent, Quantity
 from llmcalc.calc.work import Work
 from llmcalc.core.amounts import readable, readable_table
 from llmcalc.core.markdown import FENCE, HEADING, spans, table_at
+from llmcalc.core.results import Chart
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import Chart
 from llmcalc.reports.formulas.terms import DIGITS
 from llmcalc.reports.report import PAGE_ROWS, Item, Report, caption
 from llmcalc.tables import cell_text

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from llmcalc.core.amounts import readable_figures
+from llmcalc.core.results import Chart
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import Chart
 from llmcalc.reports.report import COLOURS, caption
 
 _STYLE = {

@@ -12,8 +12,8 @@ from llmcalc.checks.closing import closing_line, warnings
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.graph import Graph
 from llmcalc.core.records import Answered, Record, not_undone
-from llmcalc.core.results import NamedResult
-from llmcalc.core.transcript import Chart, User
+from llmcalc.core.results import Chart, NamedResult
+from llmcalc.core.transcript import User
 from llmcalc.sheet.sheet import Sheet
 from llmcalc.tables.names import unused
 from llmcalc.tools.workspace import Workspace

@@ -10,11 +10,11 @@ from xlsxwriter.utility import quote_sheetname
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.markdown import spans
 from llmcalc.core.text import printable
+from llmcalc.reports.cell_writer import ACCENT, ALARM, HEADING, MUTED, RULE, CellWriter
 from llmcalc.reports.cells import Content, column_format, column_note, table_cell
 from llmcalc.reports.layout import ANSWERS, CHARTS, WORKING, Layout, Row
 from llmcalc.reports.report import MAX_ROWS, Item, Report
 from llmcalc.reports.workbook_charts import write_charts
-from llmcalc.reports.worksheet import ACCENT, ALARM, HEADING, MUTED, RULE, Worksheet
 
 _HEADINGS = ("Value", "Unit", "Calculation", "Note")
 _TEXT_WIDTH = 125  # characters across all the working's columns
@@ -43,14 +43,14 @@ def write_workbook(report: Report, file: BinaryIO) -> list[str]:
     names = (
         [*layout.sheets.values(), WORKING] if only_tables else [WORKING, *layout.sheets.values()]
     )
-    sheets = {name: Worksheet(book, name) for name in names}
+    sheets = {name: CellWriter(book, name) for name in names}
     _working(sheets[WORKING], report, layout, first_row)
     for item in report.tables:
         _table(sheets[layout.sheets[item.name]], item, layout)
     if report.charts:
-        write_charts(book, Worksheet(book, CHARTS), report.charts)
+        write_charts(book, CellWriter(book, CHARTS), report.charts)
     if report.exchanges:
-        _answers(Worksheet(book, ANSWERS), report)
+        _answers(CellWriter(book, ANSWERS), report)
     try:
         book.close()
     except FileCreateError as error:
@@ -72,7 +72,7 @@ def _changed(layout: Layout, inputs: Iterable[str], sheet: str = "") -> str:
     return f"OR({','.join(tests)})" if tests else ""
 
 
-def _working(sheet: Worksheet, report: Report, layout: Layout, first_row: int) -> None:
+def _working(sheet: CellWriter, report: Report, layout: Layout, first_row: int) -> None:
     longest = max((len(row.label) for row in layout.rows if row.role != "question"), default=0)
     for column, width in enumerate((min(max(longest + 3, 16), 36), 22, 11, 46, 52)):
         sheet.raw.set_column(column, column, width)
@@ -102,7 +102,7 @@ def _working(sheet: Worksheet, report: Report, layout: Layout, first_row: int) -
             _result(sheet, number, row, _changed(layout, row.ignores))
 
 
-def _result(sheet: Worksheet, number: int, row: Row, changed: str) -> None:
+def _result(sheet: CellWriter, number: int, row: Row, changed: str) -> None:
     if row.is_folded:
         sheet.raw.set_row(number - 1, None, None, {"level": 1, "hidden": True})
     else:
@@ -130,7 +130,7 @@ def _result(sheet: Worksheet, number: int, row: Row, changed: str) -> None:
         sheet.raw.conditional_format(number - 1, 1, number - 1, 1, rule)
 
 
-def _table(sheet: Worksheet, item: Item, layout: Layout) -> None:
+def _table(sheet: CellWriter, item: Item, layout: Layout) -> None:
     assert item.columns
     columns = item.columns.columns
     likes = {value.column: value for value in item.formula.values}
@@ -160,7 +160,7 @@ def _table(sheet: Worksheet, item: Item, layout: Layout) -> None:
     sheet.fit_to_page()
 
 
-def _answers(sheet: Worksheet, report: Report) -> None:
+def _answers(sheet: CellWriter, report: Report) -> None:
     sheet.raw.hide_gridlines(2)
     sheet.raw.set_column(0, 0, 120)
     sheet.fit_to_page()

@@ -4,16 +4,16 @@ from typing import Any
 
 from xlsxwriter import Workbook
 
-from llmcalc.core.transcript import Chart
+from llmcalc.core.results import Chart
+from llmcalc.reports.cell_writer import ACCENT, HEADING, RULE, CellWriter
 from llmcalc.reports.cells import Content
 from llmcalc.reports.layout import CHARTS
 from llmcalc.reports.report import COLOURS, caption
-from llmcalc.reports.worksheet import ACCENT, HEADING, RULE, Worksheet
 
 _CHART_ROWS = 22
 
 
-def write_charts(book: Workbook, sheet: Worksheet, charts: list[Chart]) -> None:
+def write_charts(book: Workbook, sheet: CellWriter, charts: list[Chart]) -> None:
     """Each chart, with its points under it. Its words all come from cells."""
     sheet.raw.hide_gridlines(2)
     sheet.raw.set_column(0, 6, 16)

@@ -16,11 +16,11 @@ from llmcalc.calc.syntax.parser import parse
 from llmcalc.calc.syntax.tree import Node
 from llmcalc.core.kinds import Kind
 from llmcalc.core.records import Record
+from llmcalc.core.results import ResultValue
 from llmcalc.core.transcript import (
     ColumnShape,
     Failure,
     Note,
-    ResultValue,
     Step,
     TableShape,
     ToolCall,

@@ -8,10 +8,10 @@ from typing import Any
 from llmcalc.core.database_urls import is_database_url
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.records import Record, not_undone
-from llmcalc.core.results import NamedResult
-from llmcalc.core.transcript import LoadedFile, Note, ResultValue, User
+from llmcalc.core.results import NamedResult, ResultValue
+from llmcalc.core.transcript import LoadedFile, Note, User
 from llmcalc.events import Notice
-from llmcalc.sheet.replacing import replacements
+from llmcalc.sheet.new_files import replacements
 from llmcalc.sheet.runner import Runner, StepError
 from llmcalc.sheet.saved_results import bind_saved
 from llmcalc.tools.workspace import Workspace
@@ -19,7 +19,7 @@ from llmcalc.tracing import Tracer
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Replayed:
     """One result, then and now. `new` is None if it failed, or its tool is never run twice."""
 
     question: str
@@ -58,7 +58,7 @@ class Comparison:
 
 def replay(
     records: Sequence[Record], workspace: Workspace, new_files: Sequence[str] = ()
-) -> Iterator[Comparison]:
+) -> Iterator[Replayed]:
     saved = {r.file.source: r.file for r in records if isinstance(r, Note) and r.file}
     new = replacements([file.name for file in saved.values()], new_files, "chat")
     for place, file in enumerate(saved.values()):
@@ -99,8 +99,8 @@ class _Rerun:
         self._stale: dict[str, tuple[str, ...]] = {}  # the out-of-date results that each rests on
         self._moved: set[str] = set()  # results that are not known to be as they were
 
-    def compare(self, formula: NamedResult, question: str) -> Comparison:
-        comparison = Comparison(question, formula, None, warnings=self._warnings(formula))
+    def compare(self, formula: NamedResult, question: str) -> Replayed:
+        comparison = Replayed(question, formula, None, warnings=self._warnings(formula))
         calculator = self._runner.workspace.calculator
         if formula.has_result_name:
             calculator.next_number = int(formula.name[1:])

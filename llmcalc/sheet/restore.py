@@ -12,8 +12,8 @@ from llmcalc.core.database_urls import is_database_url
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.graph import Graph
 from llmcalc.core.records import Record
-from llmcalc.core.results import NamedResult
-from llmcalc.core.transcript import LoadedFile, Note, ResultValue, Step
+from llmcalc.core.results import NamedResult, ResultValue
+from llmcalc.core.transcript import LoadedFile, Note, Step
 from llmcalc.events import Notice
 from llmcalc.sheet.runner import Runner, StepError
 from llmcalc.sheet.saved_results import bind_saved

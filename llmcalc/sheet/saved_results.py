@@ -6,8 +6,7 @@ from fractions import Fraction
 
 from llmcalc.calc import Calculator, Columns
 from llmcalc.core.kinds import Kind
-from llmcalc.core.results import NamedResult
-from llmcalc.core.transcript import ResultValue
+from llmcalc.core.results import NamedResult, ResultValue
 
 _Cell = Fraction | Decimal | float | date | str | None
 

@@ -9,8 +9,8 @@ from typing import Any
 from llmcalc.calc import Calculator, Columns
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import LlmcalcError, UsageError
-from llmcalc.core.results import NamedResult
-from llmcalc.core.transcript import ResultValue, Table, ToolResult
+from llmcalc.core.results import NamedResult, ResultValue, Table
+from llmcalc.core.transcript import ToolResult
 from llmcalc.sheet.assignments import Assignment
 from llmcalc.sheet.changes import LiveSteps, Plan
 from llmcalc.tables.names import unused

@@ -18,8 +18,9 @@ from llmcalc.core.digits import significant
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.kinds import Kind
 from llmcalc.core.redaction import redact
+from llmcalc.core.results import ResultValue
 from llmcalc.core.text import well_formed
-from llmcalc.core.transcript import ResultValue, ToolResult
+from llmcalc.core.transcript import ToolResult
 from llmcalc.figures.finder import literals_in
 from llmcalc.tools.arguments import Arguments
 

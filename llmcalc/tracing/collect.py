@@ -7,7 +7,7 @@ from decimal import Decimal
 
 from llmcalc.core.digits import FLOAT_DIGITS
 from llmcalc.core.kinds import Kind
-from llmcalc.core.transcript import ResultValue, Table
+from llmcalc.core.results import ResultValue, Table
 from llmcalc.figures.arithmetic import brief, last_place, negated, parse
 from llmcalc.figures.finder import figures_in
 from llmcalc.figures.mention import COUNTS, Mention, Sense

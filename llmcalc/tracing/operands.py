@@ -5,7 +5,7 @@ from dataclasses import replace
 from decimal import Decimal
 
 from llmcalc.core.digits import EXACT
-from llmcalc.core.transcript import ResultValue
+from llmcalc.core.results import ResultValue
 from llmcalc.figures.arithmetic import (
     Number,
     last_nonzero_place,

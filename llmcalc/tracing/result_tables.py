@@ -8,7 +8,7 @@ from decimal import Decimal
 from functools import cached_property
 
 from llmcalc.core.kinds import Kind
-from llmcalc.core.transcript import ResultValue
+from llmcalc.core.results import ResultValue
 from llmcalc.figures.arithmetic import Number, parse
 from llmcalc.figures.finder import plain_figures_in
 from llmcalc.figures.periods import Key, fields_of, periods_in

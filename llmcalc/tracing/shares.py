@@ -4,7 +4,7 @@ import re
 from decimal import Decimal
 
 from llmcalc.core.kinds import Kind, names_a_share
-from llmcalc.core.transcript import ResultValue
+from llmcalc.core.results import ResultValue
 from llmcalc.figures.arithmetic import Number, size
 from llmcalc.figures.mention import Mention
 from llmcalc.tracing.context import sentence_around

@@ -3,21 +3,21 @@
 from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
-from llmcalc.core.transcript import Table
-from llmcalc.sheet.replay import Comparison
+from llmcalc.core.results import Table
+from llmcalc.sheet.replay import Replayed
 from llmcalc.ui.display import Display
 from llmcalc.ui.tables import print_table
 from llmcalc.ui.working import count
 
 
-def print_replay(comparisons: Sequence[Comparison]) -> None:
+def print_replay(comparisons: Sequence[Replayed]) -> None:
     for place, (question, group) in enumerate(groupby(comparisons, lambda c: c.question)):
         if place:
             print()
         _print_turn(question, list(group))
 
 
-def _print_turn(question: str, results: list[Comparison]) -> None:
+def _print_turn(question: str, results: list[Replayed]) -> None:
     """A line for each result, then the rows of those that are tables, then the warnings."""
     print_table(("name", "working", "old", "new", "change"), map(_row, results), title=question)
     for result in results:
@@ -30,7 +30,7 @@ def _print_turn(question: str, results: list[Comparison]) -> None:
             Display().text(f"warning: {result.old.result_name}: {warning}")
 
 
-def _row(result: Comparison) -> tuple[str, ...]:
+def _row(result: Replayed) -> tuple[str, ...]:
     if result.error:
         new, change = result.error, "FAILED"
     elif result.new is None:

@@ -6,9 +6,9 @@ from itertools import groupby
 from typing import Any
 
 from llmcalc.core.amounts import readable, readable_figures, readable_table
-from llmcalc.core.results import NamedResult
+from llmcalc.core.results import Chart, NamedResult, ResultValue, Table
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import Chart, ResultValue, Table, ToolResult
+from llmcalc.core.transcript import ToolResult
 from llmcalc.sheet.sheet import Sheet
 from llmcalc.ui.replay_report import print_side_by_side
 from llmcalc.ui.tables import print_table

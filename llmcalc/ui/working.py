@@ -8,9 +8,9 @@ from itertools import chain
 
 from llmcalc.core.amounts import readable
 from llmcalc.core.answer import Answer
-from llmcalc.core.results import NamedResult
+from llmcalc.core.results import NamedResult, ResultValue, Table
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import ResultValue, Table, ToolCall, ToolResult, Usage
+from llmcalc.core.transcript import ToolCall, ToolResult, Usage
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
 

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from llmcalc.core.transcript import Citation, Note, Reply, ResultValue, Step, ToolResult
+from llmcalc.core.results import ResultValue
+from llmcalc.core.transcript import Citation, Note, Reply, Step, ToolResult
 from llmcalc.tracing import Tracer
 
 

@@ -1,6 +1,7 @@
 import pytest
 
-from llmcalc.core.transcript import ResultValue, ToolResult
+from llmcalc.core.results import ResultValue
+from llmcalc.core.transcript import ToolResult
 from llmcalc.tracing import correction, mark, summary
 
 

@@ -2,7 +2,8 @@
 
 import pytest
 
-from llmcalc.core.transcript import ResultValue, ToolResult
+from llmcalc.core.results import ResultValue
+from llmcalc.core.transcript import ToolResult
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from rich.cells import cell_len
 from rich.console import Console
 
-from llmcalc.core.transcript import Chart, ChartSeries
+from llmcalc.core.results import Chart, ChartSeries
 from llmcalc.ui.charts import render_chart
 
 

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rich.console import Console
 
-from llmcalc.core.transcript import Failure, ResultValue, Table, ToolCall, ToolResult
+from llmcalc.core.results import ResultValue, Table
+from llmcalc.core.transcript import Failure, ToolCall, ToolResult
 from llmcalc.ui.panels import call_panel
 
 

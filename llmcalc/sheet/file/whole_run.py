@@ -8,7 +8,7 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.core.results import NamedResult
 from llmcalc.sheet.assignments import read_assignments, split_lists
 from llmcalc.sheet.file import running, sources
-from llmcalc.sheet.replacing import replacements
+from llmcalc.sheet.new_files import replacements
 from llmcalc.sheet.sheet import Sheet, SheetSource
 from llmcalc.tables import cell_text
 from llmcalc.tools.workspace import Workspace

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from llmcalc.core.errors import LlmcalcError
-from llmcalc.core.transcript import ResultValue, ToolResult
+from llmcalc.core.results import ResultValue
+from llmcalc.core.transcript import ToolResult
 from llmcalc.events import Notice
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace

@@ -6,8 +6,9 @@ from datetime import date
 
 from llmcalc.calc import Columns
 from llmcalc.core.kinds import Kind
+from llmcalc.core.results import ResultValue, Table
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import ResultValue, Table, ToolResult
+from llmcalc.core.transcript import ToolResult
 from llmcalc.figures.question import parse_question
 from llmcalc.tables import Cell, QueryResult, cell_number, cell_text
 from llmcalc.tables.model import Origin, counted, shorten

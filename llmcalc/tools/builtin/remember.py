@@ -2,7 +2,8 @@
 
 from llmcalc.config import memory
 from llmcalc.core.errors import LlmcalcError
-from llmcalc.core.transcript import Note, ResultValue, ToolResult
+from llmcalc.core.results import ResultValue
+from llmcalc.core.transcript import Note, ToolResult
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 

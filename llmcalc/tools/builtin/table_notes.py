@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
 from llmcalc.core.kinds import Kind
+from llmcalc.core.results import ResultValue
 from llmcalc.core.text import printable
-from llmcalc.core.transcript import ColumnShape, LoadedFile, Note, ResultValue, TableShape
+from llmcalc.core.transcript import ColumnShape, LoadedFile, Note, TableShape
 from llmcalc.tables import Cell, ColumnInfo, Loaded, Remark, TableInfo
 from llmcalc.tables.model import ColumnSummary, Origin, Summary, counted, shorten
 from llmcalc.tools.builtin.query import cell_value, row_line, seen

@@ -9,8 +9,8 @@ from math import ceil, floor
 from llmcalc.calc import Calculator
 from llmcalc.calc.units import unit_names
 from llmcalc.core.digits import significant, spelled
+from llmcalc.core.results import ResultValue
 from llmcalc.core.scales import SCALES
-from llmcalc.core.transcript import ResultValue
 from llmcalc.figures.arithmetic import last_place
 from llmcalc.figures.finder import figures_in
 from llmcalc.figures.mention import Mention

@@ -3,7 +3,8 @@
 import re
 
 from llmcalc.core.amounts import readable
-from llmcalc.core.transcript import ResultValue, Table, ToolResult
+from llmcalc.core.results import ResultValue, Table
+from llmcalc.core.transcript import ToolResult
 
 
 def statement(result: ToolResult) -> str:

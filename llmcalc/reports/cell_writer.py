@@ -18,7 +18,7 @@ _TALLEST = 409
 _LONGEST_SHOWN = 4000  # characters that would fill the tallest row
 
 
-class Worksheet:
+class CellWriter:
     """Rows count from 1, as in formulas, and must be written in order."""
 
     def __init__(self, book: Workbook, name: str) -> None:
