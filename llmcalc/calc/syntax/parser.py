@@ -41,12 +41,12 @@ def parse(
     defined: Callable[[str], bool] = lambda name: False,
 ) -> Statement:
     """`bound` is a name that the caller gives values to. `defined` knows the user's functions."""
-    parser = _Parser(source, variables, today, defined)
+    parser = _StatementParser(source, variables, today, defined)
     parser.bound += [bound] if bound else []
     return parser.read_statement()
 
 
-class _Parser(ExpressionParser):
+class _StatementParser(ExpressionParser):
     def read_statement(self) -> Statement:
         while len(self.tokens) > 1 and self.tokens[-2].kind == "symbol":
             if self.tokens[-2].text not in ("=", "?"):
