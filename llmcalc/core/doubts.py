@@ -11,6 +11,7 @@ class Doubt:
     advice: str = ""  # all that the model is told; it quotes cells only if samples are shared
     mendable: bool = True  # another try could remove it, unlike a flaw in the data
     omission: bool = False  # something was left out, which may be right if it is irrelevant
+    words: str = ""  # the part of the question that is missing; another step may yet use it
 
     def to_dict(self) -> dict[str, str | None]:
         return {"kind": self.kind, "text": self.text, "result": self.result}

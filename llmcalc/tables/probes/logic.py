@@ -3,25 +3,34 @@
 from collections.abc import Iterator
 
 from llmcalc.core.doubts import Doubt
-from llmcalc.tables.probes.expressions import conjuncts, constant
-from llmcalc.tables.probes.scope import Column, Select
+from llmcalc.tables.probes.comparisons import faulty_comparisons
+from llmcalc.tables.probes.inquiry import from_warning
 from llmcalc.tables.probes.subject import Subject
-from llmcalc.tables.sql.syntax import Node
+from llmcalc.tables.query.expressions import (
+    And,
+    Column,
+    Comparison,
+    Constant,
+    Expression,
+    Or,
+    columns,
+    conjuncts,
+    find,
+)
+from llmcalc.tables.query.writing import sql
 
 
 def missing_brackets(subject: Subject) -> Iterator[Doubt]:
-    for select in subject.selects:
-        for node in select.parts:
-            if node.get("type") != "CONJUNCTION_OR":
-                continue
+    for query in subject.queries:
+        for either in find(query.parts, Or):
             runs = [
-                [child] if _is_bracketed(child, subject.result.sql) else conjuncts(child)
-                for child in node["children"]
+                (test,) if isinstance(test, And) and test.bracketed else conjuncts(test)
+                for test in either.tests
             ]
-            if all(len(run) == 1 for run in runs) or _are_parallel(select, runs):
+            if all(len(run) == 1 for run in runs) or _are_parallel(runs):
                 continue
-            tighter = " OR ".join(") AND (".join(map(subject.sql, run)) for run in runs)
-            if subject.matters(node, f"({tighter})"):
+            tighter = " OR ".join(") AND (".join(map(sql, run)) for run in runs)
+            if subject.matters(either, f"({tighter})"):
                 yield subject.doubt(
                     "and_or",
                     "The filter mixes AND with OR without brackets, so the AND applies to only one"
@@ -31,27 +40,31 @@ def missing_brackets(subject: Subject) -> Iterator[Doubt]:
 
 
 def contradiction(subject: Subject) -> Iterator[Doubt]:
-    for select in subject.selects:
-        wanted: dict[Column, str] = {}
-        for test in (test for test in select.conditions if test["type"] == "COMPARE_EQUAL"):
-            column, value = (
-                select.column(test["left"]),
-                constant(test["right"], "STRING", "INTEGER"),
-            )
-            if column and value and wanted.setdefault(column, value) != value:
-                yield subject.doubt(
-                    "and_or",
-                    f"The filter wants {column.name} to have two values at once, which no row has.",
-                    "For either value, use IN. For things with a row of each, use INTERSECT.",
-                )
+    for query in subject.queries:
+        wanted: dict[Column, Constant] = {}
+        for test in query.conditions:
+            match test:
+                case Comparison(Column() as column, "=", Constant() as value):
+                    if wanted.setdefault(column, value) != value:
+                        yield subject.doubt(
+                            "and_or",
+                            f"The filter wants {column.name} to have two values at once, which no"
+                            " row has.",
+                            "For either value, use IN. For things with a row of each, use"
+                            " INTERSECT.",
+                        )
 
 
-def _is_bracketed(node: Node, sql: str) -> bool:
-    start, text = node["query_location"], sql.encode()
-    before, after = text[:start], text[start + node["query_location_length"] :]
-    return before.rstrip().endswith(b"(") and after.lstrip().startswith(b")")
-
-
-def _are_parallel(select: Select, runs: list[list[Node]]) -> bool:
+def _are_parallel(runs: list[tuple[Expression, ...]]) -> bool:
     """As in `a = 1 AND b = 2 OR a = 3 AND b = 4`, which means what it says."""
-    return len({frozenset(select.columns(run)) for run in runs}) == 1 and min(map(len, runs)) > 1
+    return len({frozenset(columns(run)) for run in runs}) == 1 and min(map(len, runs)) > 1
+
+
+def misread_values(subject: Subject) -> Iterator[Doubt]:
+    """The query's warnings about comparisons, except where no row falls in the lost hours."""
+    for warning, test in faulty_comparisons(subject.query):
+        if test and (stored := test.stored):
+            lost = f"{stored.sql} > DATE '{test.text}' AND {stored.sql}::DATE = '{test.text}'"
+            if not subject.fetch(f"SELECT 1 FROM {stored.table_sql} WHERE {lost} LIMIT 1"):
+                continue
+        yield from_warning(warning, quoting=True, kind="comparison")

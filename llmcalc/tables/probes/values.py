@@ -8,15 +8,21 @@ from difflib import SequenceMatcher
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.months import MONTH_NUMBERS, WEEKDAY_SPELLINGS
 from llmcalc.tables.names import identifier, literal
-from llmcalc.tables.probes.expressions import AGGREGATES, calls, constant, references, within
-from llmcalc.tables.probes.scope import Column, Select, Stored
 from llmcalc.tables.probes.subject import Subject, listed, quoted
-from llmcalc.tables.sql.syntax import Node, arguments, function_name
+from llmcalc.tables.query.conditions import conditions_of
+from llmcalc.tables.query.expressions import (
+    Call,
+    Case,
+    Column,
+    Stored,
+    Subquery,
+    columns,
+    find,
+    walk,
+)
+from llmcalc.tables.query.writing import sql
 
-_EQUALITIES = {
-    *("COMPARE_EQUAL", "COMPARE_NOTEQUAL", "COMPARE_DISTINCT_FROM", "COMPARE_NOT_DISTINCT_FROM")
-}
-_PATTERNS = {"~~": "LIKE", "!~~": "LIKE", "~~*": "ILIKE", "!~~*": "ILIKE"}
+_OPERATORS = ("=", "LIKE", "ILIKE")
 _CALENDAR = {*MONTH_NUMBERS, *WEEKDAY_SPELLINGS}
 _LEAST_LETTERS = 3  # in a shorter pattern, the case is often meant
 _CLOSE = 0.8  # how alike two spellings of one word are
@@ -44,7 +50,7 @@ class Match:
 
 
 def unmatched(subject: Subject) -> Iterator[Doubt]:
-    tests = list(matches(subject))
+    tests = list(_matches(subject))
     found = [t for t in tests if subject.fetch(f"SELECT 1 FROM {t.source} WHERE {t.sql} LIMIT 1")]
     for test in tests:
         hedged = any(t.stored == test.stored and _are_alike(t.text, test.text) for t in found)
@@ -64,7 +70,7 @@ def unmatched(subject: Subject) -> Iterator[Doubt]:
 def missed_spellings(subject: Subject) -> Iterator[Doubt]:
     """A filter takes one spelling of a value and leaves another."""
     by_source: dict[str, list[Match]] = {}
-    for test in matches(subject):
+    for test in _matches(subject):
         if test.stored.info.type == "VARCHAR":
             by_source.setdefault(test.source, []).append(test)
     for source, tests in by_source.items():
@@ -87,7 +93,7 @@ def missed_spellings(subject: Subject) -> Iterator[Doubt]:
 
 def missed_case(subject: Subject) -> Iterator[Doubt]:
     """LIKE finds a word in some cells, and misses it in others for its letter case."""
-    tests = list(matches(subject))
+    tests = list(_matches(subject))
     for test in tests:
         if test.operator != "LIKE" or sum(map(str.isalpha, test.text)) < _LEAST_LETTERS:
             continue
@@ -111,62 +117,38 @@ def missed_case(subject: Subject) -> Iterator[Doubt]:
 
 def split_groups(subject: Subject) -> Iterator[Doubt]:
     """Spellings of one value are grouped or counted apart."""
-    for select in subject.selects:
-        counted = [arguments(c)[0] for c in select.aggregates({"count"}) if c["distinct"]]
-        for key in [*(select.keys if select.aggregates() else ()), *select.expanded(counted)]:
-            columns = select.columns(key)
-            stored = columns[0].stored if len(columns) == 1 and select.is_local(key) else None
+    for query in subject.queries:
+        counted = [call.arguments[0] for call in query.measures("count") if call.distinct]
+        for key in [*(query.keys if query.measures() else ()), *counted]:
+            read = columns(key)
+            stored = read[0].stored if len(read) == 1 and query.is_local(key) else None
             if not stored or stored.info.type != "VARCHAR":
                 continue
-            values = f"SELECT DISTINCT ({subject.sql(key)})::VARCHAR AS v {subject.rows(select)}"
+            values = f"SELECT DISTINCT ({sql(key)})::VARCHAR AS v {subject.rows(query)}"
             for (spellings,) in subject.fetch(
                 f"SELECT [min(v), max(v)] AS _both FROM ({values}) GROUP BY {_folded('v')}"
-                " HAVING count(*) > 1 ORDER BY _both LIMIT 1",
-                select,
+                " HAVING count(*) > 1 ORDER BY _both LIMIT 1"
             ):
                 yield subject.doubt(
                     "spelling_variants",
                     f"{listed(map(quoted, spellings))} in {stored} count as different values.",
-                    f"If they are the same, use {_tidied(spellings, columns[0].name)} instead.",
+                    f"If they are the same, use {_tidied(spellings, read[0].name)} instead.",
                     discreet=f"Spellings of one value in {stored} are counted as different values.",
                 )
 
 
-def matches(subject: Subject) -> Iterator[Match]:
-    for select in subject.selects:
-        for node in select.parts:
-            for tested, operator, typed in _sides(node):
-                if match := _match(subject, select, select.expanded(tested), operator, typed):
-                    yield match
-
-
-def _sides(node: Node) -> list[tuple[Node, str, Node]]:
-    if node.get("class") == "COMPARISON" and node["type"] in _EQUALITIES:
-        return [(node["left"], "=", node["right"]), (node["right"], "=", node["left"])]
-    if node.get("type") in ("COMPARE_IN", "COMPARE_NOT_IN"):
-        return [(node["children"][0], "=", item) for item in node["children"][1:]]
-    if operator := _PATTERNS.get(function_name(node)):
-        return [(arguments(node)[0], operator, arguments(node)[1])]
-    return []
-
-
-def _match(
-    subject: Subject, select: Select, tested: Node, operator: str, typed: Node
-) -> Match | None:
-    change = function_name(typed)
-    if change in ("lower", "upper"):
-        typed = arguments(typed)[0]
-    text = constant(typed, "STRING")
-    columns = {select.column(node) for node in references(tested)}
-    column = columns.pop() if len(columns) == 1 else None
-    if not text or not column or not (stored := column.stored) or calls(tested, AGGREGATES):
-        return None
-    if any(part.get("class") in ("SUBQUERY", "WINDOW", "CASE") for part in within(tested)):
-        return None
-    if stored.info.type != "VARCHAR" and tested["class"] != "FUNCTION":
-        return None  # a day or an amount that does not occur is no misspelling
-    text = {"lower": text.lower(), "upper": text.upper()}.get(change, text)
-    return Match(column, stored, subject.sql(tested), operator, text)
+def _matches(subject: Subject) -> Iterator[Match]:
+    for condition in (c for query in subject.queries for c in conditions_of(query)):
+        tested, column, stored = condition.tested, condition.column, condition.stored
+        if not (condition.text and column and stored) or condition.operator not in _OPERATORS:
+            continue
+        if any(call.is_aggregate or call.window for call in find(tested, Call)):
+            continue
+        if any(isinstance(part, Subquery | Case) for part in walk(tested)):
+            continue
+        # A day or an amount that does not occur is no misspelling.
+        if stored.info.type == "VARCHAR" or isinstance(tested, Call):
+            yield Match(column, stored, sql(tested), condition.operator, condition.text)
 
 
 def _is_only_absent(subject: Subject, test: Match, found: list[Match]) -> bool:

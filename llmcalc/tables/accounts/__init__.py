@@ -1,0 +1,1 @@
+"""A query against its question, in both directions. docs/checks.md describes the accounts."""
