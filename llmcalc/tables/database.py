@@ -126,9 +126,8 @@ class Database:
             started = time.monotonic()
             request = requests.RunQuery(route.sql, max_rows, keep_as, bindings, route.twin)
             result = replace(self._worker.send(request), sql=unwrapped(sql))
-            inputs = {name: self._results[name].tree for name in result.lineage.results}
             spent, quoting = time.monotonic() - started, self.settings.share_samples
-            inquiry = Inquiry(question or Question(), spent, inputs, used, quoting)
+            inquiry = Inquiry(question or Question(), spent, used, quoting)
             if route.unchecked:
                 result = unprobed(result, inquiry, route.unchecked)
             else:

@@ -4,40 +4,32 @@ import re
 from collections.abc import Iterator
 
 from llmcalc.core.doubts import Doubt
-from llmcalc.tables.probes.expressions import COUNTS, calls, conjuncts, modifier, references
-from llmcalc.tables.probes.scope import Column, Select
+from llmcalc.core.question import Cue
 from llmcalc.tables.probes.subject import Subject
-from llmcalc.tables.sql.syntax import arguments
+from llmcalc.tables.query.expressions import Column, aggregates, columns
+from llmcalc.tables.query.model import Query, relations
 
-_LINKS = "of|in|on|at|for|per|by|from|with|the|do|does|did|is|are|was|were|has|have|had|times"
-# Up to two words may come before the plural: "how many different paying customers".
-_COUNTED = re.compile(
-    rf"\b(?:how many|number of)((?: (?!(?:{_LINKS})\b)\w+){{0,2}}?) (?!(?:{_LINKS})\b)(\w+s)\b",
-    re.I,
-)
-_RANKED = re.compile(r"\b(?:top|bottom|best|worst|leading)\b((?:[- ]\w+){1,3})", re.I)
-_DIFFERENT = re.compile(r"\b(?:different|distinct|unique)\b", re.I)
 _LEVELS = {"price", "rate", "rating", "score", "rank", "age", "time", "date", "year", "balance"}
 _ID_ENDINGS = ("id", "no", "num", "number", "ref")
 
 
 def counted_twice(subject: Subject) -> Iterator[Doubt]:
     """The question counts things that the data names, and some of them have several rows."""
-    asked = _COUNTED.findall(subject.question)
-    select = subject.root
-    counts = calls(select.node.get("select_list"), COUNTS)
-    if len(asked) != 1 or len(counts) != 1 or counts[0]["distinct"] or counts[0]["filter"]:
+    asked = [measure for measure in subject.question.measures if measure.kind == "count"]
+    query = subject.query
+    counts = aggregates(query.values, "count")
+    if len(asked) != 1 or len(counts) != 1 or counts[0].distinct or counts[0].filter:
         return
-    if any(not select.column(a) and references(a) for a in arguments(counts[0])):
+    if any(not isinstance(a, Column) and columns(a) for a in counts[0].arguments):
         return
-    [(before, plural)] = asked
-    identity = _identity(select, plural.lower(), bool(_DIFFERENT.search(before)))
-    if not identity or any(_is_grouped_by(identity, key) for key in select.columns(select.keys)):
+    plural = next((word for word in asked[0].of[:3] if word.endswith("s")), "")
+    identity = plural and _identity(query, plural, Cue.DISTINCT in subject.question.cues)
+    if not identity or any(_is_grouped_by(identity, key) for key in columns(query.keys)):
         return
-    if len(select.sources) == 1 and subject.is_unique(identity.source.table, identity.name):
+    if len(query.sources) == 1 and subject.is_unique(identity.source.table, identity.name):
         return
     once = f"count(DISTINCT {identity.sql})"
-    repeats = subject.in_some_group(select, f"count({identity.sql}) > {once}")
+    repeats = subject.in_some_group(query, f"count({identity.sql}) > {once}")
     if repeats and subject.matters(counts[0], once):
         name = "their key" if identity.name == "rowid" else identity.name
         yield subject.doubt(
@@ -50,24 +42,19 @@ def counted_twice(subject: Subject) -> Iterator[Doubt]:
 
 def ranked_rows(subject: Subject) -> Iterator[Doubt]:
     """The question ranks customers, say, and the query ranks their single sales."""
-    select = subject.root
-    phrases = (
-        re.split(rf" (?:{_LINKS})\b", p.lower())[0] for p in _RANKED.findall(subject.question)
-    )
-    nouns = {
-        noun for phrase in phrases for word in phrase.split()[-2:] for noun in _singulars(word)
-    }
-    if not nouns or len(select.sources) != 1 or select.keys or select.aggregates():
+    query = subject.query
+    standings = (ranking for ranking in subject.question.rankings if ranking.is_standing)
+    nouns = {noun for r in standings for word in r.of[:3][-2:] for noun in _singulars(word)}
+    if not nouns or len(query.sources) != 1 or query.keys or query.measures():
         return
-    order = modifier(select.node, "ORDER")
-    if not order or not select.sources[0].table or modifier(select.node, "DISTINCT"):
+    if not query.order or not query.sources[0].table or query.distinct:
         return
-    shown = select.columns(select.node["select_list"])
+    shown = columns(output.value for output in query.outputs if not output.is_starred)
     thing = next((column for column in shown if column.name.split("_")[0] in nouns), None)
-    measures = select.columns(order["orders"][:1])
+    measures = columns(query.order[0].value)
     if not thing or thing in measures or (measures and all(map(_has_no_total, measures))):
         return
-    if subject.in_some_group(select, f"count({thing.sql}) > count(DISTINCT {thing.sql})"):
+    if subject.in_some_group(query, f"count({thing.sql}) > count(DISTINCT {thing.sql})"):
         yield subject.doubt(
             "ranked_rows",
             f"The query ranks single rows, but one {thing.name} can have several.",
@@ -77,17 +64,18 @@ def ranked_rows(subject: Subject) -> Iterator[Doubt]:
 
 def counted_absence(subject: Subject) -> Iterator[Doubt]:
     """count(*) over a LEFT JOIN gives 1 for a row that has no match."""
-    for select in subject.selects:
-        counts = [call for call in select.aggregates(COUNTS) if not references(call)]
-        for join, left, right in select.joins if counts else ():
-            keys = select.columns(select.keys)
-            if join["join_type"] != "LEFT" or not keys or any(k.source not in left for k in keys):
+    for query in subject.queries:
+        counts = [call for call in query.measures("count") if not columns(call)]
+        keys = columns(query.keys)
+        for join in query.joins:
+            left, right = relations(join.left), relations(join.right)
+            if join.kind != "LEFT" or not counts or not keys:
                 continue
-            if any(column.source in right for column in select.columns(select.conditions)):
+            if any(key.source not in left for key in keys):
+                continue
+            if any(column.source in right for column in columns(query.conditions)):
                 continue  # the unmatched rows are gone, or are just those that are wanted
-            linked = select.columns(conjuncts(join["condition"])[:1])
-            linked += [Column(right[0], name.lower()) for name in join["using_columns"]]
-            key = next((column for column in linked if column.source in right), None)
+            key = next((c for c in columns(join.conditions[:1]) if c.source in right), None)
             if not key or not key.source.table or subject.is_unique(key.source.table, key.name):
                 continue  # in a look-up, it is the rows on the left that are counted
             if subject.matters(counts[0], f"count({key.sql})"):
@@ -106,17 +94,17 @@ def _singulars(word: str) -> set[str]:
     return {word, word.removesuffix("s"), word.removesuffix("es"), re.sub("ies$", "y", word)}
 
 
-def _identity(select: Select, plural: str, is_any_column: bool) -> Column | None:
+def _identity(query: Query, plural: str, is_any_column: bool) -> Column | None:
     """What tells one of these things from another: a row of their table, or their id."""
     nouns = _singulars(plural)
-    for source in select.sources:
+    for source in query.sources:
         if source.table and source.table.name in nouns:
-            is_joined = len(select.sources) > 1 and source.table.storage == "memory"
+            is_joined = len(query.sources) > 1 and source.table.storage == "memory"
             return Column(source, "rowid") if is_joined else None
     endings = (*_ID_ENDINGS, "", "name", "code") if is_any_column else _ID_ENDINGS
     wanted = {noun + ending for noun in nouns for ending in endings}
-    columns = (Column(source, name) for source in select.sources for name in source.outputs)
-    return next((column for column in columns if column.name.replace("_", "") in wanted), None)
+    named = (Column(source, name) for source in query.sources for name in source.columns)
+    return next((column for column in named if column.name.replace("_", "") in wanted), None)
 
 
 def _is_grouped_by(identity: Column, key: Column) -> bool:

@@ -5,24 +5,38 @@ from collections.abc import Iterator
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.connection import is_exact_number, is_float
 from llmcalc.tables.model import counted
-from llmcalc.tables.probes.expressions import constant, references, within
-from llmcalc.tables.probes.scope import Select, Stored
 from llmcalc.tables.probes.subject import Subject
-from llmcalc.tables.sql.syntax import Node, arguments, function_name
-
-_NULL_TESTS = ("OPERATOR_IS_NULL", "OPERATOR_IS_NOT_NULL")
+from llmcalc.tables.query.expressions import (
+    Call,
+    Case,
+    Comparison,
+    Expression,
+    In,
+    IsNull,
+    Like,
+    Not,
+    Parts,
+    Stored,
+    Subquery,
+    columns,
+    constant,
+    find,
+    walk,
+)
+from llmcalc.tables.query.writing import sql
 
 
 def dropped_by_negation(subject: Subject) -> Iterator[Doubt]:
-    for select in subject.selects:
-        filters = [select.node.get("where_clause"), *(c["filter"] for c in select.aggregates())]
-        filters += [part.get("when_expr") for part in within(select.aggregates())]
-        for test in list(within(filters)):
-            for stored in _excluded_on(select, test):
+    null_tests = [p for query in subject.queries for p in query.parts if isinstance(p, IsNull)]
+    allowed_for = [column.stored for column in columns(null_tests)]
+    for query in subject.queries:
+        whens = [test for case in find(query.measures(), Case) for test, _ in case.branches]
+        for test in walk([query.conditions, [call.filter for call in query.measures()], whens]):
+            for stored in _excluded_on(test):
                 empty = f"SELECT 1 FROM {stored.table_sql} WHERE {stored.sql} IS NULL LIMIT 1"
-                if _is_allowed_for(subject, stored) or not subject.fetch(empty):
+                if stored in allowed_for or not subject.fetch(empty):
                     continue
-                if subject.matters(test, f"coalesce({subject.sql(test)}, true)"):
+                if subject.matters(test, f"coalesce({sql(test)}, true)"):
                     yield subject.doubt(
                         "empty_cells",
                         f"Empty cells in {stored} make the test for what to leave out drop other"
@@ -33,21 +47,19 @@ def dropped_by_negation(subject: Subject) -> Iterator[Doubt]:
 
 
 def dropped_by_addition(subject: Subject) -> Iterator[Doubt]:
-    for select in subject.selects:
-        for call in select.aggregates({"sum"}):
-            total = select.expanded(arguments(call)[0])
+    for query in subject.queries:
+        for call in query.measures("sum"):
+            total = call.arguments[0]
             terms = _terms(total)
-            stored = [column.stored for column in select.columns(total)]
-            types = [column.info.type for column in stored if column]
+            types = [column.stored.info.type for column in columns(total) if column.stored]
             if len(terms) < 2 or not all(is_exact_number(t) or is_float(t) for t in types):
                 continue
-            if not select.is_local(total) or not (parts := [t for t in terms if references(t)]):
+            if not query.is_local(total) or not (parts := [t for t in terms if columns(t)]):
                 continue
-            filled = " OR ".join(f"({subject.sql(term)}) IS NOT NULL" for term in parts)
-            chosen = [subject.sql(select.expanded(call["filter"]))] if call["filter"] else []
-            rows = subject.rows(select, f"({subject.sql(total)}) IS NULL", filled, *chosen)
-            if count := subject.fetch(f"SELECT count(*) {rows}", select)[0][0]:
-                names = " or ".join(column.name for column in select.columns(total))
+            filled = " OR ".join(f"{sql(term)} IS NOT NULL" for term in parts)
+            rows = subject.rows(query, IsNull(total), filled, call.filter or "true")
+            if count := subject.fetch(f"SELECT count(*) {rows}")[0][0]:
+                names = " or ".join(column.name for column in columns(total))
                 yield subject.doubt(
                     "empty_cells",
                     f"The sum leaves out the whole of {counted(count, 'row')} in which {names} is"
@@ -56,34 +68,23 @@ def dropped_by_addition(subject: Subject) -> Iterator[Doubt]:
                 )
 
 
-def _excluded_on(select: Select, test: Node) -> list[Stored]:
+def _excluded_on(test: Expression) -> list[Stored]:
     """The columns in which an empty cell fails `test`, if it says what a value must not be."""
-    columns = []
-    if test.get("type") == "COMPARE_NOTEQUAL":
-        typed = [constant(test[side], "STRING", "INTEGER", "NUMERIC") for side in ("left", "right")]
-        if any(text not in (None, "", "0") for text in typed):  # != '' and != 0 ask for a value
-            columns = select.columns(test)
-    elif test.get("type") == "COMPARE_NOT_IN" or function_name(test) in ("!~~", "!~~*"):
-        columns = select.columns(test)
-    elif test.get("type") == "OPERATOR_NOT":
-        [negated] = test["children"]
-        if negated.get("subquery_type") == "ANY":
-            inner = next(s for s in select.all() if s.node is negated["subquery"]["node"])
-            columns = inner.columns([item for _, item in inner.outputs])
-        elif negated["type"] in ("COMPARE_IN", "COMPARE_EQUAL") or "~~" in function_name(negated):
-            columns = select.columns(test)
-    return [stored for column in columns if (stored := column.stored)]
+    tested: Parts = None
+    match test:
+        case Comparison(left, "<>", right):
+            typed = [constant(side, "text", "integer", "decimal") for side in (left, right)]
+            if any(text not in (None, "", "0") for text in typed):  # != '' and != 0 ask for a value
+                tested = test
+        case Not(Subquery(inner, "any")):
+            tested = inner.values
+        case Not(In() | Like() | Comparison(_, "=")):
+            tested = test
+    return [column.stored for column in columns(tested) if column.stored]
 
 
-def _is_allowed_for(subject: Subject, stored: Stored) -> bool:
-    return any(
-        column.stored == stored
-        for select in subject.selects
-        for column in select.columns([p for p in select.parts if p.get("type") in _NULL_TESTS])
-    )
-
-
-def _terms(node: Node) -> list[Node]:
-    if function_name(node) in ("+", "-") and len(arguments(node)) == 2:
-        return [term for side in arguments(node) for term in _terms(side)]
-    return [node]
+def _terms(part: Expression) -> list[Expression]:
+    match part:
+        case Call("+" | "-", (left, right)):
+            return _terms(left) + _terms(right)
+    return [part]

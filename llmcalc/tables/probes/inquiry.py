@@ -1,6 +1,5 @@
 """The parent's side of probing: what the probes are told, and what happens if they cannot run."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
 
@@ -19,7 +18,6 @@ _ROWS_SEEN = 1000  # of the result
 class Inquiry:
     question: Question = field(default_factory=Question)
     spent: float = 0  # seconds that the query itself took
-    earlier: Mapping[str, str] = field(default_factory=dict)  # the tree of each named result
     used: tuple[str, ...] = ()  # the values typed in earlier queries for the same question
     quoting: bool = True  # the model that answers it may be shown cells
 

@@ -1,12 +1,14 @@
 """Runs every probe on one query, within the time that the query left."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+
+import duckdb
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.connection import Connection
-from llmcalc.tables.model import Options, QueryResult, TableInfo
+from llmcalc.tables.model import Options, QueryResult
 from llmcalc.tables.probes import (
     counts,
     dates,
@@ -22,7 +24,8 @@ from llmcalc.tables.probes import (
 )
 from llmcalc.tables.probes.comparisons import comparison_warnings
 from llmcalc.tables.probes.inquiry import Inquiry, from_warning, unchecked
-from llmcalc.tables.probes.subject import Subject, listed
+from llmcalc.tables.probes.subject import Row, Subject, listed
+from llmcalc.tables.query.model import Query
 from llmcalc.tables.worker.limits import limited
 
 # By what each looks for, with those that most often show a real fault first.
@@ -65,17 +68,25 @@ _MOST_DOUBTS = 6
 def probe(
     db: Connection,
     result: QueryResult,
-    tables: Mapping[str, TableInfo],
+    query: Query,
     inquiry: Inquiry,
     options: Options,
 ) -> tuple[Doubt, ...]:
+    def fetch(sql: str) -> list[Row]:
+        if time.monotonic() > deadline:
+            raise TimeoutError
+        try:
+            return db.execute(sql).fetchall()
+        except duckdb.DataError as error:
+            raise ArithmeticError from error
+
+    subject = Subject(query, result, inquiry, fetch)
     seconds = options.query_seconds - inquiry.spent
-    if sum(tables[name].rows for name in result.lineage.tables) > _MANY_ROWS:
+    if sum(table.rows for table in subject.tables) > _MANY_ROWS:
         seconds = min(seconds, _share(inquiry))
     deadline = time.monotonic() + seconds
     doubts: list[Doubt] = []
     skipped: list[str] = []
-    subject = Subject(db, result, tables, inquiry, deadline)
     with limited(replace(options, query_seconds=seconds), db.interrupt):
         for name, run in PROBES.items():
             try:
@@ -100,7 +111,7 @@ def _share(inquiry: Inquiry) -> float:
 
 def _warned(subject: Subject) -> Iterator[Doubt]:
     """The load warnings that no probe judges better."""
-    compared = set(comparison_warnings(subject.root.node, subject.tables))
+    compared = set(comparison_warnings(subject.query))
     for warning in (warning for warning in subject.result.warnings if warning not in compared):
         if warning.quoted or not totals.minds_units(subject, warning.column):
             yield from_warning(warning, subject.inquiry.quoting)

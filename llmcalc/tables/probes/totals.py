@@ -10,10 +10,10 @@ from llmcalc.core.kinds import Kind
 from llmcalc.tables.connection import is_exact_number
 from llmcalc.tables.model import ColumnInfo, TableInfo, counted
 from llmcalc.tables.names import identifier
-from llmcalc.tables.probes.expressions import AVERAGES, COUNTS, SUMS, unwrapped_value
-from llmcalc.tables.probes.scope import Column, Select, Stored
 from llmcalc.tables.probes.subject import Subject, listed, quoted
-from llmcalc.tables.sql.syntax import Node, arguments, function_name
+from llmcalc.tables.query.expressions import Call, Column, Expression, Stored, bare, columns
+from llmcalc.tables.query.model import Query
+from llmcalc.tables.query.writing import sql
 
 
 def _named(words: str) -> re.Pattern[str]:
@@ -34,11 +34,13 @@ _SAMPLE_ROWS = 200
 
 
 def mixed_units(subject: Subject) -> Iterator[Doubt]:
-    for select in subject.selects:
-        for call in select.aggregates(SUMS | {"median"}):
-            used = select.columns([arguments(call), call["filter"]])
-            for column in used if select.is_local(call) else ():
-                unit = _unit_column(select, column, used)
+    for query in subject.queries:
+        for call in query.measures("sum", "avg", "median"):
+            if not query.is_local(call):
+                continue
+            used = columns([call.arguments, call.filter])
+            for column in used:
+                unit = _unit_column(query, column, used)
                 if not unit or unit in used:
                     continue
                 label = f"upper(trim({unit.sql}::VARCHAR))"
@@ -46,8 +48,8 @@ def mixed_units(subject: Subject) -> Iterator[Doubt]:
                     label = f"coalesce({unit.sql}, 'none')"
                 ends = f"min({label}), max({label})"
                 mixed, filled = f"min({label}) < max({label})", f"{column.sql} IS NOT NULL"
-                if found := subject.in_some_group(select, mixed, filled, show=ends):
-                    text = f"{function_name(call)}({column.name}) mixes currencies or units"
+                if found := subject.in_some_group(query, mixed, filled, show=ends):
+                    text = f"{call.name}({column.name}) mixes currencies or units"
                     yield subject.doubt(
                         "mixed_units",
                         f"{text}, such as {listed(map(quoted, found))}.",
@@ -61,23 +63,23 @@ def minds_units(subject: Subject, name: str) -> bool:
     if f"{name.partition('.')[2]}_unit" in subject.result.lineage.columns:
         return True
     return any(
-        str(column.stored) == name and f"{column.name}_unit" in column.source.outputs
-        for select in subject.selects
-        for column in select.columns(select.aggregates(SUMS))
+        str(column.stored) == name and f"{column.name}_unit" in column.source.columns
+        for query in subject.queries
+        for column in columns(query.measures("sum", "avg"))
     )
 
 
 def averaged_averages(subject: Subject) -> Iterator[Doubt]:
-    if len(re.findall(r"\b(?:average|mean|avg)", subject.question, re.I)) > 1:
+    if sum(measure.kind == "mean" for measure in subject.question.measures) > 1:
         return
-    for select in subject.selects:
-        for call in select.aggregates(AVERAGES):
-            inner = _averaging(select, arguments(call)[0])
+    for query in subject.queries:
+        for call in query.measures("avg"):
+            inner = _averaging(call.arguments[0])
             if not inner or not inner.keys:
                 continue
-            keys = ", ".join(subject.sql(key) for key in inner.keys if "literal" not in key) or "()"
+            keys = ", ".join(map(sql, inner.keys))
             sizes = f"SELECT count(*) AS n {subject.rows(inner)} GROUP BY {keys}"
-            if subject.fetch(f"SELECT min(n) < max(n) FROM ({sizes})", inner)[0][0]:
+            if subject.fetch(f"SELECT min(n) < max(n) FROM ({sizes}) _sizes")[0][0]:
                 yield subject.doubt(
                     "average_of_averages",
                     "This is an average of averages, in which a small group weighs as much as a"
@@ -87,10 +89,14 @@ def averaged_averages(subject: Subject) -> Iterator[Doubt]:
 
 
 def summed_balance(subject: Subject) -> Iterator[Doubt]:
-    for select in subject.selects:
-        for call in select.aggregates({"sum"}):
-            column = select.column(unwrapped_value(arguments(call)[0]))
-            if not column or not column.source.table or not select.is_local(call):
+    for query in subject.queries:
+        for call in query.measures("sum"):
+            column = bare(call.arguments[0])
+            if (
+                not isinstance(column, Column)
+                or not column.source.table
+                or not query.is_local(call)
+            ):
                 continue
             stored = column.stored
             if not stored or not is_exact_number(stored.info.type):
@@ -101,8 +107,7 @@ def summed_balance(subject: Subject) -> Iterator[Doubt]:
                 continue
             day = Column(column.source, dates[0].name).sql if dates else ""
             several = f"min({day}) < max({day})" if day else "count(*) > 1"
-            chosen = [subject.sql(select.expanded(call["filter"]))] if call["filter"] else []
-            if subject.in_some_group(select, several, *chosen):
+            if subject.in_some_group(query, several, call.filter or "true"):
                 yield subject.doubt(
                     "summed_balance",
                     f"{stored} looks like a running balance, so its sum counts the same amounts"
@@ -113,12 +118,12 @@ def summed_balance(subject: Subject) -> Iterator[Doubt]:
 
 def double_entries(subject: Subject) -> Iterator[Doubt]:
     """Rows that are the same in every cell, their id included."""
-    for select in subject.selects:
-        totals = [call for call in select.aggregates(SUMS | COUNTS) if not call["distinct"]]
-        for source in select.sources if totals else ():
-            count = _copies(subject, source.table) if source.table else 0
-            if count and subject.differs(subject.reading(source, "SELECT DISTINCT * FROM {}")):
-                name = source.node["table_name"].lower()
+    for query in subject.queries:
+        totals = [call for call in query.measures("sum", "avg", "count") if not call.distinct]
+        for source in query.sources:
+            count = _copies(subject, source.table) if source.table and totals else 0
+            if count and subject.matters(source, "SELECT DISTINCT * FROM {}"):
+                name = source.name
                 yield subject.doubt(
                     "repeated_rows",
                     f"{name} has {counted(count, 'exact repeat')} of other rows, id included, and"
@@ -127,7 +132,7 @@ def double_entries(subject: Subject) -> Iterator[Doubt]:
                 )
 
 
-def _unit_column(select: Select, column: Column, used: list[Column]) -> Column | None:
+def _unit_column(query: Query, column: Column, used: list[Column]) -> Column | None:
     """The column that says which currency or unit each cell of `column` is in."""
     stored = column.stored
     if not stored or stored.info.type == "VARCHAR":
@@ -135,7 +140,7 @@ def _unit_column(select: Select, column: Column, used: list[Column]) -> Column |
     if any(_CONVERTED.search(other.name) for other in used if other != column):
         return None
     for name in (f"{column.name}_unit", f"{column.name}_currency"):
-        if name in column.source.outputs:
+        if name in column.source.columns:
             return Column(column.source, name)
     if (
         _CONVERTED.search(column.name)
@@ -143,8 +148,8 @@ def _unit_column(select: Select, column: Column, used: list[Column]) -> Column |
         or stored.info.kind not in (Kind.UNKNOWN, Kind.MONEY)
     ):
         return None
-    for source in (column.source, *select.sources):
-        for unit in (Column(source, name) for name in source.outputs):
+    for source in (column.source, *query.sources):
+        for unit in (Column(source, name) for name in source.columns):
             is_label = bool(unit.stored and unit.stored.info.type == "VARCHAR")
             if is_label and _CURRENCY.fullmatch(unit.name) and _MONEY.search(column.name):
                 return unit
@@ -159,17 +164,16 @@ def _unit_column(select: Select, column: Column, used: list[Column]) -> Column |
     return None
 
 
-def _averaging(select: Select, value: Node) -> Select | None:
+def _averaging(value: Expression) -> Query | None:
     """The inner query in which `value` was worked out as an average."""
-    column = select.column(unwrapped_value(value))
-    inner = column.source.inner if column else None
-    item = column.source.outputs.get(column.name) if column else None
-    if not inner or not item:
+    column = bare(value)
+    if not isinstance(column, Column) or len(column.definitions) != 1:
         return None
-    item = unwrapped_value(item)
-    if item["class"] == "FUNCTION" and function_name(item) in AVERAGES:
-        return inner
-    return _averaging(inner, item)
+    [(inner, item)] = column.definitions
+    match bare(item):
+        case Call("avg", window=None):
+            return inner
+    return _averaging(item)
 
 
 def _runs_on(subject: Subject, stored: Stored) -> bool:

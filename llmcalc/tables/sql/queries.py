@@ -45,14 +45,15 @@ def run(
         tree = with_bindings(db, written, bindings or Bindings(), tables, results)
         allow_duration_sums(db, tree)
         columns = _column_names(db, tree)
-        lineage = trace(resolved(tree), columns)
+        query = resolved(tree)
+        lineage = trace(query, columns)
         too_close = store(db, tree, columns, lineage, resolved)
         _refuse_non_numbers(db)
         if bindings and bindings.values:  # a bound value is an input, and was not typed
             typed = trace(resolved(written), columns)
             lineage = replace(lineage, literals=typed.literals, texts=typed.texts)
         read = [tables[name] for name in sorted(lineage.tables)]
-        warnings = (*too_close, *_warnings(lineage, read), *comparison_warnings(tree, read))
+        warnings = (*too_close, *_warnings(lineage, read), *comparison_warnings(query))
         yield QueryResult(
             sql, columns, [], 0, lineage, tuple(dict.fromkeys(warnings)), tree=json.dumps(tree)
         )
@@ -82,9 +83,9 @@ def retraced(
     written = parse_twin(db, twin)
     lineage = trace(resolve(db, written, tables, {}), result.columns)
     tree = with_bindings(db, written, bindings, tables, ())
-    limits = trace(resolve(db, tree, tables, {}), result.columns).limits
-    warnings = tuple(comparison_warnings(tree, [tables[name] for name in lineage.tables]))
-    lineage = replace(lineage, limits=limits)
+    query = resolve(db, tree, tables, {})
+    lineage = replace(lineage, limits=trace(query, result.columns).limits)
+    warnings = tuple(comparison_warnings(query))
     return replace(result, lineage=lineage, warnings=warnings, tree=json.dumps(tree))
 
 

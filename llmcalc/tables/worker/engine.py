@@ -167,7 +167,8 @@ class TableEngine:
         self._results.pop(name, None)
 
     def probe(self, result: QueryResult, inquiry: Inquiry) -> tuple[Doubt, ...]:
-        return probe(self._db, result, self._tables, inquiry, self.options)
+        query = queries.query_of(self._db, result, self._tables, self._results)
+        return probe(self._db, result, query, inquiry, self.options)
 
     def export(self, sql: str, path: Path, separator: str) -> int:
         self._check_files(sql)
