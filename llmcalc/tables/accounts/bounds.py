@@ -120,10 +120,14 @@ def _has_the_effect(tally: Tally, test: Condition, amount: Amount, bound: Bound)
 
 def _needs_a_test(tally: Tally, amount: Amount, bound: Bound) -> bool:
     """Not so for "at least one", "over two years", or a total that the answer can compare."""
-    if Cue.YES_OR_NO in tally.question.cues or any(p.start == amount.start for p in tally.question.periods):
+    if Cue.YES_OR_NO in tally.question.cues or any(
+        p.start == amount.start for p in tally.question.periods
+    ):
         return False
     is_a_span = amount.unit.lower().removesuffix("s") in (*_SECONDS, *_MONTHS)
-    if is_a_span and (bound.text.lower().startswith("over") or Cue.RELATIVE_TIME in tally.question.cues):
+    if is_a_span and (
+        bound.text.lower().startswith("over") or Cue.RELATIVE_TIME in tally.question.cues
+    ):
         return False
     if amount.value == 0 or (amount.value == 1 and bound.sign == ">="):
         return False

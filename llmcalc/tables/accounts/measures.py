@@ -12,7 +12,11 @@ def asked_measures(tally: Tally) -> Iterator[Doubt]:
     asks = {measure.kind for measure in tally.question.measures}
     has = {"mean": "avg" in names, "median": bool(names & {"median", "quantile_cont"})}
     ranks = any(isinstance(part, Call) and part.window for part in tally.parts)
-    if "median" in tally.headings or ranks or any(q.limit and q.limit.offset for q in tally.queries):
+    if (
+        "median" in tally.headings
+        or ranks
+        or any(q.limit and q.limit.offset for q in tally.queries)
+    ):
         return
     for asked, other, function in (("median", "mean", "median"), ("mean", "median", "avg")):
         if asked in asks and other not in asks and has[other] and not has[asked]:

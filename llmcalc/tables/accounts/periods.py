@@ -91,7 +91,9 @@ def _spellings(period: Period) -> list[set[str]]:
 
 def _has(text: str, spellings: set[str]) -> bool:
     pieces = re.findall(r"q\d|[a-z]+|\d+", text.lower())
-    return any(piece in spellings or (piece.isalpha() and piece[:3] in spellings) for piece in pieces)
+    return any(
+        piece in spellings or (piece.isalpha() and piece[:3] in spellings) for piece in pieces
+    )
 
 
 def _names(condition: Condition, period: Period) -> bool:
@@ -128,7 +130,9 @@ def _mismatches(tally: Tally, stored: Stored, periods: list[Period]) -> dict[Per
     found: dict[Period, _Mismatch] = {}
     for source in (calendar, own):
         flags = "".join(f", bool_or({selection})" for selection in selections)
-        rows = tally.subject.fetch(f"SELECT _at::DATE{flags} FROM ({source}) _days WHERE _at IS NOT NULL GROUP BY 1")
+        rows = tally.subject.fetch(
+            f"SELECT _at::DATE{flags} FROM ({source}) _days WHERE _at IS NOT NULL GROUP BY 1"
+        )
         days = {row[0] for row in rows}
         taken = [{row[0] for row in rows if row[place]} for place in range(1, len(selections) + 1)]
         found = dict(_compared(tally, stored, periods, days, taken or [days]))
@@ -198,7 +202,9 @@ def _is_asked(question: Question, day: date) -> bool:
                 return False
             continue
         sort: object = period.weekday is not None or (is_open and not period.year, is_open)
-        sorts.setdefault(period.bound.sign[0] if period.bound else sort, []).append(_holds(period, day))
+        sorts.setdefault(period.bound.sign[0] if period.bound else sort, []).append(
+            _holds(period, day)
+        )
     return all(map(any, sorts.values()))
 
 
@@ -222,7 +228,9 @@ def _doubt(tally: Tally, period: Period, found: _Mismatch) -> Doubt:
         text = f"The question says {said}, but the query takes every date of {found.stored}."
         advice = f"If the answer is only about that time, add a filter on {name}."
         return tally.missing(period, text, advice)
-    effect, days = ("leaves out", found.left_out) if found.left_out else ("takes in", found.taken_in)
+    effect, days = (
+        ("leaves out", found.left_out) if found.left_out else ("takes in", found.taken_in)
+    )
     which = f"rows from {min(days)} to {max(days)}" if len(days) > 1 else f"rows of {min(days)}"
     opening = f"The question says {said}, but the query {effect}"
     doubt = tally.subject.doubt(

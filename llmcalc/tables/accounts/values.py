@@ -48,14 +48,14 @@ def other_sense(tally: Tally, words: Words, tests: list[Condition]) -> Iterator[
         return
     is_repeated = question.text.lower().count(words.text.lower()) > 1
     subtracts = any(isinstance(part, Call) and part.name == "-" for part in tally.parts)
+    has_a_rest = question.cues & {Cue.COMPARES, Cue.FOREIGN} or "other" in stems(question.text)
     if question.negates(words) and not any(test.is_negative for test in tests):
         if not (is_repeated or subtracts):
             text = f'The question leaves out "{words.text}", but the query takes only those rows.'
             yield tally.subject.doubt("other_sense", text, "Take the other rows.")
-    elif all(test.is_negative for test in tests) and not question.negations:
-        if question.cues.isdisjoint({Cue.COMPARES, Cue.FOREIGN}) and "other" not in stems(question.text):
-            text = f'The question asks about "{words.text}", but the query leaves those rows out.'
-            yield tally.subject.doubt("other_sense", text, "Take those rows.")
+    elif all(test.is_negative for test in tests) and not (question.negations or has_a_rest):
+        text = f'The question asks about "{words.text}", but the query leaves those rows out.'
+        yield tally.subject.doubt("other_sense", text, "Take those rows.")
 
 
 def _is_used_otherwise(tally: Tally, cell: CellName) -> bool:

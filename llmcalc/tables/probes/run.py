@@ -7,20 +7,18 @@ from dataclasses import replace
 import duckdb
 
 from llmcalc.core.doubts import Doubt
+from llmcalc.tables.accounts.run import against_the_question
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.model import Options, QueryResult
 from llmcalc.tables.probes import (
     counts,
-    dates,
     empties,
     joins,
     logic,
-    mentions,
     periods,
     ties,
     totals,
     values,
-    wording,
 )
 from llmcalc.tables.probes.comparisons import comparison_warnings
 from llmcalc.tables.probes.inquiry import Inquiry, from_warning, unchecked
@@ -35,14 +33,12 @@ PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "rows that a join repeats": joins.repeated_rows,
     "missing brackets": logic.missing_brackets,
     "a contradiction": logic.contradiction,
-    "a misread value in quotes": dates.misread_values,
-    "a wrong first or last day": dates.wrong_end,
+    "a misread value in quotes": logic.misread_values,
     "things counted twice": counts.counted_twice,
     "rows ranked in place of totals": counts.ranked_rows,
     "unmatched rows in a count": counts.counted_absence,
     "equal amounts merged": joins.merged_amounts,
-    "a wrong bound": wording.other_bound,
-    "a wrong kind of average": wording.other_average,
+    "what the question asks": against_the_question,
     "mixed units": totals.mixed_units,
     "spellings that a filter misses": values.missed_spellings,
     "letter case in a pattern": values.missed_case,
@@ -53,10 +49,6 @@ PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "merged years": periods.merged_years,
     "an average of averages": totals.averaged_averages,
     "a summed balance": totals.summed_balance,
-    "unused values": mentions.unused_values,
-    "unused years": mentions.unused_years,
-    "an unused month": mentions.unused_month,
-    "an unused bound": mentions.unused_bound,
     "ties": ties.cut_ties,
     "repeated rows": totals.double_entries,
     "a partial period": periods.partial_period,

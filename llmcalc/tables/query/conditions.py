@@ -136,7 +136,9 @@ def _conditions(
             sign, is_negative = OPPOSITE[sign] if is_under_not else sign, False
         elif sign in (*_NEGATIVE, "IS NOT DISTINCT FROM"):
             sign = "="
-        return Condition(query, test, tested, sign, value, without, is_filter, is_negative, is_under_not)
+        return Condition(
+            query, test, tested, sign, value, without, is_filter, is_negative, is_under_not
+        )
 
     found = []
     match test:

@@ -68,6 +68,7 @@ CASES = [
      "branch = 'Leeds' OR branch = 'York'", "(branch = 'Leeds' OR branch = 'York')"),
     ("and_or", "", "FROM sales WHERE branch = 'Leeds' {} branch = 'York'", "AND", "OR"),
     ("boundary", "Sales of £75 or more?", f"{TOTAL} WHERE total {{}} 75", ">", ">="),
+    ("boundary", "Sales of at least seventy-five?", f"{TOTAL} WHERE total {{}} 75", ">", ">="),
     ("boundary", "Sales under 20?", f"{TOTAL} WHERE 20 {{}} total", ">=", ">"),
     ("boundary", "Sales in April 2024?", f"{TOTAL} WHERE day >= '2024-04-01' AND day < {{}}",
      "'2024-04-30'", "'2024-05-01'"),
