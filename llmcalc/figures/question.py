@@ -47,7 +47,7 @@ def parse_question(text: str) -> Question:
     ]
     amounts = _with_bounds(text, amounts, english.BOUNDS_BEFORE)
     periods = _with_bounds(text, periods, english.PERIOD_BOUNDS_BEFORE)
-    bounds = [item.bound for item in (*amounts, *periods) if item.bound]
+    bounds = [a.bound for a in amounts if a.bound] + [p.bound for p in periods if p.bound]
     rankings = [r for r in _rankings(text, amounts) if not any(map(r.overlaps, bounds))]
     cues = {cue for cue, pattern in english.CUES.items() if pattern.search(text)}
     if _is_foreign(text):

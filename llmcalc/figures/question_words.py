@@ -102,7 +102,7 @@ CUES = {
     ),
     Cue.COMPARES: _any_case(
         r"\b(?:compar|versus|vs\b|share|percent|proportion|fraction|ratio|differen(?:ce|t from)"
-        r"|than (?!\W?\d)|chang|gr[eo]w|increas|decreas|relative to|against)|%"
+        r"|than (?:(?!\W?\d)|(?:19|20)\d\d\b)|chang|gr[eo]w|increas|decreas|relative to|against)|%"
     ),
     Cue.YES_OR_NO: _any_case(
         r"(?:^|[.?:,] )(?:is|are|was|were|did|do|does|has|have|will)\b|\b(?:if|whether)\b"

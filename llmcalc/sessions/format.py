@@ -52,7 +52,7 @@ FIELDS: dict[type, str] = {
     transcript.Failure: "message pointer line",
     results.NamedResult: """name action text variable parameters reads is_input states_rate document
         extracted question comment warnings is_edited replaces old old_table table chart""",
-    Doubt: "kind text result advice mendable omission",
+    Doubt: "kind text result advice mendable omission words",
     Answered: "kind answer",
     Answer: "text status model session steps figures usage error doubts verified others",
     Figure: "text verdict source start end assumptions reason slips results fault disputable",

@@ -32,7 +32,9 @@ def similar_cells(db: Connection, tables: Iterable[TableInfo], question: str) ->
                     telling = []  # one word must be a name: "which film?" is not 'Debut film'
                 is_whole = shared == words
                 if is_whole:  # 'A' or 'No' is named only if it is written so
-                    is_named = len(cell) > 2 or re.search(rf"\W{re.escape(cell)}(?!\w)", question)
+                    is_named = bool(
+                        len(cell) > 2 or re.search(rf"\W{re.escape(cell)}(?!\w)", question)
+                    )
                 else:
                     is_named = bool(telling) and 2 * len(shared) >= len(words)
                 if is_named:

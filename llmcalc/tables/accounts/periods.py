@@ -67,7 +67,7 @@ def named_periods(tally: Tally) -> Iterator[Doubt]:
             tally.cover(period)
         elif found:
             yield _doubt(tally, period, found[0][period])
-        elif _ABOUT_TIME & tally.headings and not _is_a_bound_on_years(tally, period):
+        elif _ABOUT_TIME & tally.headings and not _is_judged_otherwise(tally, period):
             text = f"The question names {period.text}, but the query does not filter on it."
             advice = "If the answer is only about that time, add a filter."
             yield tally.missing(period, text, advice)
@@ -111,10 +111,10 @@ def _is_typed(tally: Tally, period: Period, on_dates: list[Condition]) -> bool:
     return all(any(_has(text, each) for text in texts) for each in _spellings(period))
 
 
-def _is_a_bound_on_years(tally: Tally, period: Period) -> bool:
-    """Then it is judged as any bound is: `year > 2019` is "since 2020"."""
+def _is_judged_otherwise(tally: Tally, period: Period) -> bool:
+    """`year > 2019` is judged as a bound, and "two days before Saturday" cannot be judged."""
     years = (c for c in tally.conditions if c.is_bound and _YEAR.fullmatch(str(c.number)))
-    return bool(period.bound) and any(years)
+    return bool(period.bound) and (any(years) or Cue.RELATIVE_TIME in tally.question.cues)
 
 
 def _mismatches(tally: Tally, stored: Stored, periods: list[Period]) -> dict[Period, _Mismatch]:

@@ -17,7 +17,8 @@ _MANY_NAMES = 100
 def named_values(tally: Tally) -> Iterator[Doubt]:
     places: dict[Words, list[CellName]] = {}  # the same words may name cells of several columns
     for cell in tally.question.cells:
-        places.setdefault(Words(cell.text, cell.start, cell.end), []).append(cell)
+        if not any(map(cell.overlaps, tally.question.periods)):
+            places.setdefault(Words(cell.text, cell.start, cell.end), []).append(cell)
     for words, cells in places.items():
         tests = [c for c in tally.conditions if any(takes(c, cell.value) for cell in cells)]
         if tests:
@@ -25,19 +26,19 @@ def named_values(tally: Tally) -> Iterator[Doubt]:
             yield from other_sense(tally, words, tests)
         elif any(_is_used_otherwise(tally, cell) for cell in cells):
             tally.cover(words)
-        elif cell := next((cell for cell in cells if _selects_rows(tally, cell)), None):
-            yield _missing(tally, cell)
+        elif unused := next((cell for cell in cells if _selects_rows(tally, cell)), None):
+            yield _missing(tally, unused)
 
 
 def takes(condition: Condition, value: str) -> bool:
     """Whether its text is that value, a part of it, or its initials."""
     typed, wanted = (condition.text or "").strip("% ").lower(), value.strip().lower()
-    if not typed or typed == wanted:
+    if not typed or stems(typed) == stems(wanted):
         return bool(typed)
     if condition.operator == "=":
         is_initials = " " in wanted and typed == "".join(word[0] for word in wanted.split())
         is_reshaped = not isinstance(condition.tested, Column) and typed == "".join(stems(wanted))
-        return is_initials or is_reshaped or stems(typed) == stems(wanted)
+        return is_initials or is_reshaped
     return wanted in typed or (len(typed) > 2 and typed in wanted)
 
 

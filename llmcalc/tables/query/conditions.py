@@ -24,6 +24,7 @@ from llmcalc.tables.query.expressions import (
     Subquery,
     columns,
     find,
+    walk,
 )
 from llmcalc.tables.query.model import Query
 from llmcalc.tables.query.writing import sql
@@ -165,4 +166,4 @@ def _conditions(
 
 def _is_fixed(part: Expression) -> bool:
     varies = (call.is_aggregate or call.window for call in find(part, Call))
-    return not (columns(part) or find(part, Subquery) or any(varies))
+    return not (any(isinstance(each, Column | Subquery) for each in walk(part)) or any(varies))
