@@ -317,8 +317,10 @@ class Conversation:
         asked_about, note = tables_asked_about(self.tables, question, self._history.context)
         if note:
             self.note(note)
-        found = self.workspace.database.named_cells(question, asked_about)
-        return tuple(NamedCell(*cell) for cell in found)
+        from llmcalc.figures.question import parse_question
+
+        named = self.workspace.database.named(parse_question(question), asked_about)
+        return tuple(NamedCell(cell.column, cell.value) for cell in named.cells)
 
     def _start_turn(self, question: str, cells: tuple[NamedCell, ...] = ()) -> None:
         today = date.today()

@@ -107,9 +107,6 @@ class Database:
         except TableError:  # they are only a hint, and the search may run out of time
             return question
 
-    def named_cells(self, text: str, on_server: Sequence[TableInfo]) -> list[tuple[str, str]]:
-        return [(c.column, c.value) for c in self.named(Question(text), on_server).cells]
-
     def query(
         self,
         sql: str,
