@@ -3,6 +3,7 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import Any
 
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.model import TableInfo
@@ -18,6 +19,7 @@ from llmcalc.tables.query.expressions import (
     aggregates,
     conjuncts,
     find,
+    walk,
 )
 from llmcalc.tables.query.model import Join, Limit, Output, Query, Relation, relations
 from llmcalc.tables.sql.expressions import ExpressionReader, Scope, ordering
@@ -131,19 +133,13 @@ class _Resolver(ExpressionReader):
                 if output.name == column_name(node):
                     return output.value
         key = self.expression(node, scope)
-        if not scope.visible or not isinstance(query.source, Relation) or not by_name:
-            return next((value for value in query.values if value == key), key)
-        if query.source.operation and not isinstance(key, Column):  # as a side of a UNION has it
-            key = self._side_key(node, query) or key
+        if by_name and isinstance(query.source, Relation) and query.source.operation:
+            # A UNION may be sorted by what one of its sides selects.
+            for side in query.source.queries:
+                for output, value in zip(side.outputs, query.values, strict=False):
+                    if output.name in (column_name(node), self.text(node).lower()):
+                        return value
         return next((value for value in query.values if value == key), key)
-
-    def _side_key(self, node: Node, query: Query) -> Expression | None:
-        wanted = (column_name(node), self.text(node).lower())
-        for side in query.sources[0].queries:
-            for output, value in zip(side.outputs, query.values, strict=False):
-                if output.name in wanted or getattr(output.value, "name", "?") == wanted[0]:
-                    return value
-        return None
 
     def _modified(self, query: Query, modifier: Node, scope: Scope) -> Query:
         if modifier["type"] == "DISTINCT_MODIFIER":
@@ -230,7 +226,7 @@ class _Resolver(ExpressionReader):
     def _join(self, node: Node, scope: Scope) -> tuple[Join, Visible]:
         left, on_left = self._source(node["left"], scope)
         right, on_right = self._source(node["right"], scope)
-        kind = {"OUTER": "FULL"}.get(node["join_type"], node["join_type"])
+        kind: str = node["join_type"].replace("OUTER", "FULL")
         shared = [name.lower() for name in node["using_columns"]]
         if node["ref_type"] == "NATURAL":
             shared = [name for name, _ in on_left if name in dict(on_right)]
@@ -253,7 +249,7 @@ class _Resolver(ExpressionReader):
         return Join(kind, left, right, tuple(conditions), method), visible
 
 
-def _of(star: Node, change: str) -> list[Node]:
+def _of(star: Node, change: str) -> list[Any]:
     return list(star.get(f"{change}_list") or ())
 
 
@@ -289,5 +285,5 @@ def _named(name: str, visible: Visible, side: Relation | Join) -> Expression:
 def _is_a_key(value: Expression) -> bool:
     """Whether GROUP BY ALL groups by it."""
     is_windowed = any(call.window for call in find(value, Call))
-    reads = find(value, Column) or find(value, Unresolved)
-    return bool(reads) and not is_windowed and not aggregates(value)
+    reads = any(isinstance(part, Column | Unresolved) for part in walk(value))
+    return reads and not is_windowed and not aggregates(value)
