@@ -31,7 +31,7 @@ _OPAQUE_REFUSED = (
 
 
 @dataclass
-class _Messages:
+class _SentHistory:
     """A history as JSON. The last message is kept apart, as the next may be merged into it."""
 
     closed: bytearray = field(default_factory=bytearray)
@@ -53,7 +53,7 @@ class Hosted(ABC):
         self.emit = emit
         self.stop_at = stop_at
         self._connection = Connection(endpoint, settings)
-        self._history = Incremental(_Messages, self._add)
+        self._history = Incremental(_SentHistory, self._add)
         self._refused: dict[int, Step] = {}  # by id(): steps to send without their opaque blocks
 
     @property
@@ -126,7 +126,7 @@ class Hosted(ABC):
                     f"Check that it is a server for {self.endpoint.provider}."
                 ) from error
 
-    def _add(self, history: _Messages, entry: Entry) -> None:
+    def _add(self, history: _SentHistory, entry: Entry) -> None:
         if not isinstance(entry, Step):
             messages = [self._user(_text_of(entry))]
         elif entry.reply.text.strip() or entry.reply.calls or entry.reply.stop == "pause":

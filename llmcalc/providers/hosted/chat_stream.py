@@ -49,7 +49,7 @@ def read_chunks(chunks: Iterator[Json], on_text: OnText) -> Reply:
 
 
 @dataclass
-class _Call:
+class _StreamedCall:
     index: int | None
     id: str = ""
     name: str = ""
@@ -61,7 +61,7 @@ class _Message:
     def __init__(self, on_text: OnText) -> None:
         self.content = ""
         self.refusal = ""
-        self.calls: list[_Call] = []
+        self.calls: list[_StreamedCall] = []
         self._on_text = on_text
         self._past_thoughts = False
         self._reasoning: Json = {}
@@ -106,7 +106,9 @@ class _Message:
         arguments = function.get("arguments") or ""
         if not isinstance(arguments, str):
             arguments = json.dumps(arguments)
-        new = _Call(part.get("index"), str(part.get("id") or ""), function.get("name") or "")
+        new = _StreamedCall(
+            part.get("index"), str(part.get("id") or ""), function.get("name") or ""
+        )
         call = self._continued_by(new)
         if call and arguments.lstrip().startswith("{") and is_json_object(call.arguments):
             # A second JSON object in the arguments is the only sign of a new call.
@@ -118,7 +120,7 @@ class _Message:
         call.arguments += arguments
         call.signature |= _signature(part)
 
-    def _continued_by(self, new: _Call) -> _Call | None:
+    def _continued_by(self, new: _StreamedCall) -> _StreamedCall | None:
         """Indexes may be missing or all 0, and ids and names empty or repeated in every part."""
         for call in reversed(self.calls):
             pairs = ((call.id, new.id), (call.name, new.name))

@@ -68,7 +68,7 @@ class Messages(Hosted):
         return first | {"content": first["content"] + second["content"]}
 
     def _read(self, events: Iterator[Json], on_text: OnText) -> Reply:
-        content = _Content(on_text)
+        content = _StreamedBlocks(on_text)
         usage: Json = {}
         end: Json = {}
         stopped = False
@@ -97,7 +97,7 @@ class Messages(Hosted):
         return content.reply(_STOPS.get(reason, "length"), _usage(usage))
 
 
-class _Content:
+class _StreamedBlocks:
     """The blocks of a reply, as they arrive."""
 
     def __init__(self, on_text: OnText) -> None:

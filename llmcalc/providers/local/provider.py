@@ -13,7 +13,7 @@ from llmcalc.events import Confirm, Emit, Notice
 from llmcalc.providers.local.engine.prompt_cache import PromptCache
 from llmcalc.providers.local.engine.server import LlamaServer, Message
 from llmcalc.providers.local.install.download import DEFAULT_MODEL, model_file
-from llmcalc.providers.modes.worksheet.writer import Prompt
+from llmcalc.providers.modes.worksheet.writer import FewShotPrompt
 
 CONTEXT_TOKENS = 4096
 
@@ -52,7 +52,7 @@ class LocalModel:
         slot = cache.slot_for("", self._emit)
         return cache.engine.complete(prompt, slot, limit=self._limit, on_text=on_text)
 
-    def write(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+    def write(self, prompt: FewShotPrompt, on_text: Callable[[str], None]) -> Reply:
         cache = self._load()
 
         def render(messages: Sequence[str]) -> str:

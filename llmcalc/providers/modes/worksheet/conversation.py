@@ -16,7 +16,7 @@ _TYPES = {"VARCHAR": "text", "BIGINT": "int", "INTEGER": "int", "DECIMAL": "numb
 
 
 @dataclass
-class Turn:
+class Exchange:
     user: User
     notes: list[Note]  # those that came before the question
     events: list[Step | Note] = field(default_factory=list)  # and all that came after
@@ -32,12 +32,12 @@ class Turn:
         return max((e.attempt for e in self.events if isinstance(e, Note)), default=0) or 1
 
 
-def turns_of(entries: Sequence[Entry]) -> list[Turn]:
-    turns: list[Turn] = []
+def turns_of(entries: Sequence[Entry]) -> list[Exchange]:
+    turns: list[Exchange] = []
     notes: list[Note] = []
     for entry in entries:
         if isinstance(entry, User):
-            turns.append(Turn(entry, notes))
+            turns.append(Exchange(entry, notes))
             notes = []
         elif isinstance(entry, Note) and entry.topic not in ("correction", "verify"):
             notes.append(entry)
@@ -47,7 +47,7 @@ def turns_of(entries: Sequence[Entry]) -> list[Turn]:
     return turns
 
 
-def as_dialogue(turns: Sequence[Turn], instructions: str, *, samples: bool) -> list[str]:
+def as_dialogue(turns: Sequence[Exchange], instructions: str, *, samples: bool) -> list[str]:
     """Each question, and the lines that answered it. Their result opens the next question."""
     has_tables = any(note.tables for turn in turns for note in turn.notes)
     messages: list[str] = []
@@ -60,7 +60,7 @@ def as_dialogue(turns: Sequence[Turn], instructions: str, *, samples: bool) -> l
     return messages[:-1]
 
 
-def as_story(turns: Sequence[Turn], instructions: str) -> list[str]:
+def as_story(turns: Sequence[Exchange], instructions: str) -> list[str]:
     """One message, with earlier answers and none of their lines, which the model would imitate."""
     parts = []
     for turn in turns:
@@ -82,7 +82,9 @@ def result_text(result: ToolResult, *, last_only: bool = False) -> str:
     return _short(", ".join(named[-1:] if last_only else named) or result.text)
 
 
-def _question(turn: Turn, instructions: str, has_tables: bool = False, samples: bool = True) -> str:
+def _question(
+    turn: Exchange, instructions: str, has_tables: bool = False, samples: bool = True
+) -> str:
     lines: list[str] = []
     for note in turn.notes:
         if note.tables:
@@ -95,7 +97,7 @@ def _question(turn: Turn, instructions: str, has_tables: bool = False, samples: 
     return "\n".join(lines)
 
 
-def _working(turn: Turn) -> str:
+def _working(turn: Exchange) -> str:
     """The lines of a finished turn, whether this mode, another model or the user wrote them."""
     written = [step.reply.written for step in turn.steps if step.reply.written]
     is_prose = any(text.endswith(" =") for text in written)

@@ -11,7 +11,7 @@ from llmcalc.core.transcript import Entry, Note, Reply, Step, ToolCall, ToolSpec
 from llmcalc.providers.modes.worksheet import conversation, prose, routes
 from llmcalc.providers.modes.worksheet.lines import calls_for, lines_of, tool_call
 from llmcalc.providers.modes.worksheet.statement import stated, statement
-from llmcalc.providers.modes.worksheet.writer import Prompt, Writer
+from llmcalc.providers.modes.worksheet.writer import FewShotPrompt, TextWriter
 
 _MOST_SHEETS = 3
 _MOST_EQUALS = 30  # in a row with no arithmetic before them: it is going round in circles
@@ -21,7 +21,7 @@ _GAVE_UP = "It could not work this out: rephrase it, or choose a larger model wi
 
 
 class Worksheet:
-    def __init__(self, writer: Writer, instructions: str) -> None:
+    def __init__(self, writer: TextWriter, instructions: str) -> None:
         self._writer, self._instructions = writer, instructions
 
     @property
@@ -48,23 +48,23 @@ class Worksheet:
             turns[-1].attempt, has_tables=has_tables, has_functions=bool(functions)
         )
 
-        def write(prompt: Prompt) -> Reply:
+        def write(prompt: FewShotPrompt) -> Reply:
             return self._writer.write(prompt, on_text)
 
         if route.is_prose:
             story = conversation.as_story(turns, self._instructions)
-            prompt = Prompt(route.system, route.examples, story, route.opening)
+            prompt = FewShotPrompt(route.system, route.examples, story, route.opening)
             return _prose_reply(prompt, turns[-1].steps, write)
         offered = [role for name, role in BUILT_IN.items() if name in by_name]
         hints = [role.hint for role in offered if role.hint and not route.opening]
         system = "\n".join([route.system, *hints, *_offer(functions, CALCULATE in offered)])
         dialogue = conversation.as_dialogue(turns, self._instructions, samples=route.has_samples)
-        prompt = Prompt(system, route.examples, dialogue, route.opening)
+        prompt = FewShotPrompt(system, route.examples, dialogue, route.opening)
         return _Lines(by_name, _columns(entries), write).reply(prompt, turns[-1].events)
 
 
 @dataclass
-class _Sheet:
+class _Draft:
     """The lines that the model wrote in one go, and what has come of them."""
 
     written: str
@@ -76,9 +76,9 @@ class _Sheet:
 class _Lines:
     tools: dict[str, ToolSpec]
     columns: dict[str, str]
-    write: Callable[[Prompt], Reply]
+    write: Callable[[FewShotPrompt], Reply]
 
-    def reply(self, prompt: Prompt, events: Sequence[Step | Note]) -> Reply:
+    def reply(self, prompt: FewShotPrompt, events: Sequence[Step | Note]) -> Reply:
         sheets = _sheets(events)
         if sheets:
             state = self._progress(sheets[-1])
@@ -96,13 +96,13 @@ class _Lines:
             return reply
         if lines and any(lines == lines_of(sheet.written) for sheet in sheets):
             return _conclusion(sheets, reply.usage)
-        if isinstance(call := self._progress(_Sheet(written, [])), ToolCall):
+        if isinstance(call := self._progress(_Draft(written, [])), ToolCall):
             return Reply(calls=(call,), stop="tool_calls", usage=reply.usage, written=written)
         if prompt.begun == _RETHINK:
             return _conclusion(sheets, reply.usage)  # an apology, where new lines were needed
         return Reply(written.lstrip("# "), usage=reply.usage, written=written)
 
-    def _progress(self, sheet: _Sheet) -> ToolCall | bool:
+    def _progress(self, sheet: _Draft) -> ToolCall | bool:
         """The sheet's next call. Once there is none, whether it has produced the answer."""
         if _failed(sheet):
             return _ends_in_a_proposal(sheet)  # the user said no
@@ -116,29 +116,29 @@ class _Lines:
         return call
 
 
-def _sheets(events: Sequence[Step | Note]) -> list[_Sheet]:
-    sheets: list[_Sheet] = []
+def _sheets(events: Sequence[Step | Note]) -> list[_Draft]:
+    sheets: list[_Draft] = []
     for event in events:
         if isinstance(event, Note):
             if sheets:
                 sheets[-1].correction = event
             continue
         if event.reply.written:
-            sheets.append(_Sheet(event.reply.written, []))
+            sheets.append(_Draft(event.reply.written, []))
         if sheets and event.results:
             sheets[-1].steps.append(event)
     return sheets
 
 
-def _failed(sheet: _Sheet) -> bool:
+def _failed(sheet: _Draft) -> bool:
     return bool(sheet.steps) and sheet.steps[-1].results[0].is_error
 
 
-def _ends_in_a_proposal(sheet: _Sheet) -> bool:
+def _ends_in_a_proposal(sheet: _Draft) -> bool:
     return role_of(sheet.steps[-1].reply.calls[0]).is_proposal
 
 
-def _feedback(sheet: _Sheet) -> str:
+def _feedback(sheet: _Draft) -> str:
     if not sheet.steps:
         return "Work it out in the form of the examples, with no result of your own."
     if sheet.correction and sheet.correction.doubts:
@@ -147,7 +147,7 @@ def _feedback(sheet: _Sheet) -> str:
     return f"{result}\n{_AGAIN if _failed(sheet) else 'Now answer in one sentence.'}"
 
 
-def _conclusion(sheets: Sequence[_Sheet], usage: Usage) -> Reply:
+def _conclusion(sheets: Sequence[_Draft], usage: Usage) -> Reply:
     """The last result of the last sheet that ran to its end."""
     ran = [sheet for sheet in sheets if sheet.steps]
     for sheet in reversed(ran):
@@ -157,7 +157,9 @@ def _conclusion(sheets: Sequence[_Sheet], usage: Usage) -> Reply:
     return Reply(_GAVE_UP + error, stop="refusal", usage=usage)
 
 
-def _prose_reply(prompt: Prompt, steps: Sequence[Step], write: Callable[[Prompt], Reply]) -> Reply:
+def _prose_reply(
+    prompt: FewShotPrompt, steps: Sequence[Step], write: Callable[[FewShotPrompt], Reply]
+) -> Reply:
     """The model writes until it needs a result. It is given that, and goes on from there."""
     begun, results = prompt.begun, []
     for step in steps:

@@ -12,7 +12,7 @@ _GO_ON = "Continue your reply from exactly where it stops. Repeat nothing."
 
 
 @dataclass(frozen=True)
-class Prompt:
+class FewShotPrompt:
     """`examples` and `messages` alternate between the user and the model, the user first."""
 
     system: str
@@ -22,8 +22,8 @@ class Prompt:
     stops: tuple[str, ...] = ()
 
 
-class Writer(Provider, Protocol):
-    def write(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+class TextWriter(Provider, Protocol):
+    def write(self, prompt: FewShotPrompt, on_text: Callable[[str], None]) -> Reply:
         """What follows `prompt.begun`. A reply that reaches a stop ends there, with "pause"."""
 
 
@@ -46,7 +46,7 @@ class ChatWriter:
     ) -> Reply:
         return self._provider.reply(system, entries, tools, on_text)
 
-    def write(self, prompt: Prompt, on_text: Callable[[str], None]) -> Reply:
+    def write(self, prompt: FewShotPrompt, on_text: Callable[[str], None]) -> Reply:
         texts = [*prompt.examples, *prompt.messages]
         texts += [prompt.begun, _GO_ON] if prompt.begun else []
         entries: list[Entry] = [
