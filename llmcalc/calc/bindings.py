@@ -13,7 +13,7 @@ class Binding:
     """An earlier result. If it is not `exact`, it came from a rounded number outside."""
 
     def __init__(
-        self, name: str, value: Value | Columns | Definition, kind: Kind, *, exact: bool
+        self, name: str, value: Value | Columns | UserFunction, kind: Kind, *, exact: bool
     ) -> None:
         self.name = name
         self.value = value
@@ -21,7 +21,7 @@ class Binding:
         self.exact = exact
 
 
-class Definition:
+class UserFunction:
     """A function of the user's. `names` has what its body reads, as it was when it was defined."""
 
     def __init__(

@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date, time
 from fractions import Fraction
 
-from llmcalc.calc.bindings import Binding, Definition
+from llmcalc.calc.bindings import Binding, UserFunction
 from llmcalc.calc.constants import CONSTANTS, is_result_name
 from llmcalc.calc.date_arithmetic import iso_text
 from llmcalc.calc.errors import CalcError
@@ -123,13 +123,13 @@ class Calculator:
 
     def parse(self, text: str) -> Statement:
         """A line's tree, as it would be read now. Changes nothing."""
-        with _Reading(text, seconds_for(text)):
+        with _WorkOnInput(text, seconds_for(text)):
             return self._parse(text)
 
     def is_calculation(self, text: str) -> bool:
         """Whether the text is wholly a calculation, even one that fails, and not English."""
         try:
-            with _Reading(text, seconds_for(text)):
+            with _WorkOnInput(text, seconds_for(text)):
                 statement = parse(text, self._names, self._today(), defined=self._is_function)
         except CalcError:
             return False
@@ -148,7 +148,7 @@ class Calculator:
         self, expression: str, variable: str, points: Sequence[Fraction]
     ) -> list[float | None]:
         """The expression at each point, or None where it has no finite value. Changes nothing."""
-        with _Reading(expression, MAX_SECONDS):
+        with _WorkOnInput(expression, MAX_SECONDS):
             tree = self._parse(expression, bound=variable).tree
             evaluator = Evaluator(expression, self._names, self._today())
             values: list[float | None] = []
@@ -167,7 +167,7 @@ class Calculator:
 
     def lookup(self, reference: str) -> Cell | list[Cell] | Columns:
         """The value of `r3`, `r3.total` or any expression, without units. Changes nothing."""
-        with _Reading(reference, MAX_SECONDS):
+        with _WorkOnInput(reference, MAX_SECONDS):
             tree = self._parse(reference).tree
             evaluator = Evaluator(reference, self._names, self._today())
             if table := evaluator.table(tree):
@@ -185,13 +185,13 @@ class Calculator:
         return statement
 
     def _is_function(self, name: str) -> bool:
-        return name in self._names and isinstance(self._names[name].value, Definition)
+        return name in self._names and isinstance(self._names[name].value, UserFunction)
 
     def _calculate(
         self, text: str, seconds: float, like: Result | None = None
     ) -> tuple[Result, Binding]:
         name = f"r{self.next_number}"
-        with _Reading(text, seconds) as work:
+        with _WorkOnInput(text, seconds) as work:
             if like and like.statement and like.expression == text:
                 statement = like.statement
                 work.notes += statement.notes
@@ -204,7 +204,7 @@ class Calculator:
             shown = Formatter(self.digits, exact=evaluator.exact).show(value)
             literals = tuple(map(_literal_text, statement.literals))
             kind, reducer = Kind.UNKNOWN, None
-            if not isinstance(value, Definition | Columns):
+            if not isinstance(value, UserFunction | Columns):
                 kind, reducer = kind_of_result(value, tree, self._kind_of_name), typed_reducer(tree)
         reads = self._reads(statement, evaluator.rates)
         result = Result(
@@ -226,7 +226,7 @@ class Calculator:
             reads=reads,
             in_cents=is_in_cents(tree, text),
             table=value if isinstance(value, Schedule) else None,
-            definition=value if isinstance(value, Definition) else None,
+            definition=value if isinstance(value, UserFunction) else None,
             statement=statement,
         )
         return result, Binding(name, value, kind, exact=evaluator.exact)
@@ -254,7 +254,7 @@ class Calculator:
         self.next_number += 1
 
 
-class _Reading(Work):
+class _WorkOnInput(Work):
     """Work on one input, whose errors can then show it."""
 
     def __init__(self, source: str, seconds: float) -> None:
@@ -271,7 +271,7 @@ class _Reading(Work):
             raise error from None
 
 
-def _outcome(statement: Statement, evaluator: Evaluator) -> Value | Schedule | Definition:
+def _outcome(statement: Statement, evaluator: Evaluator) -> Value | Schedule | UserFunction:
     tree = statement.tree
     if statement.variable and statement.parameters:
         return evaluator.define(statement.variable, statement.parameters, tree)

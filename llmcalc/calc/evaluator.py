@@ -7,7 +7,7 @@ from datetime import date, datetime, timedelta
 from functools import partial, reduce
 
 from llmcalc.calc import exchange, functions, operators, percentages, styles
-from llmcalc.calc.bindings import Binding, Definition
+from llmcalc.calc.bindings import Binding, UserFunction
 from llmcalc.calc.constants import CONSTANTS, DAYS_FROM_TODAY, NOW
 from llmcalc.calc.errors import CalcError, excerpt
 from llmcalc.calc.limits import MAX_CALL_DEPTH
@@ -44,7 +44,7 @@ class Evaluator:
         self.inputs: dict[str, None] = {}  # the results used, in order
         self.rates: list[str] = []  # the variables read for their exchange rates
         self.exact = True
-        self.callers: tuple[Definition, ...] = ()  # the user's functions under way
+        self.callers: tuple[UserFunction, ...] = ()  # the user's functions under way
 
     def value(self, node: Node) -> Value:
         check_time()
@@ -65,13 +65,13 @@ class Evaluator:
         saved = self._saved(node.label) if node.kind == "name" else None
         return saved.value if saved and isinstance(saved.value, Columns) else None
 
-    def define(self, name: str, parameters: tuple[str, ...], body: Node) -> Definition:
+    def define(self, name: str, parameters: tuple[str, ...], body: Node) -> UserFunction:
         read = {key: self._saved(key) for key in free_names(body, parameters, name)}
         if exchange.is_converted_in(body):  # which rate it needs depends on its arguments
             self.rates += filter(exchange.is_rate_name, self.names)
             read |= {key: self._saved(key) for key in self.rates}
         names = {key: saved for key, saved in read.items() if saved}
-        return Definition(name, parameters, body, self.source, names)
+        return UserFunction(name, parameters, body, self.source, names)
 
     def _value(self, node: Node) -> Value:
         return node.value
@@ -85,7 +85,7 @@ class Evaluator:
                 note(f"{name} is your variable, not the constant")
             if isinstance(saved.value, Columns):
                 return self._whole_column(saved.value, None)
-            if isinstance(saved.value, Definition):
+            if isinstance(saved.value, UserFunction):
                 raise CalcError(f"{name} is a function; write {saved.value.usage}")
             return as_named(saved.value)
         if name.lower() == NOW:
@@ -196,11 +196,11 @@ class Evaluator:
         self.exact &= inner.exact
         return as_named(result)
 
-    def _definition(self, name: str) -> Definition:
+    def _definition(self, name: str) -> UserFunction:
         if self.callers and name == self.callers[-1].name:
             return self.callers[-1]
         saved = self._saved(name)
-        assert saved and isinstance(saved.value, Definition)
+        assert saved and isinstance(saved.value, UserFunction)
         for read, then in saved.value.names.items():
             if read != name and self.names.get(read, then).name != then.name:
                 note(f"{name} uses {read} as it was when {name} was defined")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from datetime import date, time
 from fractions import Fraction
 
-from llmcalc.calc.bindings import Definition
+from llmcalc.calc.bindings import UserFunction
 from llmcalc.calc.date_arithmetic import in_parts, iso_text
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.decimals import decimal_places, exact_text, rounded_text
@@ -45,9 +45,9 @@ class Formatter:
         self.exact = exact
         self.digits = digits if exact else min(digits, _FLOAT_DIGITS)
 
-    def show(self, value: Value | Columns | Definition) -> Shown:
+    def show(self, value: Value | Columns | UserFunction) -> Shown:
         check_time()
-        if isinstance(value, Definition):
+        if isinstance(value, UserFunction):
             return _words(f"a function of {', '.join(value.parameters)}")
         if isinstance(value, Columns):
             return _words(f"a table of {', '.join(value.columns)}")

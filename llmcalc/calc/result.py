@@ -1,6 +1,6 @@
 """What a calculation gives back."""
 
-from llmcalc.calc.bindings import Definition
+from llmcalc.calc.bindings import UserFunction
 from llmcalc.calc.formatter import Shown, ShownNumber
 from llmcalc.calc.syntax.tree import Statement
 from llmcalc.calc.values import Schedule
@@ -31,7 +31,7 @@ class Result:
         reads: dict[str, str] | None = None,
         in_cents: bool = False,
         table: Schedule | None = None,
-        definition: Definition | None = None,
+        definition: UserFunction | None = None,
         statement: Statement | None = None,
     ) -> None:
         self.expression = expression

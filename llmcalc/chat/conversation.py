@@ -19,6 +19,7 @@ from llmcalc.core.errors import LlmcalcError, UsageError
 from llmcalc.core.records import Answered, ModelChosen, Record, Undone
 from llmcalc.core.results import ResultValue
 from llmcalc.core.text import well_formed
+from llmcalc.core.tool_roles import QUERY, REMEMBER, SET_INPUTS
 from llmcalc.core.transcript import Entry, NamedCell, Note, Step, ToolResult, ToolSpec, Usage, User
 from llmcalc.events import Confirm, Emit, Notice
 from llmcalc.providers import open_provider
@@ -69,7 +70,7 @@ class Conversation:
         self.system = system_text(settings.instructions) if system is None else system
         self._tools = toolbox(self.workspace, tools, builtin_tools)
         if builtin_tools:
-            self._tools.setdefault("set_inputs", set_inputs_tool(self.workspace))
+            self._tools.setdefault(SET_INPUTS.name, set_inputs_tool(self.workspace))
         self._tracing = tracing
         self._history = History()
         self._turns: list[_Turn] = []
@@ -96,7 +97,7 @@ class Conversation:
         if not question:
             raise UsageError("The question is empty.")
         direct = self.settings.direct and is_direct(question, self.workspace.calculator)
-        if "\n" in question and "query" in self._tools and not direct:
+        if "\n" in question and QUERY.name in self._tools and not direct:
             from llmcalc.chat.pasting import take_tables
 
             question, words = take_tables(typed, self._load_pasted)
@@ -296,7 +297,7 @@ class Conversation:
             emit = self.workspace.emit
             self._history.session = store.Session(lambda text: emit(Notice(text)), saved)
             self._save_model()
-        if "remember" in self._tools:
+        if REMEMBER.name in self._tools:
             self.recall()
 
     def _load_pasted(self, text: str) -> str | None:

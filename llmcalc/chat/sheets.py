@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from llmcalc.chat.conversation import Conversation
+from llmcalc.core.tool_roles import SET_INPUTS
 from llmcalc.core.transcript import ToolResult
 from llmcalc.sheet.sheet import Sheet
 from llmcalc.sheet.tool import apply_assignments
@@ -14,7 +15,7 @@ def set_inputs(chat: Conversation, assignments: str) -> ToolResult:
         return with_advice(apply_assignments([assignments], chat.graph, chat.workspace))
 
     return chat.run_command(
-        f"Set {assignments}", "set_inputs", {"assignments": [assignments]}, work
+        f"Set {assignments}", SET_INPUTS.name, {"assignments": [assignments]}, work
     )
 
 

@@ -7,7 +7,7 @@ from fractions import Fraction
 from pathlib import Path
 
 from llmcalc.calc import Columns
-from llmcalc.calc.bindings import Binding, Definition
+from llmcalc.calc.bindings import Binding, UserFunction
 from llmcalc.calc.formatter import Formatter
 from llmcalc.calc.values import Value
 from llmcalc.core.errors import LlmcalcError
@@ -31,7 +31,7 @@ def write_delimited(path: Path, binding: Binding, heading: str, digits: int) -> 
             raise LlmcalcError(f"Only the first rows of {heading} are kept.")
         headings, cells = list(value.columns), zip(*value.columns.values(), strict=True)
         rows = [[shown(c) if isinstance(c, str | Fraction) else c for c in row] for row in cells]
-    elif isinstance(value, Definition):
+    elif isinstance(value, UserFunction):
         raise LlmcalcError(f"{heading} is a function, so it has no rows.")
     else:
         headings, rows = (

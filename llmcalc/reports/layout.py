@@ -6,7 +6,7 @@ from typing import Literal
 
 from xlsxwriter.utility import quote_sheetname, xl_col_to_name
 
-from llmcalc.calc.bindings import Binding, Definition
+from llmcalc.calc.bindings import Binding, UserFunction
 from llmcalc.calc.evaluator import Evaluator
 from llmcalc.calc.percentages import as_named
 from llmcalc.calc.values import Columns, Value
@@ -79,7 +79,7 @@ class Layout:
         if item.binding:
             self._bindings[name] = item.binding
         value = item.binding.value if item.binding else None
-        if isinstance(value, Definition):
+        if isinstance(value, UserFunction):
             self._define(item, row)
         elif isinstance(value, Columns):
             self._table(item, row)

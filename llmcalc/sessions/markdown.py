@@ -8,6 +8,7 @@ from llmcalc.checks.closing import closing_line
 from llmcalc.core.answer import Answer
 from llmcalc.core.records import Answered, Record, not_undone
 from llmcalc.core.text import printable
+from llmcalc.core.tool_roles import role_of
 from llmcalc.core.transcript import Note, Step, ToolCall, ToolResult, User
 from llmcalc.tracing import mark
 
@@ -57,8 +58,7 @@ def _answer(answer: Answer) -> Iterator[str]:
 
 def _arguments(call: ToolCall) -> str:
     try:
-        arguments = json.loads(call.arguments)
-        return str(arguments.get("sql") or "\n".join(_listed(arguments["expressions"])))
+        return "\n".join(_listed(json.loads(call.arguments)[role_of(call).code]))
     except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
         return call.arguments
 

@@ -13,6 +13,7 @@ from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.graph import Graph
 from llmcalc.core.records import Record
 from llmcalc.core.results import NamedResult, ResultValue
+from llmcalc.core.tool_roles import role_of
 from llmcalc.core.transcript import LoadedFile, Note, Step
 from llmcalc.events import Notice
 from llmcalc.sheet.runner import Runner, StepError
@@ -38,7 +39,7 @@ class Restorer:
             for result in record.results:
                 for formula in self._graph.add(result):
                     self._restore(formula)
-            self._after_fetch = any(call.name == "fetch" for call in record.reply.calls)
+            self._after_fetch = any(role_of(call).downloads for call in record.reply.calls)
         elif isinstance(record, Note) and record.topic == "date":
             self._workspace.calculator.today = date.fromisoformat(record.values[0].text)
         elif isinstance(record, Note) and record.file:

@@ -12,11 +12,13 @@ from llmcalc.chat.conversation import Conversation
 from llmcalc.config import memory
 from llmcalc.core.answer import Answer
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.text import counted
+from llmcalc.core.tool_roles import QUERY
 from llmcalc.core.transcript import Usage
 from llmcalc.ui import debug, sheet_commands
 from llmcalc.ui.display import Display
-from llmcalc.ui.output import Output, check_replaceable, typed_path
-from llmcalc.ui.working import count, dollars, marked, table_caption
+from llmcalc.ui.output import Printout, check_replaceable, typed_path
+from llmcalc.ui.working import dollars, marked, table_caption
 
 if TYPE_CHECKING:
     from llmcalc.tables import TableInfo
@@ -43,12 +45,14 @@ class Leave(Exception):
 
 @dataclass(frozen=True)
 class Command:
-    run: Callable[[Conversation, Display, str], Output | Answer]
+    run: Callable[[Conversation, Display, str], Printout | Answer]
     argument: str  # in brackets if it may be left out
     summary: str
 
 
-def run_command(name: str, argument: str, chat: Conversation, display: Display) -> Output | Answer:
+def run_command(
+    name: str, argument: str, chat: Conversation, display: Display
+) -> Printout | Answer:
     name = _ALIASES.get(name, name)
     if name not in COMMANDS:
         near = [known for known in COMMANDS if known.startswith(name)]
@@ -65,19 +69,21 @@ def run_command(name: str, argument: str, chat: Conversation, display: Display) 
 
 def tables_in_brief(tables: Sequence["TableInfo"]) -> str:
     if len(tables) > _LISTED_TABLES:
-        return f"{count(len(tables), 'table')} (/tables WORDS searches them)"
-    return ", ".join(table.name + f" ({_size(table)})" * bool(_size(table)) for table in tables)
+        return f"{counted(len(tables), 'table')} (/tables WORDS searches them)"
+    return ", ".join(f"{t.name} ({_size(t)})" if _size(t) else t.name for t in tables)
 
 
 def _size(table: "TableInfo") -> str:
-    rows = count(table.rows, "row")
-    return f"roughly {rows}" * bool(table.rows) if table.estimated else rows
+    rows = counted(table.rows, "row")
+    if not table.estimated:
+        return rows
+    return f"roughly {rows}" if table.rows else ""
 
 
-def _help(chat: Conversation, display: Display, topic: str) -> Output:
+def _help(chat: Conversation, display: Display, topic: str) -> Printout:
     if topic and topic.lstrip("/") not in COMMANDS:
         try:
-            return Output(function_help(None if topic == "functions" else topic))
+            return Printout(function_help(None if topic == "functions" else topic))
         except CalcError as error:
             raise LlmcalcError(f"{error} (/help functions lists them)") from None
     rows = [
@@ -85,36 +91,36 @@ def _help(chat: Conversation, display: Display, topic: str) -> Output:
         for name, command in COMMANDS.items()
         if topic.lstrip("/") in ("", name)
     ]
-    return Output(columns=("command", "what it does"), rows=rows, note="" if topic else _KEYS)
+    return Printout(columns=("command", "what it does"), rows=rows, note="" if topic else _KEYS)
 
 
-def _model(chat: Conversation, display: Display, model: str) -> Output:
+def _model(chat: Conversation, display: Display, model: str) -> Printout:
     if model:
         chat.switch_model(model)
-    return Output(f"The model is {chat.provider.name}.", fields={"model": chat.provider.name})
+    return Printout(f"The model is {chat.provider.name}.", fields={"model": chat.provider.name})
 
 
-def _verify(chat: Conversation, display: Display, when: str) -> Output:
+def _verify(chat: Conversation, display: Display, when: str) -> Printout:
     when = {"": "always", "on": "always", "off": "never"}.get(when.lower(), when.lower())
     if when not in _VERIFYING:
         raise LlmcalcError("Usage: /verify, /verify off or /verify auto")
     chat.set_verify(when)
-    return Output(note=_VERIFYING[when], fields={"verify": when})
+    return Printout(note=_VERIFYING[when], fields={"verify": when})
 
 
-def _load(chat: Conversation, display: Display, source: str) -> Output:
+def _load(chat: Conversation, display: Display, source: str) -> Printout:
     from llmcalc.tables.sources.find import as_typed
 
     if source.rpartition("=")[2] == "-":
         raise LlmcalcError("Standard input holds this chat, so /load needs a file or a URL.")
     with display.busy("loading"):
         tables = chat.load(as_typed(source))
-    return Output(
+    return Printout(
         f"Loaded {tables_in_brief(tables)}.", fields={"tables": [t.to_dict() for t in tables]}
     )
 
 
-def _tables(chat: Conversation, display: Display, name: str) -> Output:
+def _tables(chat: Conversation, display: Display, name: str) -> Printout:
     from llmcalc.tables.remote.catalog import search
 
     tables = [table for table in chat.tables if name.lower() in ("", table.name.lower())]
@@ -123,31 +129,33 @@ def _tables(chat: Conversation, display: Display, name: str) -> Output:
         raise LlmcalcError(f"No table is named '{name}'. /tables lists them.")
     fields = {"tables": [table.to_dict() for table in tables]}
     if not tables:
-        return Output(_NO_TABLES, fields=fields)
+        return Printout(_NO_TABLES, fields=fields)
     if len(tables) > _LISTED_TABLES:
         sizes = [(table.name, str(len(table.columns)), _size(table)) for table in tables]
-        note = f"{count(len(tables), 'table')}. /tables WORDS finds and describes some."
-        return Output("", ("table", "columns", "size"), sizes[: 2 * _LISTED_TABLES], note, fields)
+        note = f"{counted(len(tables), 'table')}. /tables WORDS finds and describes some."
+        return Printout("", ("table", "columns", "size"), sizes[: 2 * _LISTED_TABLES], note, fields)
     rows = [(t.name, c.name, c.type, c.header) for t in tables for c in t.columns]
     text = "\n".join("\n  ".join([tables_in_brief([t]), *map(str, t.notes)]) for t in tables)
-    return Output(text, ("table", "column", "type", "heading"), rows, fields=fields)
+    return Printout(text, ("table", "column", "type", "heading"), rows, fields=fields)
 
 
-def _sql(chat: Conversation, display: Display, sql: str) -> Output:
+def _sql(chat: Conversation, display: Display, sql: str) -> Printout:
     if not chat.tables:
         raise LlmcalcError(_NO_TABLES)
     with display.busy("running", panels=False):
-        result = chat.run_tool("query", sql=sql)
+        result = chat.run_tool(QUERY.name, sql=sql)
     if not (table := result.table):
         raise LlmcalcError(result.text)
     rest = "; /export FILE.csv writes them all" if len(table.rows) < table.row_count else ""
     doubts = [doubt.to_dict() for doubt in result.doubts]
     fields = {"row_count": table.row_count, "name": table.name, "doubts": doubts}
-    return Output("", table.columns, table.rows, table_caption(table) + rest, fields, result.doubts)
+    return Printout(
+        "", table.columns, table.rows, table_caption(table) + rest, fields, result.doubts
+    )
 
 
-def _why(chat: Conversation, display: Display, figure: str) -> Output:
-    return Output(chat.why(figure))
+def _why(chat: Conversation, display: Display, figure: str) -> Printout:
+    return Printout(chat.why(figure))
 
 
 def _retry(chat: Conversation, display: Display, _: str) -> Answer:
@@ -155,21 +163,21 @@ def _retry(chat: Conversation, display: Display, _: str) -> Answer:
         return chat.retry()
 
 
-def _undo(chat: Conversation, display: Display, _: str) -> Output:
+def _undo(chat: Conversation, display: Display, _: str) -> Printout:
     if (question := chat.undo()) is None:
         raise LlmcalcError("There is nothing to undo.")
-    return Output(note=f"Took back: {question}")
+    return Printout(note=f"Took back: {question}")
 
 
-def _copy(chat: Conversation, display: Display, _: str) -> Output:
+def _copy(chat: Conversation, display: Display, _: str) -> Printout:
     from llmcalc.ui.clipboard import copy
 
     if not (answers := [answer for answer in chat.answers if answer.text]):
         raise LlmcalcError("There is no answer to copy yet.")
-    return Output(note=copy(marked(answers[-1])))
+    return Printout(note=copy(marked(answers[-1])))
 
 
-def _export(chat: Conversation, display: Display, argument: str) -> Output:
+def _export(chat: Conversation, display: Display, argument: str) -> Printout:
     from llmcalc.reports.export import check_name, export_chat
 
     first, *rest = argument.split(maxsplit=1)
@@ -181,15 +189,15 @@ def _export(chat: Conversation, display: Display, argument: str) -> Output:
     check_replaceable(path, chat.workspace.confirm)
     with display.busy("writing"):
         written = export_chat(path, chat.records, chat.graph, chat.workspace, chat.session_id, only)
-    return Output(note=written, fields={"path": str(path)})
+    return Printout(note=written, fields={"path": str(path)})
 
 
-def _memory(chat: Conversation, display: Display, argument: str) -> Output:
+def _memory(chat: Conversation, display: Display, argument: str) -> Printout:
     match argument.split(maxsplit=1):
         case [] | ["list"]:
             lines = memory.lines()
             text = "\n".join(f"{number}. {line}" for number, line in enumerate(lines, 1))
-            return Output(text or "Nothing is remembered.", fields={"memory": lines})
+            return Printout(text or "Nothing is remembered.", fields={"memory": lines})
         case ["add", text]:
             note = f"Remembered: {memory.add(text)}"
         case ["forget", number] if re.fullmatch(r"\d{1,9}", number):
@@ -197,35 +205,36 @@ def _memory(chat: Conversation, display: Display, argument: str) -> Output:
         case _:
             raise LlmcalcError("Usage: /memory, /memory add TEXT or /memory forget NUMBER")
     chat.recall()
-    return Output(note=note)
+    return Printout(note=note)
 
 
-def _cost(chat: Conversation, display: Display, _: str) -> Output:
+def _cost(chat: Conversation, display: Display, _: str) -> Printout:
     def row(label: str, usage: Usage) -> list[str]:
         counts = (usage.requests, usage.input_tokens, usage.cache_read_tokens, usage.output_tokens)
         cost = dollars(usage.cost_usd).removeprefix("cost ") if usage.requests else "$0.00"
         return [label, *(f"{number:,}" for number in counts), cost]
 
     last = chat.answers[-1].usage if chat.answers else Usage()
-    return Output(
+    return Printout(
         columns=("tokens", "requests", "input", "cached", "output", "cost"),
         rows=[row("last answer", last), row("session", chat.usage)],
         fields={"usage": Answer("", "ok", usage=chat.usage).to_dict()["usage"]},
     )
 
 
-def _debug(chat: Conversation, display: Display, _: str) -> Output:
+def _debug(chat: Conversation, display: Display, _: str) -> Printout:
     display.screen.dump(debug.preamble(chat.system, chat.tool_specs))
     display.screen.dump(debug.transcript(chat.entries, chat.usage))
-    return Output()
+    return Printout()
 
 
-def _clear(chat: Conversation, display: Display, _: str) -> Output:
+def _clear(chat: Conversation, display: Display, _: str) -> Printout:
     chat.clear()
-    return Output(note="Started a new chat." + (" The tables are still here." * bool(chat.tables)))
+    kept = " The tables are still here." if chat.tables else ""
+    return Printout(note=f"Started a new chat.{kept}")
 
 
-def _exit(chat: Conversation, display: Display, _: str) -> Output:
+def _exit(chat: Conversation, display: Display, _: str) -> Printout:
     raise Leave
 
 

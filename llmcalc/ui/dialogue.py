@@ -12,7 +12,7 @@ from llmcalc.core.transcript import Entry
 from llmcalc.ui import debug
 from llmcalc.ui.commands import COMMAND, Leave, run_command
 from llmcalc.ui.display import Display
-from llmcalc.ui.output import Output
+from llmcalc.ui.output import Printout
 
 _INTERRUPTED = 130
 EXIT_CODES = {"ok": 0, "untraced": 3, "incomplete": 3, "error": 1}
@@ -82,14 +82,14 @@ class Dialogue:
 
     def _run(self, name: str, argument: str) -> int:
         outcome = run_command(name, argument, self.chat, self.display)
-        if isinstance(outcome, Output):
+        if isinstance(outcome, Printout):
             self._show(name, outcome)
             return EXIT_CODES["untraced" if self._strict and outcome.doubts else "ok"]
         self._dump_news()
         self.display.answer(outcome)
         return self._exit_code(outcome)
 
-    def _show(self, name: str, output: Output) -> None:
+    def _show(self, name: str, output: Printout) -> None:
         if self.display.as_json:
             table = {"columns": output.columns, "rows": output.rows} if output.columns else {}
             fields = {"command": f"/{name}", "status": "ok", "text": output.text or output.note}

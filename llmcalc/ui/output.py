@@ -12,7 +12,7 @@ from llmcalc.events import Confirm
 
 
 @dataclass(frozen=True)
-class Output:
+class Printout:
     """What a command shows: a table, text, a note on standard error, or several of these."""
 
     text: str = ""

@@ -18,9 +18,9 @@ from prompt_toolkit.styles import Style
 from llmcalc.chat.conversation import Conversation
 from llmcalc.config import paths
 from llmcalc.core.database_urls import hide_passwords
-from llmcalc.core.text import printable
+from llmcalc.core.text import counted, printable
 from llmcalc.ui.completion import ChatCompleter
-from llmcalc.ui.working import count, usage_text
+from llmcalc.ui.working import usage_text
 
 # Only the terminal's own colours, so that it suits a light or a dark theme.
 _STYLE = {
@@ -91,8 +91,8 @@ def toolbar(chat: Conversation, width: int) -> str:
     """Model, tables, tokens and cost. Names give way to figures when there is no room."""
     model, tables = printable(chat.provider.name), chat.tables
     usage = usage_text(chat.usage) if chat.usage.requests else "0 tokens"
-    counted = count(len(tables), "table") if tables else ""
-    for names in (printable(", ".join(table.name for table in tables)), counted):
+    how_many = counted(len(tables), "table") if tables else ""
+    for names in (printable(", ".join(table.name for table in tables)), how_many):
         rest = "".join(f" · {part}" for part in (names, usage) if part)
         if len(model + rest) < width:
             return model + rest

@@ -10,11 +10,11 @@ from prompt_toolkit.formatted_text import FormattedText
 
 from llmcalc import __version__
 from llmcalc.chat.conversation import Conversation
+from llmcalc.core.text import counted
 from llmcalc.providers import warm_up
 from llmcalc.ui.commands import Leave, tables_in_brief
 from llmcalc.ui.dialogue import Dialogue
 from llmcalc.ui.prompt import Prompt
-from llmcalc.ui.working import count
 
 
 def run_repl(dialogue: Dialogue) -> None:
@@ -47,7 +47,7 @@ def _greet(dialogue: Dialogue) -> None:
     if chat.tables:
         dialogue.display.screen.note(f"Tables: {tables_in_brief(chat.tables)}")
     if chat.answers:
-        earlier = count(len(chat.answers), "answer")
+        earlier = counted(len(chat.answers), "answer")
         dialogue.display.screen.note(f"Resumed {chat.session_id}, with {earlier}. The last:")
         dialogue.display.answer(chat.answers[-1])
     print(file=sys.stderr)

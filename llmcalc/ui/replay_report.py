@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import groupby, zip_longest
 
 from llmcalc.core.results import Table
+from llmcalc.core.text import counted
 from llmcalc.sheet.replay import Replayed
 from llmcalc.ui.display import Display
 from llmcalc.ui.tables import print_table
-from llmcalc.ui.working import count
 
 
 def print_replay(comparisons: Sequence[Replayed]) -> None:
@@ -49,5 +49,5 @@ def print_side_by_side(old: Table, new: Table, title: str) -> None:
         for before, after in zip_longest(old.rows, new.rows)
     ]
     if len(rows) < max(old.row_count, new.row_count):
-        title += f", first {count(len(rows), 'row')}"
+        title += f", first {counted(len(rows), 'row')}"
     print_table(columns, rows, title=title)

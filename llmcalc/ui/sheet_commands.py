@@ -4,27 +4,27 @@ from pathlib import Path
 
 from llmcalc.chat.conversation import Conversation
 from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.text import counted
 from llmcalc.core.transcript import ToolResult
 from llmcalc.ui.display import Display
-from llmcalc.ui.output import Output, check_replaceable, typed_path
-from llmcalc.ui.working import count
+from llmcalc.ui.output import Printout, check_replaceable, typed_path
 
 _SUFFIX = ".calc"
 
 
-def list_variables(chat: Conversation, display: Display, _: str) -> Output:
+def list_variables(chat: Conversation, display: Display, _: str) -> Printout:
     variables = chat.workspace.calculator.variables()
     if not variables:
-        return Output("No variables yet. Try: rate = 85", fields={"variables": {}})
+        return Printout("No variables yet. Try: rate = 85", fields={"variables": {}})
     graph = chat.graph
     old = graph.stale()
     stale = [name for name in variables if graph.scope.get(name) in old]
     note = f"Stale, as an input or a file has changed since: {', '.join(stale)}" if stale else ""
     rows = list(variables.items())
-    return Output("", ("name", "value"), rows, note, {"variables": variables, "stale": stale})
+    return Printout("", ("name", "value"), rows, note, {"variables": variables, "stale": stale})
 
 
-def set_inputs(chat: Conversation, display: Display, assignments: str) -> Output:
+def set_inputs(chat: Conversation, display: Display, assignments: str) -> Printout:
     from llmcalc.chat import sheets
     from llmcalc.ui import sheet_report
 
@@ -33,10 +33,10 @@ def set_inputs(chat: Conversation, display: Display, assignments: str) -> Output
     if table := result.table:
         if not display.as_json:
             sheet_report.print_what_if(*result.by_name())
-        note = f"{table.name} · {count(table.row_count, 'case')} · no input was changed"
+        note = f"{table.name} · {counted(table.row_count, 'case')} · no input was changed"
         return _output(result, note, name=table.name, **sheet_report.table_fields(table))
     following = sum(step.is_rerun for step in result.by_name())
-    note = f"{count(following, 'step')} computed again · /undo takes this back"
+    note = f"{counted(following, 'step')} computed again · /undo takes this back"
     if display.as_json:
         changes = [sheet_report.change_fields(step) for step in result.by_name() if step.name]
         return _output(result, note, changes=changes)
@@ -44,7 +44,7 @@ def set_inputs(chat: Conversation, display: Display, assignments: str) -> Output
     return _output(result, note)
 
 
-def save(chat: Conversation, display: Display, file: str) -> Output:
+def save(chat: Conversation, display: Display, file: str) -> Printout:
     from llmcalc.sheet.file.saving import save_sheet
 
     path = _sheet_path(file)
@@ -55,12 +55,12 @@ def save(chat: Conversation, display: Display, file: str) -> Output:
     if not display.as_json:
         for warning in sheet.warnings:
             display.screen.note(f"⚠ {warning}", "warning")
-    size = f"{count(len(sheet.inputs), 'input')} and {count(len(sheet.steps), 'step')}"
+    size = f"{counted(len(sheet.inputs), 'input')} and {counted(len(sheet.steps), 'step')}"
     fields = {"path": str(path), "warnings": sheet.warnings}
-    return Output(note=f"Wrote {size} to {path}. llmcalc run runs it.", fields=fields)
+    return Printout(note=f"Wrote {size} to {path}. llmcalc run runs it.", fields=fields)
 
 
-def open_sheet(chat: Conversation, display: Display, file: str) -> Output:
+def open_sheet(chat: Conversation, display: Display, file: str) -> Printout:
     from llmcalc.chat import sheets
     from llmcalc.ui import sheet_report
 
@@ -79,8 +79,8 @@ def _sheet_path(file: str) -> Path:
     return path.with_name(path.name + _SUFFIX) if path.name and not path.suffix else path
 
 
-def _output(result: ToolResult, note: str, **fields: object) -> Output:
+def _output(result: ToolResult, note: str, **fields: object) -> Printout:
     doubts = list({doubt.text: doubt for doubt in reversed(result.doubts)}.values())[::-1]
-    return Output(
+    return Printout(
         note=note, fields=fields | {"doubts": [d.to_dict() for d in doubts]}, doubts=doubts
     )

@@ -7,12 +7,11 @@ from typing import Any
 
 from llmcalc.core.amounts import readable, readable_figures, readable_table
 from llmcalc.core.results import Chart, NamedResult, ResultValue, Table
-from llmcalc.core.text import printable
+from llmcalc.core.text import counted, printable
 from llmcalc.core.transcript import ToolResult
 from llmcalc.sheet.sheet import Sheet
 from llmcalc.ui.replay_report import print_side_by_side
 from llmcalc.ui.tables import print_table
-from llmcalc.ui.working import count
 
 
 def print_sheet(sheet: Sheet) -> None:
@@ -121,7 +120,7 @@ def _readable(table: Table, values: Sequence[ResultValue]) -> Table:
 
 def _print_rows(table: Table, values: Sequence[ResultValue], title: str) -> None:
     if len(table.rows) < table.row_count:
-        title += f", first {len(table.rows)} of {count(table.row_count, 'row')}"
+        title += f", first {len(table.rows)} of {counted(table.row_count, 'row')}"
     print_table(table.columns, _readable(table, values).rows, title=title)
 
 

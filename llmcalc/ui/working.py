@@ -9,7 +9,8 @@ from itertools import chain
 from llmcalc.core.amounts import readable
 from llmcalc.core.answer import Answer
 from llmcalc.core.results import NamedResult, ResultValue, Table
-from llmcalc.core.text import printable
+from llmcalc.core.text import counted, printable
+from llmcalc.core.tool_roles import CALCULATE, role_of
 from llmcalc.core.transcript import ToolCall, ToolResult, Usage
 
 _LINES_SHOWN = 12  # of a long text result, such as a fetched page
@@ -37,7 +38,7 @@ def call_lines(call: ToolCall, result: ToolResult | None) -> list[Line]:
         return _request(call)
     if result.runs_steps:
         return [_computed_line(step) for step in result.by_name()]
-    if call.name == "calculate" and (lines := list(_calculations(result))):
+    if role_of(call) is CALCULATE and (lines := list(_calculations(result))):
         return lines
     if result.is_error:
         return [*_request(call), Line(text=f"error: {result.error}", is_error=True)]
@@ -57,7 +58,7 @@ def glimpse(table: Table) -> Table:
 
 def table_caption(table: Table) -> str:
     shown = f"first {len(table.rows):,} of " if len(table.rows) < table.row_count else ""
-    return f"{table.name} · {shown}{count(table.row_count, 'row')}"
+    return f"{table.name} · {shown}{counted(table.row_count, 'row')}"
 
 
 def marked(answer: Answer) -> str:
@@ -81,7 +82,9 @@ def computed(answer: Answer) -> list[Line]:
 
 
 def usage_text(usage: Usage) -> str:
-    return f"{count(usage.input_tokens + usage.output_tokens, 'token')} · {dollars(usage.cost_usd)}"
+    return (
+        f"{counted(usage.input_tokens + usage.output_tokens, 'token')} · {dollars(usage.cost_usd)}"
+    )
 
 
 def dollars(cost: Decimal | None) -> str:
@@ -92,16 +95,13 @@ def dollars(cost: Decimal | None) -> str:
     return f"${cost:,.4f}" if 0 < cost < 1 else f"${cost:,.2f}"
 
 
-def count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def _request(call: ToolCall) -> list[Line]:
     try:
         arguments = json.loads(call.arguments or "{}", parse_float=str, parse_int=str)
-        if call.name in ("calculate", "query"):
+        if role_of(call).code:
             (given,) = arguments.values()
-            return [Line(text=str(x)) for x in (given if isinstance(given, list) else [given])]
+            lines = given if isinstance(given, list) else [given]
+            return [Line(text=str(line)) for line in lines]
         return [Line(text=f"{name}: {_spelled(value)}") for name, value in arguments.items()]
     except (ValueError, AttributeError, RecursionError):
         return [Line(text=call.arguments)]
@@ -151,7 +151,7 @@ def _excerpt(text: str) -> Iterator[Line]:
         words = line.split(" ")
         yield Line(text=line if len(words) <= 60 else " ".join([*words[:60], "[…]"]))
     if len(lines) > _LINES_SHOWN:
-        yield Line(remark=f"{count(len(lines) - _LINES_SHOWN, 'more line')}; /debug shows them")
+        yield Line(remark=f"{counted(len(lines) - _LINES_SHOWN, 'more line')}; /debug shows them")
 
 
 def _table_in_brief(table: Table) -> str:
@@ -163,5 +163,5 @@ def _table_in_brief(table: Table) -> str:
         for row in table.rows[:_LINES_SHOWN]
     ]
     if len(rows) < table.row_count:
-        rows.append(f"and {count(table.row_count - len(rows), 'more row')}")
+        rows.append(f"and {counted(table.row_count - len(rows), 'more row')}")
     return "\n".join(rows) or "no rows"

@@ -7,7 +7,7 @@ from datetime import date, datetime
 from functools import partial
 
 from llmcalc.calc import CalcError, exchange
-from llmcalc.calc.bindings import Binding, Definition
+from llmcalc.calc.bindings import Binding, UserFunction
 from llmcalc.calc.evaluator import Evaluator
 from llmcalc.calc.limits import MAX_SECONDS
 from llmcalc.calc.numbers.reals import ONE
@@ -53,7 +53,7 @@ class Surroundings:
 
 def statement_of(line: str, names: Mapping[str, Binding], today: date) -> Statement:
     def is_function(name: str) -> bool:
-        return name in names and isinstance(names[name].value, Definition)
+        return name in names and isinstance(names[name].value, UserFunction)
 
     with Work():
         return parse(line, names, today, "", is_function)
@@ -205,7 +205,7 @@ class _Translator:
     def _apply(self, node: Node, value: Value) -> Operand:
         """The function's body is written out in place."""
         saved = self.evaluator.names.get(node.label)
-        if not saved or not isinstance(function := saved.value, Definition):
+        if not saved or not isinstance(function := saved.value, UserFunction):
             raise NoFormulaError(f"{node.label} calls itself")
         evaluator = Evaluator(function.source, function.names, self.around.today)
         evaluator.callers = (function,)
