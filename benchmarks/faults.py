@@ -1,6 +1,11 @@
 """Runs the inputs that failed here or in similar tools.
 
-    python -m benchmarks.faults DATA_FOLDER [AREA...]
+    python -m benchmarks.faults DATA_FOLDER [--only WORDS]...
+
+Each line of the folder's faults.jsonl is a command: its `files` are written, `before` is run if
+there is one, and then `args`, whose output must match `expect` and not `reject`. A line with
+`needs` gives the right result only in words, so it is listed but not run. `--only` picks the lines
+whose `kind` holds the words.
 
 Each line of the folder's reported-faults*.jsonl has an `area`, an `input` and what is `expected`.
 A line of the area "sql" may have a CSV `table` or a `file`, which is loaded as `t`. `expected` is a
@@ -8,7 +13,10 @@ value, or asks for a note, a warning or an error; those messages are printed, to
 the areas "chat" and "table-chat" need a model, so they are counted but not run.
 """
 
+import argparse
+import os
 import re
+import subprocess
 import sys
 import tempfile
 from collections import Counter
@@ -84,27 +92,74 @@ def is_value(text: str, expected: str) -> bool:
         return False
 
 
-def main(folder: Path, areas: list[str]) -> int:
-    failed = False
+def output_of(case: dict) -> str:
+    """What the line's command prints, in a folder and a home of its own."""
+    with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryDirectory() as home:
+        for name, text in case["files"].items():
+            path = Path(folder, name)
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(text, encoding="utf-8")
+
+        def llmcalc(arguments: list[str], typed: str = "") -> str:
+            done = subprocess.run(
+                [sys.executable, "-m", "llmcalc", *arguments],
+                input=typed,
+                capture_output=True,
+                encoding="utf-8",
+                cwd=folder,
+                env=os.environ | {"LLMCALC_HOME": home},
+                check=False,
+            )
+            return done.stdout + done.stderr
+
+        if "before" in case:
+            llmcalc(case["before"], case.get("before_stdin", ""))
+        return llmcalc(case["args"])
+
+
+def judge_command(case: dict) -> str:
+    if "needs" in case:
+        print(f"not run, needs {case['needs']}: {case['kind']}")
+        return "not run"
+    output = output_of(case)
+    rejected = "reject" in case and re.search(case["reject"], output)
+    if re.search(case["expect"], output) and not rejected:
+        return "right"
+    print(f"wrong: {case['kind']} (expected {case['expected']}): {output.strip()[:300]!r}")
+    return "wrong"
+
+
+def judge_input(case: dict, reader: Reader, folder: Path) -> str:
+    if case["area"] not in ("sql", "calculator"):
+        return "not run"
+    outcome = run(case, reader, folder)
+    verdict = "right" if meets(outcome, case["expected"]) else "wrong"
+    message = outcome.error or outcome.warning
+    if verdict == "wrong" or message:
+        shown = " | ".join(filter(None, [outcome.value, message]))
+        print(f"{verdict}: {case['kind']} (expected {case['expected']}): {shown}")
+    return verdict
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description="Runs the inputs that failed here or elsewhere.")
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("--only", action="append", metavar="WORDS")
+    options = parser.parse_args()
+    total: Counter[str] = Counter()
     with tempfile.TemporaryDirectory() as scratch:
         reader = Reader(Path(scratch))
-        for path in sorted(folder.glob("reported-faults*.jsonl"), key=lambda path: path.stem):
-            counts: Counter[str] = Counter()
-            for case in rows(path):
-                if case["area"] not in areas:
-                    counts["not run"] += 1
-                    continue
-                outcome = run(case, reader, folder)
-                verdict = "right" if meets(outcome, case["expected"]) else "wrong"
-                counts[verdict] += 1
-                message = outcome.error or outcome.warning
-                if verdict == "wrong" or message:
-                    shown = " | ".join(filter(None, [outcome.value, message]))
-                    print(f"{verdict}: {case['kind']} (expected {case['expected']}): {shown}")
-            print(f"{path.name}: {', '.join(f'{n} {verdict}' for verdict, n in counts.items())}")
-            failed = failed or bool(counts["wrong"]) or not counts["right"]
-    return int(failed)
+        for path in sorted(options.folder.glob("*faults*.jsonl"), key=lambda path: path.stem):
+            counts = Counter(
+                judge_command(case) if "args" in case else judge_input(case, reader, options.folder)
+                for case in rows(path)
+                if any(words.lower() in case["kind"].lower() for words in options.only or [""])
+            )
+            if counts:
+                print(f"{path.name}: {', '.join(f'{n} {word}' for word, n in counts.items())}")
+            total += counts
+    return int(bool(total["wrong"]) or not total["right"])
 
 
 if __name__ == "__main__":
-    sys.exit(main(Path(sys.argv[1]), sys.argv[2:] or ["sql", "calculator"]))
+    sys.exit(main())
