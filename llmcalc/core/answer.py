@@ -133,6 +133,7 @@ def _listed(steps: tuple[Step, ...]) -> list[dict[str, Any]]:
             "result": result.text,
             "is_error": result.is_error,
         }
+        | ({"reading": result.table.reading} if result.table and result.table.reading else {})
         for step in steps
         for call, result in step.exchanges
     ]

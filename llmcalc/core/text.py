@@ -1,6 +1,7 @@
 """Outside text, made safe to show and to store."""
 
 import re
+from collections.abc import Iterable
 
 from llmcalc.core.redaction import redact
 
@@ -30,3 +31,8 @@ def well_formed(text: str) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
+def listed(items: Iterable[str], last: str = "and") -> str:
+    words = list(items)
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)

@@ -46,7 +46,7 @@ FIELDS: dict[type, str] = {
         assumptions note facts kind floating percents reducer variables tables columns calculated
         stored from_web in_cents result column row labels part complete""",
     results.Table: """name columns rows row_count sql tables inputs texts outputs variables
-        varied""",
+        varied reading""",
     results.Chart: "style title labels x y texts y_name x_name others",
     results.ChartSeries: "name y texts",
     transcript.Failure: "message pointer line",

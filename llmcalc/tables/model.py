@@ -188,6 +188,7 @@ class QueryResult:
     warnings: tuple[Remark, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     tree: str = field(default="", repr=False)  # its parse tree as JSON, with any $names bound
+    reading: str = ""  # the query in words, then what became of the rows
 
     def to_dict(self) -> dict[str, Any]:
         rows = [[cell_text(cell, marked=False) for cell in row] for row in self.rows]
@@ -198,6 +199,7 @@ class QueryResult:
             if any(isinstance(row[place], float) for row in self.rows)
         ]
         extras = {"approximate": approximate, "warnings": [*map(str, self.warnings)]}
+        shown["reading"] = self.reading
         return shown | {key: items for key, items in extras.items() if items}
 
 

@@ -42,6 +42,9 @@ def call_lines(call: ToolCall, result: ToolResult | None) -> list[Line]:
         return lines
     if result.is_error:
         return [*_request(call), Line(text=f"error: {result.error}", is_error=True)]
+    if result.table and result.table.reading:
+        words = [Line(text=line) for line in result.table.reading.split("\n")]
+        return [*words, *(Line(remark=line.text) for line in _request(call))]
     if result.table or result.chart:
         return _request(call)
     return [*_request(call), *_excerpt(result.text)]

@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import ANY
 
 import openpyxl
 import pytest
@@ -80,6 +81,7 @@ def test_json_has_numbers_as_text_and_names_the_approximate(capsys):
         "rows": [["1409.00", "704.5"]],
         "row_count": 1,
         "approximate": ["mean"],
+        "reading": ANY,
         "doubts": [],
     }
 

@@ -22,14 +22,20 @@ class Inquiry:
     quoting: bool = True  # the model that answers it may be shown cells
 
 
+@dataclass(frozen=True)
+class Findings:
+    reading: str
+    doubts: tuple[Doubt, ...]
+
+
 def probed(worker: "WorkerProcess", result: QueryResult, inquiry: Inquiry) -> QueryResult:
     """The result with its doubts. Probing is a call of its own, so no failure loses the result."""
     try:
         brief = replace(result, rows=result.rows[:_ROWS_SEEN])
-        doubts = worker.send(ProbeQuery(brief, inquiry))
+        found = worker.send(ProbeQuery(brief, inquiry))
     except TableError:
         return unprobed(result, inquiry, "that hit a limit")
-    return replace(result, doubts=doubts)
+    return replace(result, reading=found.reading, doubts=found.doubts)
 
 
 def unprobed(result: QueryResult, inquiry: Inquiry, cause: str) -> QueryResult:

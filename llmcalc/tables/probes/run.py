@@ -1,15 +1,12 @@
-"""Runs every probe on one query, within the time that the query left."""
+"""Reads and questions one query wherever its data is, within the time that the query left."""
 
 import time
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-
-import duckdb
 
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.text import listed
 from llmcalc.tables.accounts.run import against_the_question
-from llmcalc.tables.connection import Connection
-from llmcalc.tables.model import Options, QueryResult
+from llmcalc.tables.model import QueryResult
 from llmcalc.tables.probes import (
     counts,
     empties,
@@ -21,10 +18,10 @@ from llmcalc.tables.probes import (
     values,
 )
 from llmcalc.tables.probes.comparisons import comparison_warnings
-from llmcalc.tables.probes.inquiry import Inquiry, from_warning, unchecked
-from llmcalc.tables.probes.subject import Row, Subject, listed
+from llmcalc.tables.probes.inquiry import Findings, Inquiry, from_warning, unchecked
+from llmcalc.tables.probes.subject import Fetch, Row, Subject
 from llmcalc.tables.query.model import Query
-from llmcalc.tables.worker.limits import limited
+from llmcalc.tables.query.reading import in_words
 
 # By what each looks for, with those that most often show a real fault first.
 PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
@@ -57,48 +54,42 @@ _MANY_ROWS = 5_000_000  # from here on, probes get time in proportion to the que
 _MOST_DOUBTS = 6
 
 
-def probe(
-    db: Connection,
-    result: QueryResult,
-    query: Query,
-    inquiry: Inquiry,
-    options: Options,
-) -> tuple[Doubt, ...]:
-    def fetch(sql: str) -> list[Row]:
+def examine(
+    query: Query, result: QueryResult, inquiry: Inquiry, fetch: Fetch, deadline: float
+) -> Findings:
+    """No statement starts after `deadline`, by `time.monotonic`. The caller stops one that runs."""
+
+    def in_time(sql: str) -> list[Row]:
         if time.monotonic() > deadline:
             raise TimeoutError
-        try:
-            return db.execute(sql).fetchall()
-        except duckdb.DataError as error:
-            raise ArithmeticError from error
+        return fetch(sql)
 
-    subject = Subject(query, result, inquiry, fetch)
-    seconds = options.query_seconds - inquiry.spent
-    if sum(table.rows for table in subject.tables) > _MANY_ROWS:
-        seconds = min(seconds, _share(inquiry))
-    deadline = time.monotonic() + seconds
+    subject = Subject(query, result, inquiry, in_time)
     doubts: list[Doubt] = []
     skipped: list[str] = []
-    with limited(replace(options, query_seconds=seconds), db.interrupt):
-        for name, run in PROBES.items():
-            try:
-                doubts += run(subject)
-            except Exception:  # whatever stopped it, it has not passed
-                skipped.append(name)
+    for name, run in PROBES.items():
+        try:
+            doubts += run(subject)
+        except Exception:  # whatever stopped it, it has not passed
+            skipped.append(name)
     doubts += _warned(subject)
     doubts = list({doubt.text: doubt for doubt in doubts}.values())[:_MOST_DOUBTS]
     if skipped:
         cause = "time ran out" if time.monotonic() > deadline else "that failed on this query"
         names = listed(skipped if len(skipped) <= 3 else [*skipped[:2], "other faults"], "or")
         doubts.append(unchecked(f"The query was not checked for {names}: {cause}."))
-    return tuple(doubts)
+    return Findings(result.reading or in_words(query, name_tables=True).text, tuple(doubts))
 
 
-def _share(inquiry: Inquiry) -> float:
+def time_allowed(query: Query, inquiry: Inquiry, query_seconds: float) -> float:
     """A model's query gets longer: it is more often wrong, and the wait is for the model anyway."""
+    left = query_seconds - inquiry.spent
+    tables = {source.table for inner in query.all() for source in inner.sources}
+    if sum(table.rows for table in tables if table) <= _MANY_ROWS:
+        return left
     if inquiry.question.text:
-        return max(2.0, 3 * inquiry.spent)
-    return max(0.1, inquiry.spent / 5)
+        return min(left, max(2.0, 3 * inquiry.spent))
+    return min(left, max(0.1, inquiry.spent / 5))
 
 
 def _warned(subject: Subject) -> Iterator[Doubt]:

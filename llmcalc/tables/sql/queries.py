@@ -17,6 +17,7 @@ from llmcalc.tables.names import identifier, unused
 from llmcalc.tables.probes.comparisons import comparison_warnings
 from llmcalc.tables.query.lineage import trace
 from llmcalc.tables.query.model import Query, Relation
+from llmcalc.tables.query.reading import in_words
 from llmcalc.tables.sql.durations import allow_duration_sums
 from llmcalc.tables.sql.macros import TOO_LONG_TO_FORMAT
 from llmcalc.tables.sql.parameters import with_bindings
@@ -54,8 +55,10 @@ def run(
             lineage = replace(lineage, literals=typed.literals, texts=typed.texts)
         read = [tables[name] for name in sorted(lineage.tables)]
         warnings = (*too_close, *_warnings(lineage, read), *comparison_warnings(query))
+        warnings = tuple(dict.fromkeys(warnings))
+        words = in_words(query, name_tables=len(tables) > 1).text
         yield QueryResult(
-            sql, columns, [], 0, lineage, tuple(dict.fromkeys(warnings)), tree=json.dumps(tree)
+            sql, columns, [], 0, lineage, warnings, tree=json.dumps(tree), reading=words
         )
     except duckdb.Error as error:
         raise TableError(_explained(error, sql, tables, results.keys())) from None
@@ -86,7 +89,8 @@ def retraced(
     query = resolve(db, tree, tables, {})
     lineage = replace(lineage, limits=trace(query, result.columns).limits)
     warnings = tuple(comparison_warnings(query))
-    return replace(result, lineage=lineage, warnings=warnings, tree=json.dumps(tree))
+    words = in_words(query, name_tables=True).text
+    return replace(result, lineage=lineage, warnings=warnings, tree=json.dumps(tree), reading=words)
 
 
 def query_of(

@@ -1,6 +1,7 @@
 """The worker's side of a `Database`: keeps the tables, and knows which file each came from."""
 
 import re
+import time
 from collections.abc import Iterable
 from contextlib import closing
 from dataclasses import replace
@@ -9,7 +10,6 @@ from pathlib import Path
 
 import duckdb
 
-from llmcalc.core.doubts import Doubt
 from llmcalc.core.question import Question
 from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.connection import connect, fetch_cells, limit_memory, one_row
@@ -27,8 +27,9 @@ from llmcalc.tables.model import (
 )
 from llmcalc.tables.named import with_names
 from llmcalc.tables.names import identifier, plain_name, unused
-from llmcalc.tables.probes.inquiry import Inquiry
-from llmcalc.tables.probes.run import probe
+from llmcalc.tables.probes.inquiry import Findings, Inquiry
+from llmcalc.tables.probes.run import examine, time_allowed
+from llmcalc.tables.probes.subject import Row
 from llmcalc.tables.query.model import Query, Relation
 from llmcalc.tables.remote.copies import Copy
 from llmcalc.tables.similar_cells import similar_cells
@@ -39,6 +40,7 @@ from llmcalc.tables.sql.export import write_result
 from llmcalc.tables.sql.resolving import resolve
 from llmcalc.tables.sql.summary import summarize
 from llmcalc.tables.worker.drafts import NamedGrid, draft_table, drop
+from llmcalc.tables.worker.limits import limited
 from llmcalc.tables.worker.server_copies import create_copy
 
 
@@ -166,9 +168,17 @@ class TableEngine:
         self._db.execute(f"DROP TABLE IF EXISTS kept.{identifier(name)}")
         self._results.pop(name, None)
 
-    def probe(self, result: QueryResult, inquiry: Inquiry) -> tuple[Doubt, ...]:
+    def probe(self, result: QueryResult, inquiry: Inquiry) -> Findings:
         query = queries.query_of(self._db, result, self._tables, self._results)
-        return probe(self._db, result, query, inquiry, self.options)
+        seconds = time_allowed(query, inquiry, self.options.query_seconds)
+        with limited(replace(self.options, query_seconds=seconds), self.interrupt):
+            return examine(query, result, inquiry, self._fetch, time.monotonic() + seconds)
+
+    def _fetch(self, sql: str) -> list[Row]:
+        try:
+            return self._db.execute(sql).fetchall()
+        except duckdb.DataError as error:
+            raise ArithmeticError from error
 
     def export(self, sql: str, path: Path, separator: str) -> int:
         self._check_files(sql)

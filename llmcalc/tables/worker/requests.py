@@ -10,13 +10,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
-from llmcalc.core.doubts import Doubt
 from llmcalc.core.question import Question
 from llmcalc.tables.model import Loaded, Options, QueryResult, Summary, TableInfo
 
 if TYPE_CHECKING:
     from llmcalc.tables.bindings import Bindings
-    from llmcalc.tables.probes.inquiry import Inquiry
+    from llmcalc.tables.probes.inquiry import Findings, Inquiry
     from llmcalc.tables.query.model import Query
     from llmcalc.tables.remote.copies import Copy
     from llmcalc.tables.sources.batch import Batch, Stamp
@@ -115,12 +114,12 @@ class ResolveQuery(WorkerRequest["Query"]):
 
 
 @dataclass(frozen=True)
-class ProbeQuery(WorkerRequest[tuple[Doubt, ...]]):
+class ProbeQuery(WorkerRequest["Findings"]):
     result: QueryResult
     inquiry: Inquiry
     timed = True
 
-    def run(self, engine: TableEngine) -> tuple[Doubt, ...]:
+    def run(self, engine: TableEngine) -> Findings:
         return engine.probe(self.result, self.inquiry)
 
 

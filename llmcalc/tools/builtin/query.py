@@ -64,6 +64,7 @@ def shown_result(name: str, result: QueryResult) -> ToolResult:
         tuple(sorted(result.lineage.results)),
         result.lineage.texts,
         tuple(sorted({column for origin in result.lineage.origins for column in origin.columns})),
+        reading=result.reading,
     )
     doubts = tuple(replace(doubt, result=name) for doubt in result.doubts)
     values = tuple(_values(name, result, rows))

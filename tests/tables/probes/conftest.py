@@ -53,6 +53,6 @@ def engine(tmp_path_factory):
 def doubts(engine):
     def about(sql, question="", *, spent=0, **more):
         inquiry = Inquiry(parse_question(question), spent, **more)
-        return engine.probe(engine.query(sql, None, ""), inquiry)
+        return engine.probe(engine.query(sql, None, ""), inquiry).doubts
 
     return about
