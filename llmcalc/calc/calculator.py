@@ -215,6 +215,7 @@ class Calculator:
             note="; ".join(work.notes),
             literals=literals,
             inputs=tuple(evaluator.inputs),
+            cells=tuple(evaluator.cells),
             kind=kind,
             percents=tuple(literals[place] for place in statement.percents),
             reducer=None if reducer is None else _literal_text(reducer),

@@ -42,6 +42,7 @@ class Evaluator:
         self.now: datetime | None = None
         self.bound: dict[str, Value] = {}
         self.inputs: dict[str, None] = {}  # the results used, in order
+        self.cells: dict[tuple[str, str, int], None] = {}  # as in ResultValue
         self.rates: list[str] = []  # the variables read for their exchange rates
         self.exact = True
         self.callers: tuple[UserFunction, ...] = ()  # the user's functions under way
@@ -84,6 +85,7 @@ class Evaluator:
             if name in CONSTANTS:
                 note(f"{name} is your variable, not the constant")
             if isinstance(saved.value, Columns):
+                self._note_cell(node, None)
                 return self._whole_column(saved.value, None)
             if isinstance(saved.value, UserFunction):
                 raise CalcError(f"{name} is a function; write {saved.value.usage}")
@@ -243,12 +245,15 @@ class Evaluator:
 
     def _index(self, node: Node) -> Value:
         owner = node.parts[0]
-        in_table = self.table(owner.parts[0] if owner.kind == "column" else owner)
+        named = owner.parts[0] if owner.kind == "column" else owner
+        in_table = self.table(named)
         position = as_integer(self.value(node.parts[1]))
         if in_table:
             column = owner.label if owner.kind == "column" else None
             cells = in_table.column(column)
-            cell = cells[_offset(position, len(cells), complete=in_table.complete)]
+            offset = _offset(position, len(cells), complete=in_table.complete)
+            cell = cells[offset]
+            self._note_cell(named, column, offset % len(cells) + 1)
             self.exact &= not isinstance(cell, float)
             return in_table.value(cell, column)
         items = self.value(owner)
@@ -258,11 +263,16 @@ class Evaluator:
 
     def _column(self, node: Node) -> Value:
         if table := self.table(node.parts[0]):
+            self._note_cell(node.parts[0], node.label)
             return self._whole_column(table, node.label)
         owner = self.value(node.parts[0])
         if node.label == "days" and isinstance(owner, Quantity):  # as in Python
             return reals.floor(quantities.convert(owner, quantities.named("day")))
         raise CalcError(f"only a table has columns, and this is {described(owner)}")
+
+    def _note_cell(self, table: Node, column: str | None, row: int = 0) -> None:
+        if table.kind == "name" and (saved := self._saved(table.label)):
+            self.cells[saved.name, column or "", row] = None
 
     def _whole_column(self, table: Columns, name: str | None) -> Value:
         cells = table.column(name)

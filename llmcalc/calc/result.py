@@ -24,6 +24,7 @@ class Result:
         note: str = "",
         literals: tuple[str, ...] = (),
         inputs: tuple[str, ...] = (),
+        cells: tuple[tuple[str, str, int], ...] = (),
         kind: Kind = Kind.UNKNOWN,
         percents: tuple[str, ...] = (),
         reducer: str | None = None,
@@ -48,7 +49,8 @@ class Result:
         self.inputs = inputs  # the earlier results used
         self.kind = kind
         self.items = shown.items
-        self.percents = percents  # these four are as in ResultValue
+        self.cells = cells  # these five are as in ResultValue
+        self.percents = percents
         self.reducer = reducer
         self.variables = variables
         self.in_cents = in_cents
