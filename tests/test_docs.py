@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import llmcalc
-from tests.support.server import KEYS, Server, call
+from tests.support.server import KEYS, Server, call, two_workings
 
 REPOSITORY = Path(__file__).parents[1]
 PAGES = [*sorted(REPOSITORY.glob("*.md")), *sorted((REPOSITORY / "docs").glob("*.md"))]
@@ -23,7 +23,7 @@ def test_the_manual_has_an_example_that_asks_a_hosted_model():
 @pytest.mark.parametrize("code", EXAMPLES)
 def test_each_python_example_runs(code, monkeypatch, capfd):
     turns = call("query", sql="SELECT sum(amount) FROM sales"), "They add up to 1500.00."
-    with Server(*turns) as server:
+    with Server(then=two_workings(turns, turns)) as server:
         monkeypatch.setenv("OPENAI_API_KEY", KEYS["OPENAI_API_KEY"])
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         Path("example.py").write_text(code)

@@ -1,11 +1,13 @@
 """The loop: ask the model, run its calls, feed the results back, and check its answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Generator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from llmcalc.chat.compaction import compact, nearly_full
 from llmcalc.chat.history import History, results_of
+from llmcalc.chat.request import ModelRequest
 from llmcalc.core.answer import Answer, Status
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import ContextFullError, ProviderError
@@ -38,18 +40,28 @@ class Agent:
     def policy(self) -> Policy:
         return policy_of(self.provider)
 
-    def run(self, steps_taken: int = 0) -> Answer:
+    def run(self, before_request: Callable[[], None] = lambda: None) -> Answer:
         """Answer the question at the end of the history."""
+        steps = self.steps()
+        try:
+            while next(steps):
+                before_request()
+        except StopIteration as end:
+            answer: Answer = end.value
+        return answer
+
+    def steps(self) -> Generator[ModelRequest, None, Answer]:
+        """As `run`, but it pauses before each request, which the caller may send ahead."""
         settings = self.workspace.settings
         may_retry = True
         doubted: Answer | None = None  # better than nothing, if the retry fails
         paused = ""  # an API may pause a long reply, and go on with it in the next
-        for steps_left in reversed(range(settings.max_steps - steps_taken)):
+        for steps_left in reversed(range(settings.max_steps)):
             if 0 < (cap := settings.spending_cap_usd) <= self.history.spent_usd:
                 why = f"Stopped at the spending cap of ${cap:g}. Raise spending_cap_usd to go on."
                 return doubted or Answer("", "incomplete", error=why)
             try:
-                reply = self._request()
+                reply = yield from self._request()
             except ProviderError as error:
                 return doubted or Answer("", "error", error=str(error))
             self.step(reply)
@@ -129,17 +141,19 @@ class Agent:
         recorded = self.stand_in(call) if self.stand_in else None
         return recorded or self.tools[call.name].run(call.arguments)
 
-    def _request(self) -> Reply:
+    def _request(self) -> Generator[ModelRequest, None, Reply]:
         emit = self.workspace.emit
         if nearly_full(self.history, self.provider.name, self.workspace.settings):
             compact(self.history, self.workspace)
         specs = [tool.spec for tool in self.tools.values()]
         while True:
             emit(Requested(self.provider.name))
+            request = ModelRequest(
+                partial(self.provider.reply, self.system, self.history.context, specs)
+            )
+            yield request
             try:
-                reply = self.provider.reply(
-                    self.system, self.history.context, specs, lambda text: emit(Drafted(text))
-                )
+                reply = request.reply(lambda text: emit(Drafted(text)))
                 break
             except ContextFullError:
                 if not compact(self.history, self.workspace):

@@ -260,18 +260,15 @@ class Conversation:
     def _solve(self) -> Answer:
         """Run the loop, and then a second working if the settings ask for one and it has a use."""
         settings, agent = self.settings, self._agent()
-        answer = agent.run()
         is_asked_for = settings.verify == "always" or bool(self._verifier)
-        if settings.verify == "never" or not (is_asked_for or agent.policy.verifies):
-            return answer
-        if not self._tracing:
-            return answer
-        from llmcalc.chat.second_working import SecondWorking, has_a_use
+        verifies = settings.verify != "never" and (is_asked_for or agent.policy.verifies)
+        if not (verifies and self._tracing):
+            return agent.run()
+        from llmcalc.chat.second_working import SecondWorking
 
-        if not has_a_use(agent, answer, is_asked_for=is_asked_for):
-            return answer
         checker = replace(agent, provider=self._verifier or self.provider)
-        return SecondWorking(agent, checker, self._turns[-1].calculator_before).verify(answer)
+        before = self._turns[-1].calculator_before
+        return SecondWorking(agent, checker, before, is_asked_for=is_asked_for).solve()
 
     def _open(self, model: str) -> tuple[Provider, str]:
         """The model, and the base URL that it was opened with."""

@@ -1,28 +1,22 @@
 """Solves a question again, out of sight of the first working, and compares the results."""
 
-import json
-from contextlib import suppress
+import time
+from copy import copy
 from dataclasses import dataclass, replace
-from functools import partial
+from decimal import Decimal
 
 from llmcalc import events
 from llmcalc.calc import Calculator
 from llmcalc.chat.agent import Agent
-from llmcalc.chat.history import History
+from llmcalc.chat.later_working import LaterWorking
 from llmcalc.checks import Working
-from llmcalc.checks.agreement import agree, final_values, is_plain_arithmetic
+from llmcalc.checks.agreement import agree, final_values, is_plain_arithmetic, own_result
 from llmcalc.core.answer import Answer, OtherWorking
 from llmcalc.core.tool_roles import CALCULATE, role_of
-from llmcalc.core.transcript import Entry, Note, Step, ToolCall, ToolResult, Usage
+from llmcalc.core.transcript import Entry, Step, Usage
+from llmcalc.figures.finder import figures_in
 
-_REQUEST = (
-    "Work this question out with care, as a check on someone else's answer that you cannot see. "
-    "Where there is more than one route, avoid the most obvious one: work backwards, break it "
-    "down differently, or write the query another way. End with a line of the form "
-    '"Answer: VALUE" that holds only what was asked for.'
-)
-_NOT_REPEATED = "This tool is not run for a check, as it may have side effects. Do without it."
-_QUIET = (events.Drafted, events.Replied, events.CallStarted, events.CallFinished)
+_NAMES_APART = 1000  # beside a first working that makes r1, r2…, the second makes r1001, r1002…
 _LONGEST_FINAL = 6  # values
 
 
@@ -36,7 +30,7 @@ class _Attempt:
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        return tuple(entry for entry in self.entries if isinstance(entry, Step))
+        return _steps(self.entries)
 
     @property
     def has_result(self) -> bool:
@@ -46,29 +40,107 @@ class _Attempt:
         return self.has_result and other.has_result and agree(self.working, other.working)
 
 
-def has_a_use(agent: Agent, answer: Answer, *, is_asked_for: bool) -> bool:
-    """Whether there is a result to check, or a failure that another route may yet mend."""
-    working = agent.working(answer)
-    if answer.status == "ok":
-        return bool(final_values(working)) and (is_asked_for or not is_plain_arithmetic(working))
-    last = agent.history.turn[-1]
-    has_given_up = isinstance(last, Step) and last.reply.stop == "refusal"
-    return agent.policy.routes > 1 and bool(working.results) and (has_given_up or bool(answer.text))
-
-
 class SecondWorking:
     """`checker` has the model that works again; `before` is the calculator before the question.
 
     Where the model has a third route, that settles a disagreement, and the likelier working becomes
-    the answer. Each route has its own step limit.
+    the answer. Each working has its own step limit.
     """
 
-    def __init__(self, agent: Agent, checker: Agent, before: Calculator) -> None:
+    def __init__(
+        self, agent: Agent, checker: Agent, before: Calculator, *, is_asked_for: bool
+    ) -> None:
         self._agent, self._checker, self._before = agent, checker, before
+        self._is_asked_for = is_asked_for
         self._has_third_route = min(agent.policy.routes, checker.policy.routes) >= 3
-        self._spent = agent.history.spent_usd
+        self._spent_apart = Decimal(0)  # by later workings
+        self._early: LaterWorking | None = None
+        self._early_names = before.next_number + _NAMES_APART
+        self._asked_at = 0.0
 
-    def verify(self, answer: Answer) -> Answer:
+    def solve(self) -> Answer:
+        """Run the first working, and the second if that has a use."""
+        if self._may_start_early():
+            checker = replace(self._checker, provider=copy(self._checker.provider))
+            self._early = self._later(checker, 2, self._early_names)
+        try:
+            answer = self._agent.run(self._keep_pace)
+            if self._has_a_use(answer):
+                return self._verify(answer)
+            return replace(answer, others=self._unneeded())
+        finally:
+            self._drop_early()
+
+    def _may_start_early(self) -> bool:
+        """Whether it is likely to be needed, and needs nothing from the first working."""
+        agent, checker, workspace = self._agent, self._checker, self._agent.workspace
+        if not checker.policy.concurrent or checker.policy.routes or agent.policy.routes:
+            return False
+        needs_downloads = any(role_of(tool.spec).downloads for tool in agent.tools.values())
+        if needs_downloads or workspace.settings.spending_cap_usd:
+            return False
+        if not self._is_asked_for and own_result(workspace.question):
+            return False
+        return bool(workspace.tables or figures_in(workspace.question, everything=True))
+
+    def _keep_pace(self) -> None:
+        """Before each request of the first working, send the second's next request ahead."""
+        early = self._early
+        if early and early.answer is None and self._names_are_apart() and self._can_go_on(early):
+            early.advance(silently=True)
+            if early.request:
+                early.request.send_ahead()
+        self._asked_at = time.monotonic()
+
+    def _can_go_on(self, early: LaterWorking) -> bool:
+        if not early.request:
+            return True
+        if not early.request.has_ended(self._patience()):
+            return False
+        # A call with side effects waits for the first working's result.
+        reply = early.request.early_reply
+        return reply is not None and all(role_of(call).is_repeatable for call in reply.calls)
+
+    def _patience(self) -> float:
+        """A reply that is a little late is worth waiting for, or the two fall a request apart."""
+        return max(0.25, (time.monotonic() - self._asked_at) / 4)
+
+    def _names_are_apart(self) -> bool:
+        return self._agent.workspace.calculator.next_number <= self._early_names
+
+    def _unneeded(self) -> tuple[OtherWorking, ...]:
+        """A working that was started and then had no use still counts toward the cost."""
+        if not self._early:
+            return ()
+        steps, request = _steps(self._early.entries), self._early.request
+        usage = sum((step.reply.usage for step in steps), Usage())
+        if request and request.has_ended(self._patience()) and request.early_reply:
+            usage += request.early_reply.usage
+        model = self._checker.provider.name
+        return (OtherWorking(model, "", "", False, steps, usage, "it was not needed"),)
+
+    def _drop_early(self) -> None:
+        if not self._early:
+            return
+        if self._early.request:
+            self._early.request.cancel()
+        start = max(self._early_names, self._agent.workspace.calculator.next_number)
+        end = self._early.calculator.next_number
+        self._agent.workspace.forget(f"r{number}" for number in range(start, end))
+
+    def _has_a_use(self, answer: Answer) -> bool:
+        """Whether there is a result to check, or a failure that another route may yet mend."""
+        agent = self._agent
+        working = agent.working(answer)
+        if answer.status == "ok":
+            is_wanted = self._is_asked_for or not is_plain_arithmetic(working)
+            return bool(final_values(working)) and is_wanted
+        last = agent.history.turn[-1]
+        has_given_up = isinstance(last, Step) and last.reply.stop == "refusal"
+        has_failed = bool(working.results) and (has_given_up or bool(answer.text))
+        return agent.policy.routes > 1 and has_failed
+
+    def _verify(self, answer: Answer) -> Answer:
         agent = self._agent
         turn = agent.history.turn
         first = _Attempt(
@@ -94,40 +166,22 @@ class SecondWorking:
         return replace(best.working.answer, verified=False, others=tuple(others))
 
     def _attempt(self, first: _Attempt, number: int) -> _Attempt:
-        agent, workspace = self._agent, self._agent.workspace
-        history = _up_to_question(agent.history)
-        history.spent_usd = self._spent
-        start = len(history.entries)
-        history.append(Note("verify", _REQUEST, attempt=number))
-        checker = replace(self._checker, history=history, stand_in=partial(self._recorded, first))
-        emit, calculator = workspace.emit, self._before.copy()
-        calculator.next_number = first.calculator.next_number  # no name is used twice
-        workspace.calculator = calculator
-        workspace.emit = lambda event: None if isinstance(event, _QUIET) else emit(event)
-        interrupted = False
-        try:
-            answer = checker.run(steps_taken=0 if checker.policy.routes else len(first.steps))
-        except KeyboardInterrupt:
-            answer, interrupted = Answer("", "incomplete", error="interrupted"), True
-        finally:
-            calculator, workspace.calculator = workspace.calculator, first.calculator
-            first.calculator.next_number = calculator.next_number
-            workspace.emit, self._spent = emit, history.spent_usd
-        entries = [e for e in history.entries[start:] if not _is_summary(e)]
-        return _Attempt(
-            checker.working(answer), entries, calculator, checker.provider.name, interrupted
-        )
+        if self._early and self._names_are_apart():
+            later = self._early
+            answer = later.finish()
+        else:
+            later = self._later(self._checker, number, first.calculator.next_number)
+            answer = later.finish()
+            first.calculator.next_number = later.calculator.next_number  # no name is used twice
+        self._spent_apart = later.agent.history.spent_usd - self._agent.history.spent_usd
+        working, model = later.agent.working(answer), later.agent.provider.name
+        return _Attempt(working, later.entries, later.calculator, model, later.was_interrupted)
 
-    def _recorded(self, first: _Attempt, call: ToolCall) -> ToolResult | None:
-        """A tool that may have side effects is not run again: the same call gets its old result."""
-        if role_of(call).is_repeatable:
-            return None
-        for earlier, result in (exchange for step in first.steps for exchange in step.exchanges):
-            if _is_same_call(earlier, call):
-                names = [value.result for value in result.values if value.result]
-                self._agent.workspace.calculator.adopt(first.calculator, names)
-                return result
-        return ToolResult(_NOT_REPEATED, is_error=True)
+    def _later(self, checker: Agent, number: int, first_name: int) -> LaterWorking:
+        calculator = self._before.copy()
+        calculator.next_number = first_name
+        spent = self._agent.history.spent_usd + self._spent_apart
+        return LaterWorking(self._agent, checker, calculator, number, spent)
 
     def _adopt(self, attempt: _Attempt) -> None:
         """Make a later working part of the conversation, so that a follow-up builds on it."""
@@ -155,19 +209,8 @@ def _likeliest(first: _Attempt, second: _Attempt, third: _Attempt) -> _Attempt:
     return min(finished, key=lambda attempt: len(attempt.working.answer.doubts), default=first)
 
 
-def _up_to_question(history: History) -> History:
-    scratch = History()
-    turn = history.turn
-    for entry in history.entries[: len(history.entries) - len(turn) + 1]:
-        scratch.append(entry)
-    for entry in turn[1:]:
-        if isinstance(entry, Note) and entry.topic == "tables":  # fetched for this question
-            scratch.append(entry)
-    return scratch
-
-
-def _is_summary(entry: Entry) -> bool:
-    return isinstance(entry, Note) and entry.topic == "summary"
+def _steps(entries: list[Entry]) -> tuple[Step, ...]:
+    return tuple(entry for entry in entries if isinstance(entry, Step))
 
 
 def _other(attempt: _Attempt, shown: _Attempt) -> OtherWorking:
@@ -187,10 +230,3 @@ def _other(attempt: _Attempt, shown: _Attempt) -> OtherWorking:
         answer.error or untraced,
         attempt.interrupted,
     )
-
-
-def _is_same_call(one: ToolCall, other: ToolCall) -> bool:
-    with suppress(ValueError, RecursionError):
-        first, second = (json.loads(call.arguments or "{}") for call in (one, other))
-        return one.name == other.name and bool(first == second)
-    return False

@@ -48,11 +48,17 @@ def final_values(working: Working) -> list[ResultValue]:
 
 def is_plain_arithmetic(working: Working) -> bool:
     """Whether the calculator can read the question by itself, and gets the answer's result."""
+    own = own_result(working.question)
+    return own is not None and _same([own], final_values(working))
+
+
+def own_result(question: str) -> ResultValue | None:
+    """What the calculator makes of the question by itself, if it can read it."""
     with suppress(CalcError):
-        result = Calculator().evaluate(_LEAD_IN.sub("", working.question).rstrip("?. "))
+        result = Calculator().evaluate(_LEAD_IN.sub("", question).rstrip("?. "))
         own = ResultValue("", result.text, result.value, result.exact, result.unit)
-        return _same([replace(own, kind=result.kind)], final_values(working))
-    return False
+        return replace(own, kind=result.kind)
+    return None
 
 
 def _contradicts(one: Working, other: Working) -> bool:

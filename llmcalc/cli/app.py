@@ -11,7 +11,7 @@ from typer.core import TyperGroup
 from llmcalc import __version__
 from llmcalc.cli.parser import FilesParser
 from llmcalc.core.database_urls import hide_passwords
-from llmcalc.core.errors import LlmcalcError, UsageError
+from llmcalc.core.errors import LlmcalcError, UsageError, in_words
 from llmcalc.core.text import printable
 
 COMMANDS = ("chat", "ask", "calc", "sql", "run", "sessions", "replay", "eval", "mcp", "config")
@@ -32,8 +32,8 @@ def run(argv: list[str]) -> int:
         raise
     except (LlmcalcError, OSError) as error:
         if "--json" in argv:
-            _print_failure(str(error))
-        print(f"llmcalc: {printable(str(error))}", file=sys.stderr)
+            _print_failure(in_words(error))
+        print(f"llmcalc: {printable(in_words(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     return 0
 

@@ -9,7 +9,7 @@ import typer
 from llmcalc.cli.options import ChatOptions, open_dialogue, with_options
 from llmcalc.cli.parser import Parser, takes_stdin
 from llmcalc.cli.streams import has_waiting_input
-from llmcalc.core.errors import LlmcalcError, UsageError
+from llmcalc.core.errors import LlmcalcError, UsageError, in_words
 from llmcalc.core.text import printable
 
 if TYPE_CHECKING:
@@ -58,7 +58,7 @@ def _export(chat: "Conversation", path: Path) -> bool:
     try:
         written = export_chat(path, chat.records, chat.graph, chat.workspace, chat.session_id)
     except (LlmcalcError, OSError) as error:
-        print(printable(f"llmcalc: {error}"), file=sys.stderr)
+        print(printable(f"llmcalc: {in_words(error)}"), file=sys.stderr)
         return False
     print(printable(written), file=sys.stderr)
     return True

@@ -42,8 +42,9 @@ class ChatOptions:
         Option("--verify-model", metavar="PROVIDER:NAME", help="The model that solves it again."),
     ] = None
     strict: Annotated[
-        bool, Option("--strict", help="Exit with 3 on a doubt, or if two workings differ.")
-    ] = False
+        bool | None,
+        Option("--strict/--no-strict", help="Exit with 3 on a doubt.  [default: strict]"),
+    ] = None
     no_direct: Annotated[
         bool, Option("--no-direct", help="Send plain calculations to the model too.")
     ] = False
@@ -64,7 +65,7 @@ class ChatOptions:
     web: Annotated[bool, Option("--web", help="Let the model search and fetch pages.")] = False
     max_steps: Annotated[
         int | None,
-        Option("--max-steps", metavar="N", help="Most requests for one answer.  [default: 12]"),
+        Option("--max-steps", metavar="N", help="Most requests in a working.  [default: 12]"),
     ] = None
     config: Annotated[
         Path | None, Option("--config", metavar="FILE", help="Read settings from this file.")
@@ -127,7 +128,7 @@ def open_dialogue(options: ChatOptions, *, interactive: bool = False) -> Iterato
                 confirm=display.confirm if sys.stdin.isatty() and sys.stderr.isatty() else None,
             )
         with chat:
-            yield Dialogue(chat, display, debug=options.debug, strict=options.strict)
+            yield Dialogue(chat, display, debug=options.debug, strict=settings.strict)
     except LlmcalcError as error:
         display.error(str(error))
         raise typer.Exit(2 if isinstance(error, UsageError) else 1) from None

@@ -41,7 +41,10 @@ def command(
         ),
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 on a doubt.")] = False,
+    strict: Annotated[
+        bool | None,
+        typer.Option("--strict/--no-strict", help="Exit with 3 on a doubt.  [default: strict]"),
+    ] = None,
     trust: Annotated[
         bool,
         typer.Option("--trust", help="Let it open URLs, databases and files outside its folder."),
@@ -62,7 +65,9 @@ def command(
     options = as_settings(encoding, separator, header_row, decimal_mark, date_order)
     display = Display(as_json=as_json)
     confirm = display.confirm if sys.stdin.isatty() and sys.stderr.isatty() else None
-    workspace = Workspace(load_settings(options, config), confirm, display.on_event)
+    workspace = Workspace(
+        load_settings(options | {"strict": strict}, config), confirm, display.on_event
+    )
     with closing(workspace), naming(path):
         with display.busy("running"):
             run = run_sheet(path, workspace, assignments or (), files or (), trusted=trust)
@@ -84,7 +89,7 @@ def command(
         sys.stdout.flush()
         for doubt in run.doubts:
             display.screen.note(f"⚠ {doubt.text}", "warning")
-    raise typer.Exit(3 if strict and run.doubts else 0)
+    raise typer.Exit(3 if workspace.settings.strict and run.doubts else 0)
 
 
 def _fields(sheet: Sheet, what_if: NamedResult | None, doubts: Sequence[Doubt]) -> dict[str, Any]:

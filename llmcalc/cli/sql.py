@@ -19,7 +19,7 @@ from llmcalc.cli.reading import (
     as_settings,
     sources,
 )
-from llmcalc.cli.streams import has_waiting_input
+from llmcalc.cli.streams import is_redirected
 from llmcalc.config.loading import load_settings
 from llmcalc.core.errors import UsageError
 from llmcalc.core.text import printable
@@ -28,16 +28,13 @@ from llmcalc.ui.tables import print_table
 
 _DOUBTED = 3  # the exit code
 _KEPT = "r1"  # the name of a result that is to be written out whole
-_WAIT = 0.5  # seconds, for a query from a pipe that a caller may only have left open
 _DESCRIBED = 20  # a server with more tables has them only listed
 
 
 def command(
     query: Annotated[
         str | None,
-        typer.Argument(
-            help="One SELECT, here or on standard input. Without it, describe the tables."
-        ),
+        typer.Argument(help="One SELECT, or - for standard input. Without it, list the tables."),
     ] = None,
     files: Annotated[
         list[str] | None,
@@ -50,7 +47,9 @@ def command(
     ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     as_csv: Annotated[bool, typer.Option("--csv", help="Print the result as CSV.")] = False,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit with 3 on a doubt.")] = False,
+    strict: Annotated[
+        bool | None, typer.Option("--strict/--no-strict", help="Exit with 3 on a doubt.")
+    ] = None,
     config: Annotated[Path | None, typer.Option("--config", help="A settings file.")] = None,
     encoding: Encoding = None,
     separator: Separator = None,
@@ -67,14 +66,16 @@ def command(
         check_name(output := output.expanduser())
     if query == "-" and takes_stdin(files):
         raise UsageError("standard input can hold the query or a file, but not both")
-    if query == "-" or (query is None and not takes_stdin(files) and has_waiting_input(_WAIT)):
-        query = sys.stdin.read().strip() or None
+    if query == "-" and not (query := sys.stdin.read().strip()):
+        raise UsageError("standard input held no query")
+    if query is None and not takes_stdin(files) and is_redirected():
+        print("note: standard input was not read; add - to read a query from it", file=sys.stderr)
     if query is None and (output or as_csv):
         raise UsageError(f"--{'output' if output else 'csv'} needs a query")
     if query is None and not (files or servers):
         raise UsageError('name a file, as in: llmcalc sql -f sales.csv "SELECT * FROM sales"')
     options = as_settings(encoding, separator, header_row, decimal_mark, date_order)
-    settings = load_settings(options, config)
+    settings = load_settings(options | {"strict": strict}, config)
     with closing(Database(settings)) as database:
         loaded = [database.load(one) for one in dict.fromkeys(sources(files, servers, settings))]
         if query is None:
@@ -100,7 +101,8 @@ def command(
     else:
         for doubt in result.doubts:
             print(printable(f"warning: {doubt.text}"), file=sys.stderr)
-    if strict and result.doubts:
+    # The user wrote the query, so the default does not apply.
+    if result.doubts and settings.strict and settings.origin("strict") != "default":
         raise typer.Exit(_DOUBTED)
 
 

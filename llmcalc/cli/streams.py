@@ -2,6 +2,7 @@
 
 import io
 import os
+import stat
 import sys
 from collections.abc import Iterable
 
@@ -53,17 +54,20 @@ def prepare() -> None:
             setattr(sys, name, GuardedOutput(stream) if descriptor else stream)
 
 
-def has_waiting_input(within_seconds: float = 0) -> bool:
-    """Whether a pipe or file on standard input holds data. None of it is taken."""
-    try:
-        import fcntl
-        import select
-        import termios
+def is_redirected() -> bool:
+    """Whether standard input is a pipe or a file, and not a terminal or the null device."""
+    mode = os.fstat(0).st_mode
+    return stat.S_ISFIFO(mode) or stat.S_ISREG(mode)
 
-        is_ready = not os.isatty(0) and bool(select.select([0], [], [], within_seconds)[0])
-        return is_ready and any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
-    except (ImportError, OSError):  # Windows; or it is closed, or /dev/null
+
+def has_waiting_input() -> bool:
+    """Whether standard input holds data now. It depends on timing, so it is only for a hint."""
+    if sys.platform == "win32":
         return False
+    import fcntl
+    import termios
+
+    return is_redirected() and any(fcntl.ioctl(0, termios.FIONREAD, bytes(4)))
 
 
 def discard(descriptor: int) -> None:

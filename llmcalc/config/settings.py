@@ -26,6 +26,7 @@ class Settings(_Strict):
     tool_mode: Literal["auto", "native", "prompted", "worksheet"] = "auto"
     verify: Literal["auto", "always", "never"] = "auto"
     verify_model: str = ""
+    strict: bool = True
     providers: dict[str, Preset] = {}
     instructions: str = ""
     max_steps: int = Field(default=12, ge=1)

@@ -30,3 +30,10 @@ class ProviderError(LlmcalcError):
 
 class ContextFullError(ProviderError):
     """The conversation no longer fits the model's context."""
+
+
+def in_words(error: Exception) -> str:
+    """Its message. That of a system error is its file and cause, without Python's `[Errno 28]`."""
+    if isinstance(error, OSError) and error.strerror:
+        return f"{error.filename}: {error.strerror}" if error.filename else error.strerror
+    return str(error)

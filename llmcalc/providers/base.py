@@ -19,7 +19,7 @@ class Policy:
     # If not, it is given the tables and cells that the question names.
     explores_tables: bool = True
     verifies: bool = False  # it gets a second working when the setting `verify` is "auto"
-    concurrent: bool = False  # two workings may run at the same time
+    concurrent: bool = False  # a copy of it may do the second working while it does the first
 
 
 class Provider(Protocol):

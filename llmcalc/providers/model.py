@@ -29,14 +29,14 @@ _FIRST_WAIT, _LONGEST_BACKOFF, _LONGEST_WAIT = 0.5, 8, 30  # seconds
 class Model:
     def __init__(self, settings: Settings, emit: Emit, confirm: Confirm | None) -> None:
         self._provider, name = split_model(chosen_model(settings))
-        self._opened_with = settings, emit, confirm
+        self._opened_with = settings, confirm
         self._retries = settings.retries
         self._emit = emit
         self._lacks_search = settings.web and self._provider not in _OWN_APIS
         native: Provider
         plain: Provider
         is_local = self._provider == LOCAL
-        self.policy = Policy(verifies=is_local, concurrent=not is_local)
+        self.policy = Policy(verifies=True, concurrent=not is_local)
         if is_local:
             from llmcalc.providers.local import open_local
 
@@ -59,8 +59,9 @@ class Model:
             self._model = ToolCalling(native, Prompted(plain), settings.tool_mode, emit)
 
     def __copy__(self) -> "Model":
-        """The same model for another thread: a hosted one keeps the history that it last sent."""
-        return Model(*self._opened_with)
+        """The same model, silent, for another thread: a hosted one keeps what it last sent."""
+        settings, confirm = self._opened_with
+        return Model(settings, lambda event: None, confirm)
 
     @property
     def name(self) -> str:

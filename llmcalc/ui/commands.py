@@ -30,7 +30,7 @@ _LISTED_TABLES = 20
 _VERIFYING = {
     "always": "Each question now gets a second working. /retry asks the last one again.",
     "never": "No question gets a second working.",
-    "auto": "Only the embedded model does a second working.",
+    "auto": "Each question gets a second working, except for plain arithmetic.",
 }
 _KEYS = (
     "/help functions lists the calculator's functions.\n"

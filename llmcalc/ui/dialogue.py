@@ -7,7 +7,7 @@ from llmcalc.chat.conversation import Conversation
 from llmcalc.chat.pasting import lone_table
 from llmcalc.core.answer import Answer
 from llmcalc.core.database_urls import hide_passwords
-from llmcalc.core.errors import LlmcalcError
+from llmcalc.core.errors import LlmcalcError, in_words
 from llmcalc.core.transcript import Entry
 from llmcalc.ui import debug
 from llmcalc.ui.commands import COMMAND, Leave, run_command
@@ -52,10 +52,8 @@ class Dialogue:
             return self.ask(line)
         except (BrokenPipeError, Leave):
             raise
-        except LlmcalcError as error:
-            self.display.error(str(error))
-        except OSError as error:
-            self.display.error(": ".join(map(str, filter(None, (error.filename, error.strerror)))))
+        except (LlmcalcError, OSError) as error:
+            self.display.error(in_words(error))
         except Exception as error:  # one faulty line must not end a day's chat
             if self._debug:
                 self.display.screen.dump(traceback.format_exc())

@@ -98,11 +98,14 @@ def test_a_failure_is_no_agreement():
     assert "Another working failed: The server is down." in closing_line(answer)
 
 
-def test_it_counts_toward_the_caps():
+def test_it_counts_toward_the_spending_cap():
     dear = Reply(FIRST[1], usage=Usage(requests=1, cost_usd=Decimal(1)))
-    for settings in ({"spending_cap_usd": 0.5}, {"max_steps": 2}):
-        chat = chat_with(FIRST[0], dear, settings=settings)
-        assert (chat.ask(QUESTION).verified, len(chat.provider.requests)) == (False, 2)
+    chat = chat_with(FIRST[0], dear, settings={"spending_cap_usd": 0.5})
+    assert (chat.ask(QUESTION).verified, len(chat.provider.requests)) == (False, 2)
+
+
+def test_each_working_has_its_own_step_limit():
+    assert chat_with(*FIRST, *FIRST, settings={"max_steps": 2}).ask(QUESTION).verified
 
 
 def test_an_interrupt_keeps_the_first_answer_unchecked():

@@ -1,4 +1,5 @@
 import json
+import os
 import subprocess
 import sys
 from pathlib import Path
@@ -59,11 +60,30 @@ def test_a_result_is_written_as_a_workbook(capsys):
     assert any(("02033", 1408.92) in sheet.values for sheet in sheets)
 
 
-@pytest.mark.parametrize("dash", [[], ["-"]])
-def test_the_query_may_come_on_standard_input(dash):
-    command = [sys.executable, "-m", "llmcalc", "sql", "-f", "sales.csv", *dash]
+def test_the_query_may_come_on_standard_input():
+    command = [sys.executable, "-m", "llmcalc", "sql", "-f", "sales.csv", "-"]
     query = "\ufeff-- the total\r\nSELECT sum(unit_price) AS t\r\nFROM sales;\r\n"
     assert subprocess.check_output(command, input=query.encode()) == b"t\n1409.00\n"
+
+
+def test_without_a_dash_standard_input_is_left_for_the_next_reader(tmp_path):
+    (lines := tmp_path / "lines").write_text("one\ntwo\n")
+    command = [sys.executable, "-m", "llmcalc", "sql", "-f", "sales.csv"]
+    with lines.open() as stdin:
+        done = subprocess.run(command, stdin=stdin, capture_output=True, text=True, check=True)
+        assert stdin.read() == "one\ntwo\n"
+    assert done.stdout.startswith("sales: 2 rows")
+    assert "add - to read a query" in done.stderr
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="it needs a device that is full")
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.html"])
+def test_a_full_disk_is_reported_in_words(capsys, name):
+    os.symlink("/dev/full", name)
+    assert run(["sql", "-f", "sales.csv", "FROM sales", "-o", name]) == 1
+    error = capsys.readouterr().err
+    assert "no space left on device" in error.lower()
+    assert "Errno" not in error
 
 
 def test_a_pipe_that_is_only_left_open_is_not_waited_for():

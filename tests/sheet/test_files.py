@@ -63,9 +63,9 @@ def test_a_number_that_may_be_copied_is_a_warning_and_then_a_doubt():
     script = [calculate("a = 3 * 4"), calculate("b = 12 * 5"), "60"]
     with chat_of("3 times 4 times 5", script=script) as chat:
         assert "# WARNING: 12 seems to be copied from a" in saved(chat)
-    ran = run("run", "a.calc", "--strict", "--json")
+    ran = run("run", "a.calc", "--json")
     assert (ran.code, [d["result"] for d in ran.objects[0]["doubts"]]) == (3, ["b"])
-    assert run("run", "a.calc").code == 0
+    assert run("run", "a.calc", "--no-strict").code == 0
 
 
 def test_working_with_no_named_input_is_saved_and_set_by_its_numbers():

@@ -85,6 +85,10 @@ class Request:
         return json.dumps(self.body, ensure_ascii=False)
 
     @property
+    def is_second_working(self):
+        return "as a check on someone else" in self.text
+
+    @property
     def answers_a_call(self):
         last = json.dumps(self.messages[-1])
         return any(f'"{mark}"' in last for mark in ("tool", "tool_result", "function_call_output"))
@@ -103,6 +107,17 @@ def round_trip(request):
     return Say("16 × 19 = 304") if request.answers_a_call else calculate("16*19")
 
 
+def two_workings(first, second):
+    """For `then=`: a script for each working, as their requests come in any order."""
+    scripts = {False: deque(first), True: deque(second)}
+
+    def turn(request):
+        scripted = scripts[request.is_second_working].popleft()
+        return scripted(request) if callable(scripted) else scripted
+
+    return turn
+
+
 class Server(ThreadingHTTPServer):
     def __init__(self, *turns, then=None, strict=True, port=0):
         super().__init__(("127.0.0.1", port), _Handler)
@@ -119,12 +134,12 @@ class Server(ThreadingHTTPServer):
         self.turns.extend(turns)
 
     def options(self, provider="compatible", model="test-model"):
-        """The settings that reach this server."""
-        return {"model": f"{provider}:{model}", "base_url": self.url}
+        """The settings that reach this server, for one working: a script is taken in order."""
+        return {"model": f"{provider}:{model}", "base_url": self.url, "verify": "never"}
 
     def arguments(self, provider="compatible", model="test-model"):
         """The same, for a command line."""
-        return ["-m", f"{provider}:{model}", "--base-url", self.url]
+        return ["-m", f"{provider}:{model}", "--base-url", self.url, "--no-verify"]
 
     def __enter__(self):
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()

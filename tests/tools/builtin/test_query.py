@@ -132,7 +132,8 @@ def test_the_note_gives_the_shape_and_lists_what_it_showed(workspace):
 
 
 def test_a_setting_withholds_every_value(workspace, monkeypatch):
-    monkeypatch.setattr(workspace, "settings", Settings(share_samples=False))
+    for holder in (workspace, workspace.database):
+        monkeypatch.setattr(holder, "settings", Settings(share_samples=False))
     nested = workspace.database.load_bytes(b'{"to": "North", "l": [{"a": 1.25}]}', "n.json")
     shown = [table_note(workspace, loaded) for loaded in (workspace.sales, nested)]
     shown.append(query(workspace, "SELECT count(weight) FROM doubtful").text)
