@@ -4,32 +4,30 @@ People edit the file by hand, so any line counts, with or without a bullet, unle
 a heading or inside a comment. A write changes one line and leaves the rest as it was.
 """
 
-import json
 import re
 import unicodedata
-from collections.abc import Iterator
-from contextlib import contextmanager
-from pathlib import Path
 
 from llmcalc.config import paths
+from llmcalc.config.text_files import TextFormat
 from llmcalc.core.errors import LlmcalcError
-from llmcalc.core.files import write_text
 from llmcalc.core.redaction import redact
 
 VERSION = 1
 MAX_CHARACTERS = 500
 
-_HEADER = f"<!-- llmcalc memory, version {VERSION}. One fact a line; edit freely. -->"
-_VERSION = re.compile(r"^<!-- llmcalc memory, version (\d{1,9})", re.MULTILINE)
+_FORMAT = TextFormat(
+    VERSION,
+    "<!-- llmcalc memory, version {}. One fact a line; edit freely. -->",
+    re.compile(r"^<!-- llmcalc memory, version (\d{1,9})", re.MULTILINE),
+)
 _COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
 _HEADING_OR_RULE = re.compile(r"#{1,6}(\s.*)?|[-*_=+ ]*")
 _BULLET = re.compile(r"^[-*+]\s+")
-_LOCK_SECONDS = 10
 
 
 def lines() -> list[str]:
     """The remembered facts, in order. `forget` counts them from 1."""
-    return list(_facts(_read(paths.memory_file())).values())
+    return list(_facts(_FORMAT.read(paths.memory_file())).values())
 
 
 def as_line(text: str) -> str:
@@ -48,7 +46,7 @@ def as_line(text: str) -> str:
 def add(text: str) -> str:
     """Remember a fact, unless it is there already. Returns it as stored."""
     line = as_line(text)
-    with _editing() as rows:
+    with _FORMAT.editing(paths.memory_file()) as rows:
         if line not in _facts(rows).values():
             rows.append(f"- {line}")
     return line
@@ -56,7 +54,7 @@ def add(text: str) -> str:
 
 def forget(number: int) -> str:
     """Remove the fact at this place in `lines()`, counting from 1, and return it."""
-    with _editing() as rows:
+    with _FORMAT.editing(paths.memory_file()) as rows:
         facts = list(_facts(rows).items())
         if not 1 <= number <= len(facts):
             raise LlmcalcError(f"there is no remembered line {number}; memory has {len(facts)}")
@@ -75,38 +73,3 @@ def _facts(rows: list[str]) -> dict[int, str]:
         for index, row in enumerate(visible.split("\n"))
         if not _HEADING_OR_RULE.fullmatch(row.strip())
     }
-
-
-def _read(path: Path) -> list[str]:
-    try:
-        data = path.read_bytes()
-        text = data.decode(json.detect_encoding(data))  # UTF-8, UTF-16 or UTF-32
-    except FileNotFoundError:
-        return []
-    except OSError as error:
-        raise LlmcalcError(f"cannot read {path}: {error.strerror}") from error
-    except UnicodeDecodeError as error:
-        raise LlmcalcError(f"cannot read {path}: save it as UTF-8") from error
-    if (version := _VERSION.search(text)) and int(version[1]) > VERSION:
-        raise LlmcalcError(f"{path} has format version {version[1]}; upgrade llmcalc to use it")
-    return text.splitlines()
-
-
-@contextmanager
-def _editing() -> Iterator[list[str]]:
-    """Yield the file's rows to change in place, under a lock, then save them atomically."""
-    from filelock import FileLock, Timeout
-
-    link = paths.memory_file()
-    path = link.resolve()  # it may be a symbolic link into the user's dotfiles
-    try:
-        link.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-        with FileLock(f"{link}.lock", timeout=_LOCK_SECONDS, mode=0o600):
-            rows = _read(path)
-            yield rows
-            header = [] if any(map(_VERSION.match, rows)) else [_HEADER]
-            write_text(path, [f"{row}\n" for row in (*header, *rows)], private=True)
-    except Timeout as error:
-        raise LlmcalcError(f"another chat is holding {path}; try again") from error
-    except OSError as error:
-        raise LlmcalcError(f"cannot write {path}: {error.strerror}") from error

@@ -20,6 +20,10 @@ def memory_file() -> Path:
     return _folder("user_data_path") / "memory.md"
 
 
+def definitions_file() -> Path:
+    return _folder("user_data_path") / "definitions.txt"
+
+
 def cache_dir() -> Path:
     """For what can be made again: model files, prompt caches, unit definitions."""
     return _folder("user_cache_path", under_home="cache")

@@ -10,6 +10,8 @@ from enum import Enum, auto
 from fractions import Fraction
 from typing import Literal
 
+from llmcalc.core.definitions import DefinedName
+
 Sign = Literal[">", ">=", "<", "<="]
 MeasureKind = Literal["total", "mean", "median", "count", "share"]
 
@@ -105,6 +107,12 @@ class ColumnName(Words):
     column: str
 
 
+@dataclass(frozen=True)
+class DefinedWord(Words):
+    meaning: DefinedName
+    label: str = ""  # the question has this label of a category, and not its name
+
+
 class Cue(Enum):
     """A turn of phrase that changes what a right working looks like."""
 
@@ -130,6 +138,8 @@ class Question:
     cues: frozenset[Cue] = field(default_factory=frozenset)
     cells: tuple[CellName, ...] = ()
     columns: tuple[ColumnName, ...] = ()
+    defined: tuple[DefinedWord, ...] = ()
+    fiscal_year_start: int = 1  # the user's month, if it speaks of a fiscal year
 
     def negates(self, words: Words) -> bool:
         return any(n.start < words.start < n.end for n in self.negations)

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from llmcalc.core.definitions import Definitions
 from llmcalc.tables.cells import Cell
 
 
@@ -10,3 +11,4 @@ from llmcalc.tables.cells import Cell
 class Bindings:
     values: Mapping[str, Cell] = field(default_factory=dict)  # of each `$name`
     results: Mapping[str, str] = field(default_factory=dict)  # `FROM totals` may mean r3
+    definitions: Definitions = field(default_factory=Definitions)

@@ -31,7 +31,7 @@ def with_names(
     question: Question, tables: Sequence[TableInfo], cells: Iterable[CellName]
 ) -> Question:
     """The question with the columns that it names, and those of `cells` that name no column."""
-    phrases = _phrases_by_stems(question.text)
+    phrases = phrases_by_stems(question.text)
     columns = [
         ColumnName(phrase.text, phrase.start, phrase.end, table.name, column.name)
         for table in tables
@@ -99,7 +99,7 @@ def _phrases(text: str) -> list[Words]:
     ]
 
 
-def _phrases_by_stems(text: str) -> dict[tuple[str, ...], list[Words]]:
+def phrases_by_stems(text: str) -> dict[tuple[str, ...], list[Words]]:
     found: dict[tuple[str, ...], list[Words]] = {}
     for phrase in _phrases(text):
         found.setdefault(stems(phrase.text), []).append(phrase)

@@ -19,7 +19,11 @@ if TYPE_CHECKING:
 MIRRORED = {"<": ">", "<=": ">=", ">": "<", ">=": "<="}  # a < b is b > a
 
 
+@dataclass(frozen=True)
 class Expression:
+    # The defined word that the query has in its place, or in the place of a part around it.
+    definition: str = field(default="", compare=False, kw_only=True)
+
     @property
     def operands(self) -> tuple["Expression", ...]:
         """The expressions directly inside it. Those of a subquery are not among them."""

@@ -12,7 +12,7 @@ from llmcalc.tables.sql.syntax import Node, column_name, parse, unparse, walk
 
 Rewrite = Callable[[Connection, Node], Node]
 
-_INCIDENTAL = {"alias", "query_location", "query_location_length"}
+_INCIDENTAL = {"alias", "definition", "query_location", "query_location_length"}
 
 
 def expression(db: Connection, template: str, **parts: Node) -> Node:

@@ -109,9 +109,13 @@ class ExpressionReader(ABC):
         return tuple(found)
 
     def expression(self, node: Node, scope: Scope) -> Expression:
+        found = self._expression(node, scope)
+        return replace(found, definition=node["definition"]) if "definition" in node else found
+
+    def _expression(self, node: Node, scope: Scope) -> Expression:
         match node["class"]:
             case "COLUMN_REF":
-                return self._reference(node, scope)
+                return self.reference(node, scope)
             case "CONSTANT" if kind := _CONSTANTS.get(node["literal"]["kind"]):
                 return Constant("NULL" if kind == "null" else node["literal"]["text"], kind)
             case "FUNCTION" | "WINDOW" if _is_plain_call(node):
@@ -164,7 +168,7 @@ class ExpressionReader(ABC):
                 return Verbatim(self.text(node), (*parts, *dict(scope.visible).values()), True)
         return Verbatim(self.text(node), parts)
 
-    def _reference(self, node: Node, scope: Scope) -> Expression:
+    def reference(self, node: Node, scope: Scope) -> Expression:
         path = tuple(name.lower() for name in node["column_names"])
         if found := scope.find(path):
             return found
@@ -218,6 +222,8 @@ class ExpressionReader(ABC):
         return self.text(cast | {"try_cast": False}).rpartition(" AS ")[2].removesuffix(")")
 
     def _is_bracketed(self, node: Node) -> bool:
+        if "definition" in node:
+            return True
         start = node["query_location"]
         before, after = self._typed[:start], self._typed[start + node["query_location_length"] :]
         return before.rstrip().endswith(b"(") and after.lstrip().startswith(b")")

@@ -36,10 +36,12 @@ def resolve(
     sql: str = "",
 ) -> Query:
     """`results` are the earlier ones that it may read. `sql` shows where brackets were typed."""
-    return _Resolver(db, sql, tables, results).query(tree["statements"][0]["node"], Scope())
+    return Resolver(db, sql, tables, results).query(tree["statements"][0]["node"], Scope())
 
 
-class _Resolver(ExpressionReader):
+class Resolver(ExpressionReader):
+    GENERATED_ALIAS = "_source"
+
     def __init__(
         self,
         db: Connection,
@@ -49,7 +51,7 @@ class _Resolver(ExpressionReader):
     ) -> None:
         super().__init__(db, sql)
         self._tables, self._results = tables, results
-        self._aliases = (f"_source{number}" for number in itertools.count())
+        self._aliases = (f"{self.GENERATED_ALIAS}{number}" for number in itertools.count())
 
     def query(self, node: Node, outer: Scope) -> Query:
         scope = Scope(outer, dict(outer.ctes), list(outer.cte_nodes))
