@@ -55,6 +55,7 @@ class Settings(_Strict):
     query_memory_mb: int = Field(default=2048, ge=64)
     max_file_mb: int = Field(default=2048, ge=1)
     max_files: int = Field(default=10_000, ge=1)
+    max_pages: int = Field(default=2000, ge=1)
     max_json_depth: int = Field(default=200, ge=1)
 
     databases: dict[str, str] = Field(default={}, repr=False)  # a URL may hold a password

@@ -2,9 +2,10 @@
 
 import os
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import fields, replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -31,22 +32,33 @@ from llmcalc.tables.sources.staging import cause
 from llmcalc.tables.sources.streams import WebFile
 from llmcalc.tables.sql_words import unwrapped
 from llmcalc.tables.worker import requests
+from llmcalc.tables.worker.interim import PagesRead
 from llmcalc.tables.worker.process import open_worker
 
 if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
+    from llmcalc.tables.documents.blocks import Block
     from llmcalc.tables.remote.router import Router
 
 Overrides = dict[str, Any] | None
+OnProgress = Callable[[str, int, int], None]  # a label, how much is done, and of how much
 
 _EXPORT_SEPARATORS = {".csv": ",", ".tsv": "\t"}
+_MANY_PAGES = 30
+
+
+def _show_pages(progress: OnProgress, pages: PagesRead) -> None:
+    if pages.total >= _MANY_PAGES:
+        progress(f"Reading {pages.total} pages", pages.done, pages.total)
 
 
 class Database:
-    def __init__(self, settings: "Settings") -> None:
+    def __init__(self, settings: "Settings", progress: OnProgress | None = None) -> None:
         self.settings = settings
         self._options = Options(**{f.name: getattr(settings, f.name) for f in fields(Options)})
         self._worker = open_worker(self._options)
+        if progress:
+            self._worker.on_pages = partial(_show_pages, progress)
         self._loaded: dict[str, Loaded] = {}
         self._sources: dict[str, DataSource] = {}  # by address, like the above
         self._results: dict[str, QueryResult] = {}  # without their rows
@@ -81,6 +93,15 @@ class Database:
             raise TableError(f"cannot read {source.label}: {error}") from None
         self._loaded[source.address], self._sources[source.address] = loaded, source
         return loaded
+
+    def read_document(self, path: str | os.PathLike[str]) -> "list[Block]":
+        """The paragraphs and tables of a PDF or Word file, in reading order. Nothing is loaded."""
+        file = Path(path).expanduser().absolute()
+        try:
+            self._options.check_size(file.stat().st_size)
+            return self._worker.send(requests.ReadDocument(file))
+        except (OSError, TableError) as error:
+            raise TableError(f"cannot read {file.name}: {cause(error)}") from None
 
     def extract(self, source: str, jmespath: str, table: str) -> TableInfo:
         """Make a table from part of a loaded JSON document."""

@@ -18,6 +18,10 @@ READING_DEFAULTS: dict[str, Any] = {
 }
 
 
+# Whether a table's rows add up to the balances or totals that its file states.
+ProofStatus = Literal["balances", "differs"]
+
+
 class TableError(LlmcalcError):
     """A file could not be read, or a query could not be run."""
 
@@ -35,6 +39,7 @@ class Options:
     query_memory_mb: int
     max_file_mb: int
     max_files: int
+    max_pages: int
     max_json_depth: int
 
     def check_size(self, size: int, what: str = "it") -> None:
@@ -56,9 +61,11 @@ class Remark:
     column: str = ""
     warning: bool = False  # a result may be wrong for it, so each query that it affects repeats it
     settled_by: str = ""  # a column whose use in a query shows that the warning was heeded
+    in_full: str = ""  # a sentence with the file's own figures, to say in place of `text`
 
     def worded(self, *, quoting: bool = True) -> str:
-        text = f"{self.column}: {self.text}" if self.column else self.text
+        text = self.in_full if quoting and self.in_full else self.text
+        text = f"{self.column}: {text}" if self.column else text
         if not (quoting and self.quoted):
             return text
         quotes = [f'"{shorten(quote, 60)}"' for quote in self.quoted[:3]]
@@ -86,6 +93,7 @@ class TableInfo:
     # Where its rows are. Only a table in memory has a rowid, and is always cheap to scan.
     storage: Literal["memory", "file", "server"] = "memory"
     estimated: bool = False  # the rows were not counted: `rows` is a guess, or 0 if there is none
+    proof: ProofStatus | None = None
 
     @property
     def size(self) -> str:
@@ -101,7 +109,7 @@ class TableInfo:
         columns = [{"name": c.name, "header": c.header, "type": c.type} for c in self.columns]
         guess = {"rows": None, "estimated_rows": self.rows or None} if self.estimated else {}
         described = {"name": self.name, "rows": self.rows, "notes": self.notes, "columns": columns}
-        return described | guess
+        return described | {"proof": self.proof} | guess
 
 
 @dataclass(frozen=True)

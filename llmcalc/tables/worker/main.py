@@ -11,6 +11,7 @@ import threading
 from typing import TYPE_CHECKING, Any
 
 from llmcalc.tables.model import TableError
+from llmcalc.tables.worker import interim
 from llmcalc.tables.worker.limits import limited
 from llmcalc.tables.worker.requests import OpenEngine, WorkerRequest
 
@@ -31,6 +32,12 @@ def main(folder: str) -> None:
         with contextlib.suppress(BrokenPipeError):  # the listener is about to clean up
             pickle.dump(reply, replies)
             replies.flush()
+
+    def tell(message: object) -> str | None:
+        send(message)
+        return inbox.get() if isinstance(message, interim.PasswordWanted) else None
+
+    interim.tell_parent = tell
 
     from llmcalc.tables.worker.engine import TableEngine  # slow, so only once we are listening
 

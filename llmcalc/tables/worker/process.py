@@ -10,11 +10,12 @@ import sys
 import tempfile
 import threading
 import weakref
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
 from llmcalc.tables.model import Options, TableError
+from llmcalc.tables.worker.interim import FilePasswords, PagesRead, PasswordWanted
 from llmcalc.tables.worker.limits import OUT_OF_MEMORY, out_of_memory, out_of_time
 from llmcalc.tables.worker.requests import OpenEngine, Outcome, WorkerRequest
 
@@ -33,6 +34,8 @@ class WorkerProcess:
         self._folder: Path | None = None
         self._history: list[WorkerRequest[Any]] = []  # those that made the tables
         self._paths: set[Path] = set()  # the files outside its folder that it may read
+        self._passwords = FilePasswords()
+        self.on_pages: Callable[[PagesRead], None] = lambda pages: None
         self._restored = False
         self._numbers = itertools.count()
         self._lock = threading.RLock()
@@ -120,7 +123,6 @@ class WorkerProcess:
         )
 
     def _exchange(self, process: "subprocess.Popen[bytes]", request: object, timed: bool) -> Any:
-        assert process.stdin and process.stdout
         seconds = min(self.options.query_seconds + _GRACE_SECONDS, threading.TIMEOUT_MAX)
         overdue = threading.Event()
 
@@ -128,18 +130,32 @@ class WorkerProcess:
             overdue.set()
             process.kill()
 
-        timer = threading.Timer(seconds, give_up)
-        timer.daemon = True
+        def receive(timed: bool) -> Any:
+            assert process.stdout
+            timer = threading.Timer(seconds, give_up)
+            timer.daemon = True
+            try:
+                if timed:
+                    timer.start()
+                return pickle.load(process.stdout)
+            finally:
+                timer.cancel()
+
+        is_in_pdf = False
         try:
-            pickle.dump(request, process.stdin)
-            process.stdin.flush()
-            if timed:
-                timer.start()
-            reply = pickle.load(process.stdout)
+            _tell(process, request)
+            while isinstance(reply := receive(timed or is_in_pdf), PagesRead | PasswordWanted):
+                if isinstance(reply, PasswordWanted):
+                    _tell(process, self._passwords.answer(reply))
+                else:
+                    is_in_pdf = not reply.is_over
+                    self.on_pages(reply)
         except (EOFError, BrokenPipeError, pickle.UnpicklingError):
             with contextlib.suppress(subprocess.TimeoutExpired):
                 process.wait(_GRACE_SECONDS)  # for its own exit code
             _kill(process)
+            if is_in_pdf:
+                raise _failed_on_pdf(self.options, overdue.is_set()) from None
             if overdue.is_set():
                 raise out_of_time(self.options) from None
             if process.returncode == OUT_OF_MEMORY:
@@ -151,8 +167,6 @@ class WorkerProcess:
         except BaseException:
             _kill(process)
             raise
-        finally:
-            timer.cancel()
         if isinstance(reply, TableError):
             raise reply
         return reply
@@ -178,6 +192,19 @@ def open_worker(options: Options) -> WorkerProcess:
     worker = _started_early.pop() if _started_early else WorkerProcess()
     worker.options = options
     return worker
+
+
+def _tell(process: "subprocess.Popen[bytes]", message: object) -> None:
+    assert process.stdin
+    pickle.dump(message, process.stdin)
+    process.stdin.flush()
+
+
+def _failed_on_pdf(options: Options, is_overdue: bool) -> TableError:
+    cause = "the PDF reader crashed, so the file may be damaged"
+    if is_overdue:
+        cause = f"a page of a PDF took more than {options.query_seconds:g} s (query_seconds)"
+    return TableError(f"{cause}. The tables loaded before are still there")
 
 
 def _kill(process: "subprocess.Popen[bytes]") -> None:

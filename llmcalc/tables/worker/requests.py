@@ -15,6 +15,7 @@ from llmcalc.tables.model import Loaded, Options, QueryResult, Summary, TableInf
 
 if TYPE_CHECKING:
     from llmcalc.tables.bindings import Bindings
+    from llmcalc.tables.documents.blocks import Block
     from llmcalc.tables.probes.inquiry import Findings, Inquiry
     from llmcalc.tables.query.model import Query
     from llmcalc.tables.remote.copies import Copy
@@ -60,6 +61,16 @@ class LoadBatch(WorkerRequest[Loaded]):
 
     def run(self, engine: TableEngine) -> Loaded:
         return engine.load_many(self.batch, self.blank)
+
+
+@dataclass(frozen=True)
+class ReadDocument(WorkerRequest["list[Block]"]):
+    path: Path
+
+    def run(self, engine: TableEngine) -> list[Block]:
+        from llmcalc.tables.documents.read import read_blocks
+
+        return read_blocks(self.path, engine.options)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Reads PDF and Word files: their paragraphs, their tables and the statements printed in them."""
