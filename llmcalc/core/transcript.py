@@ -144,6 +144,9 @@ def _kept(name: str, values: list[ResultValue]) -> NamedResult:
 class NamedCell:
     column: str
     value: str
+    words: str = ""  # those of the question that name it
+    table: str = ""
+    is_whole: bool = True  # the words are all of the cell
 
 
 @dataclass(frozen=True)
@@ -164,12 +167,17 @@ class LoadedFile:
     name: str = ""  # the stem that its tables are named after
 
 
+# "money" is an amount, and "flow" is one in which money out is negative. A "flag" is yes or no.
+ColumnRole = Literal["label", "id", "date", "year", "flag", "number", "money", "flow"]
+
+
 @dataclass(frozen=True)
 class ColumnShape:
     name: str
     type: str  # in SQL, without its width: "DECIMAL"
     categories: tuple[str, ...] = ()  # every value of a text column that has few, if shared
-    sample: str | None = None  # its first cell, if shared
+    header: str = ""  # as the file has it
+    role: ColumnRole = "label"
 
 
 @dataclass(frozen=True)

@@ -29,10 +29,10 @@ _RECORDS: dict[str, type] = {
 }
 FIELDS: dict[type, str] = {
     transcript.User: "kind text cells",
-    transcript.NamedCell: "column value",
+    transcript.NamedCell: "column value words table is_whole",
     transcript.Note: "kind topic text tables values file keeps attempt doubts",
     transcript.TableShape: "name columns",
-    transcript.ColumnShape: "name type categories sample",
+    transcript.ColumnShape: "name type categories header role",
     transcript.LoadedFile: "source fingerprint tables options name",
     transcript.Step: "kind reply results",
     transcript.Reply: "text calls stop usage model opaque searches citations by_user written",

@@ -9,6 +9,7 @@ from llmcalc.core.text import printable
 from llmcalc.core.transcript import ColumnShape, LoadedFile, Note, TableShape
 from llmcalc.tables import Cell, ColumnInfo, Loaded, Remark, TableInfo
 from llmcalc.tables.model import ColumnSummary, Origin, Summary, counted, shorten
+from llmcalc.tools.builtin.column_roles import column_role
 from llmcalc.tools.builtin.query import cell_value, row_line, seen
 from llmcalc.tools.builtin.server_tables import server_note
 from llmcalc.tools.workspace import Workspace
@@ -194,15 +195,14 @@ def _merged(remarks: tuple[Remark, ...], quoting: bool) -> list[str]:
 
 
 def _shape(table: TableInfo, summary: Summary, sharing: bool) -> TableShape:
-    first = summary.samples[0] if sharing and summary.samples else ()
-    cells = [None if cell is None else seen(cell, _CELL_WIDTH) for cell in first]
     columns = (
         ColumnShape(
             column.name,
             column.type.partition("(")[0],
             tuple(map(printable, about.categories)) if sharing else (),
-            cells[place] if place < len(cells) else None,
+            printable(column.header),
+            column_role(column, about, table),
         )
-        for place, (column, about) in enumerate(zip(table.columns, summary.columns, strict=False))
+        for column, about in zip(table.columns, summary.columns, strict=False)
     )
     return TableShape(table.name, tuple(columns))

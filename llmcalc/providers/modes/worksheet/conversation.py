@@ -119,8 +119,6 @@ def _column(column: ColumnShape, samples: bool) -> str:
     text = f"{column.name} {_TYPES.get(column.type, column.type.lower())}"
     if 0 < len(column.categories) <= _FEW_VALUES:
         return f"{text} in ({', '.join(_quoted(_short(c, 40)) for c in column.categories)})"
-    if samples and column.type == "VARCHAR" and column.sample:
-        return f"{text} like {_quoted(_short(column.sample, 30))}"
     return text
 
 
