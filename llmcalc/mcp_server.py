@@ -18,6 +18,7 @@ from llmcalc.core.text import printable, well_formed
 from llmcalc.core.transcript import ToolResult
 from llmcalc.events import Emit, Notice
 from llmcalc.tools.builtin.calculate import calculate_tool
+from llmcalc.tools.builtin.define import definitions_note
 from llmcalc.tools.builtin.extract import extract_tool
 from llmcalc.tools.builtin.query import query_tool
 from llmcalc.tools.builtin.server_tables import find_tables_tool
@@ -92,7 +93,7 @@ def _tools(workspace: Workspace, files: Sequence[str]) -> list[Tool]:
 
     def tables() -> ToolResult:
         """Describe the loaded files' tables and columns. Call this before `query` or `extract`."""
-        return ToolResult("\n\n".join(descriptions))
+        return ToolResult("\n\n".join([*descriptions, definitions_note(workspace).text]).strip())
 
     has_server = any(table.storage == "server" for table in workspace.tables)
     return [

@@ -101,6 +101,8 @@ class Conversation:
             from llmcalc.chat.pasting import take_tables
 
             question, words = take_tables(typed, self._load_pasted)
+        if self.tables and not direct:
+            self._tell_definitions()
         self._start_turn(question, () if direct else self._named_cells(words))
         self.workspace.question = words
         try:
@@ -296,6 +298,16 @@ class Conversation:
             self._save_model()
         if REMEMBER.name in self._tools:
             self.recall()
+
+    def _tell_definitions(self) -> None:
+        from llmcalc.tools.builtin.define import definitions_note
+
+        note = definitions_note(self.workspace)
+        told = [e for e in self.entries if isinstance(e, Note) and e.topic == note.topic]
+        if not note.text and told:
+            note = replace(note, text="The user has no definitions for these tables now.")
+        if note.text and [note] != told[-1:]:
+            self.note(note)
 
     def _load_pasted(self, text: str) -> str | None:
         from llmcalc.tables.sources.streams import Pasted

@@ -24,6 +24,7 @@ from llmcalc.config.loading import load_settings
 from llmcalc.core.errors import UsageError
 from llmcalc.core.text import printable
 from llmcalc.tables import Database, Loaded, QueryResult, cell_text
+from llmcalc.tables.coverage import unmatched
 from llmcalc.ui.tables import print_table
 
 _DOUBTED = 3  # the exit code
@@ -112,6 +113,7 @@ def _query(database: Database, query: str, loaded: list[Loaded], *, kept: bool) 
     try:
         result = database.query(query, 1, keep_as=_KEPT) if kept else database.query(query)
         notes = [note for file in loaded for note in file.notes_on(result.lineage)]
+        notes += unmatched(database, result)
         if kept and (rounded := result.to_dict().get("approximate")):
             notes.append(f"approximate, though written without ≈: {', '.join(rounded)}")
         return result

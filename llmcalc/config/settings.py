@@ -1,8 +1,14 @@
 """Every setting, with its default. `config.toml` explains each one."""
 
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, PrivateAttr
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PrivateAttr
+
+from llmcalc.core.months import MONTH_NUMBERS
+
+
+def _month_number(month: object) -> object:
+    return MONTH_NUMBERS.get(month.strip().lower(), month) if isinstance(month, str) else month
 
 
 class _Strict(BaseModel):
@@ -51,6 +57,7 @@ class Settings(_Strict):
     header_row: int = Field(default=-1, ge=-1)
     decimal_mark: Literal["auto", ".", ","] = "auto"
     date_order: Literal["auto", "dmy", "mdy"] = "auto"
+    fiscal_year_start: Annotated[int, Field(ge=1, le=12), BeforeValidator(_month_number)] = 1
     query_seconds: float = Field(default=20, gt=0)
     query_memory_mb: int = Field(default=2048, ge=64)
     max_file_mb: int = Field(default=2048, ge=1)

@@ -35,7 +35,7 @@ Record = Entry | Answered | Undone | ModelChosen
 
 def is_standing(record: Record) -> bool:
     """Notes about the workspace, not about one turn, outlive an undo and a compaction."""
-    return isinstance(record, Note) and record.topic in ("date", "memory", "tables")
+    return isinstance(record, Note) and record.topic in ("date", "memory", "tables", "definitions")
 
 
 def not_undone(records: Iterable[Record]) -> list[Record]:

@@ -75,6 +75,7 @@ class Table:
     outputs: tuple[str, ...] = ()  # the stored columns that went into its own: "sales.amount"
     variables: tuple[tuple[str, str], ...] = ()  # as in ResultValue: `$rate`, or `FROM totals`
     varied: int = 0  # of a what-if table: how many of its first columns are the inputs tried
+    definitions: tuple[str, ...] = ()  # those that it used, as they were then: "net = total - tax"
     reading: str = ""  # of a query, in words. It quotes cells, so it is never part of a tool's text
 
     @property

@@ -23,6 +23,7 @@ EXTRACT = ToolRole("extract")
 REMEMBER = ToolRole(
     "remember", is_proposal=True, hint='remember("fact") saves a fact, when asked to.'
 )
+DEFINE = ToolRole("define", is_proposal=True)
 PLOT = ToolRole(
     "plot",
     is_repeatable=True,
@@ -35,7 +36,7 @@ USERS_OWN = ToolRole("")  # nothing is known of it, so it is never run a second 
 
 BUILT_IN = {
     role.name: role
-    for role in (CALCULATE, QUERY, FIND_TABLES, EXTRACT, REMEMBER, PLOT, FETCH, SET_INPUTS)
+    for role in (CALCULATE, QUERY, FIND_TABLES, EXTRACT, REMEMBER, DEFINE, PLOT, FETCH, SET_INPUTS)
 }
 
 

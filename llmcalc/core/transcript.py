@@ -178,6 +178,7 @@ class ColumnShape:
     categories: tuple[str, ...] = ()  # every value of a text column that has few, if shared
     header: str = ""  # as the file has it
     role: ColumnRole = "label"
+    defined: str = ""  # of a definition, its kind: column, condition, measure or category
 
 
 @dataclass(frozen=True)
@@ -190,7 +191,9 @@ class TableShape:
 class Note:
     """News from the program. Models get it as user-role text, marked as not the user's."""
 
-    topic: Literal["date", "memory", "tables", "correction", "summary", "notice", "verify"]
+    topic: Literal[
+        "date", "memory", "tables", "definitions", "correction", "summary", "notice", "verify"
+    ]
     text: str
     tables: tuple[TableShape, ...] = ()  # what `text` describes, for a prompt of another form
     values: tuple[ResultValue, ...] = ()  # what it tells the model that figures may be traced to

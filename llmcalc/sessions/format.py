@@ -32,7 +32,7 @@ FIELDS: dict[type, str] = {
     transcript.NamedCell: "column value words table is_whole",
     transcript.Note: "kind topic text tables values file keeps attempt doubts",
     transcript.TableShape: "name columns",
-    transcript.ColumnShape: "name type categories header role",
+    transcript.ColumnShape: "name type categories header role defined",
     transcript.LoadedFile: "source fingerprint tables options name",
     transcript.Step: "kind reply results",
     transcript.Reply: "text calls stop usage model opaque searches citations by_user written",
@@ -46,7 +46,7 @@ FIELDS: dict[type, str] = {
         assumptions note facts kind floating percents reducer variables tables columns calculated
         stored from_web in_cents result column row labels part complete""",
     results.Table: """name columns rows row_count sql tables inputs texts outputs variables
-        varied reading""",
+        varied definitions reading""",
     results.Chart: "style title labels x y texts y_name x_name others",
     results.ChartSeries: "name y texts",
     transcript.Failure: "message pointer line",

@@ -9,9 +9,11 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from llmcalc.core.definitions import Definitions
 from llmcalc.core.files import write_text
 from llmcalc.core.question import Question
 from llmcalc.tables.bindings import Bindings
+from llmcalc.tables.glossary import Glossary
 from llmcalc.tables.model import (
     READING_DEFAULTS,
     Loaded,
@@ -62,6 +64,7 @@ class Database:
         self._loaded: dict[str, Loaded] = {}
         self._sources: dict[str, DataSource] = {}  # by address, like the above
         self._results: dict[str, QueryResult] = {}  # without their rows
+        self.glossary = Glossary(self._worker, lambda: self.tables, settings.fiscal_year_start)
 
     @property
     def tables(self) -> list[TableInfo]:
@@ -139,13 +142,15 @@ class Database:
         used: tuple[str, ...] = (),
     ) -> QueryResult:
         """Run one SELECT. With `keep_as`, later queries can read its whole result by that name."""
-        route = self._route(sql, bindings or Bindings(), probing=True)
+        bindings = replace(bindings or Bindings(), definitions=self.glossary.all().needed_by(sql))
+        question = self.glossary.found_in(question or Question())
+        route = self._route(sql, bindings, probing=True)
         with lent(self._worker, route.copies):
             started = time.monotonic()
             request = requests.RunQuery(route.sql, max_rows, keep_as, bindings, route.twin)
             result = replace(self._worker.send(request), sql=unwrapped(sql))
             spent, quoting = time.monotonic() - started, self.settings.share_samples
-            inquiry = Inquiry(question or Question(), spent, used, quoting)
+            inquiry = Inquiry(question, spent, used, quoting)
             if route.unchecked:
                 result = unprobed(result, inquiry, route.unchecked)
             else:
@@ -164,6 +169,13 @@ class Database:
             self._results[keep_as] = replace(result, rows=[])
             self._worker.after_restart(requests.RememberResult(keep_as, self._results[keep_as]))
         return result
+
+    def rows(self, sql: str, definitions: Definitions) -> QueryResult:
+        """Run one of the program's own queries, which needs no checks."""
+        bindings = Bindings(definitions=definitions)
+        route = self._route(sql, bindings, probing=False)
+        with lent(self._worker, route.copies):
+            return self._worker.send(requests.RunQuery(route.sql, None, "", bindings, ""))
 
     def forget(self, names: Iterable[str]) -> None:
         """Drop kept results whose rows are not the ones that the user saw under those names."""
@@ -206,9 +218,11 @@ class Database:
     def _as_text(self, sql: str, separator: str) -> Iterator[tuple[int, Iterator[str]]]:
         draft = self._worker.new_path()
         try:
-            route = self._route(sql, Bindings(), probing=False)
+            bindings = Bindings(definitions=self.glossary.all().needed_by(sql))
+            route = self._route(sql, bindings, probing=False)
             with lent(self._worker, route.copies):
-                rows = self._worker.send(requests.ExportQuery(route.sql, draft, separator))
+                request = requests.ExportQuery(route.sql, draft, separator, bindings)
+                rows = self._worker.send(request)
             with draft.open(encoding="utf-8", newline="") as text:
                 yield rows, iter(lambda: text.read(1 << 20) + text.readline(), "")
         finally:

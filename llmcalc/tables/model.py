@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from llmcalc.core.definitions import Definition
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.kinds import Kind
@@ -196,6 +197,7 @@ class QueryResult:
     warnings: tuple[Remark, ...] = ()
     doubts: tuple[Doubt, ...] = ()
     tree: str = field(default="", repr=False)  # its parse tree as JSON, with any $names bound
+    definitions: tuple[Definition, ...] = ()  # those that it used, and those inside them
     reading: str = ""  # the query in words, then what became of the rows
 
     def to_dict(self) -> dict[str, Any]:

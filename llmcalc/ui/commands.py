@@ -16,6 +16,7 @@ from llmcalc.core.text import counted
 from llmcalc.core.tool_roles import QUERY
 from llmcalc.core.transcript import Usage
 from llmcalc.ui import debug, sheet_commands
+from llmcalc.ui.define_command import define
 from llmcalc.ui.display import Display
 from llmcalc.ui.output import Printout, check_replaceable, typed_path
 from llmcalc.ui.working import dollars, marked, table_caption
@@ -244,6 +245,7 @@ COMMANDS = {
     "load": Command(_load, "FILE", "Load files, a folder, a URL or a database"),
     "tables": Command(_tables, "[WORDS]", "Show the tables, or search them"),
     "sql": Command(_sql, "QUERY", "Query the tables yourself"),
+    "define": Command(define, "[NAME = SQL]", "Give a word a lasting meaning, or list them"),
     "vars": Command(sheet_commands.list_variables, "", "List the variables"),
     "set": Command(sheet_commands.set_inputs, "NAME = VALUE", "Change an input, and recompute"),
     "save": Command(sheet_commands.save, "FILE.calc", "Write the working as a sheet"),

@@ -9,6 +9,7 @@ from llmcalc.tables.accounts.run import against_the_question
 from llmcalc.tables.model import QueryResult
 from llmcalc.tables.probes import (
     counts,
+    definitions,
     empties,
     joins,
     logic,
@@ -25,6 +26,7 @@ from llmcalc.tables.query.reading import in_words
 
 # By what each looks for, with those that most often show a real fault first.
 PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
+    "your definitions": definitions.against_definitions,
     "values that match nothing": values.unmatched,
     "unrelated join keys": joins.unrelated_keys,
     "rows that a join repeats": joins.repeated_rows,

@@ -22,7 +22,7 @@ from llmcalc.tables.remote.table_names import FoundTable, TableNames
 from llmcalc.tables.sources.server import Server
 from llmcalc.tables.worker.limits import out_of_time
 from llmcalc.tables.worker.process import WorkerProcess
-from llmcalc.tables.worker.requests import ResolveQuery
+from llmcalc.tables.worker.requests import ResolveQuery, WriteOutDefinitions
 
 if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
@@ -84,8 +84,13 @@ class Router:
     ) -> QueryRoute:
         dialect = server.driver.dialect
         tree = syntax.parse(sql, dialect.name)
-        twin = in_duckdb(tree, dialect.name, self._local_name)
-        query = self.worker.send(ResolveQuery(twin, [found.info for found in tables]))
+        twin = written_out = in_duckdb(tree, dialect.name, self._local_name)
+        if bindings.definitions:  # the twin keeps the defined words
+            typed = {n.name.lower(): f.info for n in syntax.tables_in(tree) if (f := self._find(n))}
+            sql = self.worker.send(WriteOutDefinitions(sql, bindings.definitions, typed))
+            tree = syntax.parse(sql, dialect.name)
+            written_out = in_duckdb(tree, dialect.name, self._local_name)
+        query = self.worker.send(ResolveQuery(written_out, [found.info for found in tables]))
         inexact = InexactValues(query, dialect.exact_calls)
         places = [(n, f.listed.stored) for n in syntax.tables_in(tree) if (f := self._find(n))]
         made = server_sql(tree, places, dialect, bindings.values, inexact)

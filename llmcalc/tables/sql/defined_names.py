@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from llmcalc.core.definitions import DefinedName, Definition, Definitions
 from llmcalc.tables.connection import Connection
@@ -100,7 +100,8 @@ def check(
     found, faults = [], []
     for table in tables:
         try:
-            found.append(expander.applied(name, table))
+            meaning = expander.applied(name, table)
+            found.append(replace(meaning, reading=expander.reading(meaning, table)))
         except TableError as error:
             faults.append((error, table))
     if found or not faults:

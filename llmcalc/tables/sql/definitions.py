@@ -18,8 +18,9 @@ from llmcalc.core.definitions import (
     fiscal_sql,
 )
 from llmcalc.tables.connection import Connection
-from llmcalc.tables.model import TableError, TableInfo, shorten
+from llmcalc.tables.model import TableError, TableInfo, counted, shorten
 from llmcalc.tables.names import identifier, literal
+from llmcalc.tables.query.reading import in_words
 from llmcalc.tables.sql.resolving import resolve
 from llmcalc.tables.sql.syntax import Node, column_name, function_name, parse, parse_query, walk
 
@@ -103,6 +104,18 @@ class Expander:
             role = "measure"
         plain = str(kind).partition("(")[0]
         return DefinedName(name, role, table.name, plain, columns, definition.labels, sql=made.sql)
+
+    def reading(self, meaning: DefinedName, table: TableInfo) -> str:
+        """What the definition means on this table, in words."""
+        definition = self.definitions.named[meaning.name]
+        if meaning.kind == "category":
+            rules = counted(len(definition.rules), "rule")
+            return f"The label of the first of {rules} whose pattern is in {definition.sql}"
+        value = meaning.sql.replace(TABLE_MARK, "")
+        sql = f"SELECT {value} FROM t"
+        if meaning.kind == "condition":
+            sql = f"SELECT * FROM t WHERE {value}"
+        return in_words(resolve(self.db, parse(self.db, sql), {"t": table}, {})).text
 
     def with_fiscal_functions(self, sql: str) -> str:
         """`sql` with those functions written out."""

@@ -18,6 +18,7 @@ from llmcalc.tables.probes.comparisons import comparison_warnings
 from llmcalc.tables.query.lineage import trace
 from llmcalc.tables.query.model import Query, Relation
 from llmcalc.tables.query.reading import in_words
+from llmcalc.tables.sql.defined_names import bind_definitions
 from llmcalc.tables.sql.durations import allow_duration_sums
 from llmcalc.tables.sql.macros import TOO_LONG_TO_FORMAT
 from llmcalc.tables.sql.parameters import with_bindings
@@ -39,27 +40,27 @@ def run(
     bindings: Bindings | None = None,
 ) -> Iterator[QueryResult]:
     """Hold the rows in the table `RESULT` for a while. What is yielded has none of them."""
-    sql = unwrapped(sql)
+    sql, bindings = unwrapped(sql), bindings or Bindings()
     resolved = partial(resolve, db, tables=tables, results=results)
     try:
         written = parse_query(db, sql)
-        tree = with_bindings(db, written, bindings or Bindings(), tables, results)
+        tree = with_bindings(db, written, bindings, tables, results)
+        bound = bind_definitions(db, tree, bindings.definitions, tables, results)
         allow_duration_sums(db, tree)
         columns = _column_names(db, tree)
         query = resolved(tree)
         lineage = trace(query, columns)
         too_close = store(db, tree, columns, lineage, resolved)
         _refuse_non_numbers(db)
-        if bindings and bindings.values:  # a bound value is an input, and was not typed
+        if bindings.values or bound.used:  # their numbers are the user's, and were not typed
             typed = trace(resolved(written), columns)
             lineage = replace(lineage, literals=typed.literals, texts=typed.texts)
         read = [tables[name] for name in sorted(lineage.tables)]
         warnings = (*too_close, *_warnings(lineage, read), *comparison_warnings(query))
-        warnings = tuple(dict.fromkeys(warnings))
+        warnings = tuple(dict.fromkeys((*warnings, *bound.warnings)))
         words = in_words(query, name_tables=len(tables) > 1).text
-        yield QueryResult(
-            sql, columns, [], 0, lineage, warnings, tree=json.dumps(tree), reading=words
-        )
+        result = QueryResult(sql, columns, [], 0, lineage, warnings, tree=json.dumps(tree))
+        yield replace(result, reading=words, definitions=bound.used)
     except duckdb.Error as error:
         raise TableError(_explained(error, sql, tables, results.keys())) from None
     finally:
@@ -84,11 +85,13 @@ def retraced(
 ) -> QueryResult:
     """A server's result with the provenance of `twin`, the same query in DuckDB's SQL."""
     written = parse_twin(db, twin)
-    lineage = trace(resolve(db, written, tables, {}), result.columns)
+    typed = trace(resolve(db, written, tables, {}), result.columns)
     tree = with_bindings(db, written, bindings, tables, ())
+    bound = bind_definitions(db, tree, bindings.definitions, tables, {})
     query = resolve(db, tree, tables, {})
-    lineage = replace(lineage, limits=trace(query, result.columns).limits)
-    warnings = tuple(comparison_warnings(query))
+    lineage = replace(trace(query, result.columns), literals=typed.literals, texts=typed.texts)
+    result = replace(result, definitions=bound.used)
+    warnings = (*comparison_warnings(query), *bound.warnings)
     words = in_words(query, name_tables=True).text
     return replace(result, lineage=lineage, warnings=warnings, tree=json.dumps(tree), reading=words)
 

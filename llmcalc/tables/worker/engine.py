@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +10,7 @@ from pathlib import Path
 
 import duckdb
 
+from llmcalc.core.definitions import DefinedName, Definitions
 from llmcalc.core.question import Question
 from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.connection import connect, fetch_cells, limit_memory, one_row
@@ -35,7 +36,7 @@ from llmcalc.tables.remote.copies import Copy
 from llmcalc.tables.similar_cells import similar_cells
 from llmcalc.tables.sources.batch import Batch, Member, Stamp
 from llmcalc.tables.sources.grouping import FileGrouper, read_one
-from llmcalc.tables.sql import queries
+from llmcalc.tables.sql import defined_names, queries
 from llmcalc.tables.sql.export import write_result
 from llmcalc.tables.sql.resolving import resolve
 from llmcalc.tables.sql.summary import summarize
@@ -143,6 +144,21 @@ class TableEngine:
         tree = queries.parse_twin(self._db, sql)
         return resolve(self._db, tree, {table.name: table for table in tables}, {})
 
+    def apply_definitions(
+        self, definitions: Definitions, tables: Sequence[TableInfo]
+    ) -> list[DefinedName]:
+        return defined_names.applied(self._db, definitions, tables)
+
+    def check_definition(
+        self, name: str, definitions: Definitions, tables: Sequence[TableInfo]
+    ) -> list[DefinedName]:
+        return defined_names.check(self._db, name, definitions, tables)
+
+    def write_out_definitions(
+        self, sql: str, definitions: Definitions, tables: Mapping[str, TableInfo]
+    ) -> str:
+        return defined_names.for_server(self._db, sql, definitions, tables)
+
     def add_copies(self, copies: Iterable[Copy]) -> None:
         for copy in copies:
             create_copy(self._db, copy)
@@ -180,9 +196,9 @@ class TableEngine:
         except duckdb.DataError as error:
             raise ArithmeticError from error
 
-    def export(self, sql: str, path: Path, separator: str) -> int:
+    def export(self, sql: str, path: Path, separator: str, bindings: Bindings) -> int:
         self._check_files(sql)
-        with queries.run(self._db, sql, self._tables, self._results) as result:
+        with queries.run(self._db, sql, self._tables, self._results, bindings) as result:
             return write_result(self._db, queries.RESULT, result.columns, path, separator)
 
     @cached_property

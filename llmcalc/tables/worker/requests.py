@@ -5,11 +5,12 @@ Both processes import this module, so it must not import DuckDB.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar, Generic, TypeVar
 
+from llmcalc.core.definitions import DefinedName, Definitions
 from llmcalc.core.question import Question
 from llmcalc.tables.model import Loaded, Options, QueryResult, Summary, TableInfo
 
@@ -125,6 +126,38 @@ class ResolveQuery(WorkerRequest["Query"]):
 
 
 @dataclass(frozen=True)
+class ApplyDefinitions(WorkerRequest[list[DefinedName]]):
+    definitions: Definitions
+    tables: Sequence[TableInfo]
+    timed = True
+
+    def run(self, engine: TableEngine) -> list[DefinedName]:
+        return engine.apply_definitions(self.definitions, self.tables)
+
+
+@dataclass(frozen=True)
+class CheckDefinition(WorkerRequest[list[DefinedName]]):
+    name: str
+    definitions: Definitions
+    tables: Sequence[TableInfo]
+    timed = True
+
+    def run(self, engine: TableEngine) -> list[DefinedName]:
+        return engine.check_definition(self.name, self.definitions, self.tables)
+
+
+@dataclass(frozen=True)
+class WriteOutDefinitions(WorkerRequest[str]):
+    sql: str
+    definitions: Definitions
+    tables: Mapping[str, TableInfo]
+    timed = True
+
+    def run(self, engine: TableEngine) -> str:
+        return engine.write_out_definitions(self.sql, self.definitions, self.tables)
+
+
+@dataclass(frozen=True)
 class ProbeQuery(WorkerRequest["Findings"]):
     result: QueryResult
     inquiry: Inquiry
@@ -139,10 +172,11 @@ class ExportQuery(WorkerRequest[int]):
     sql: str
     path: Path
     separator: str
+    bindings: Bindings
     timed = True
 
     def run(self, engine: TableEngine) -> int:
-        return engine.export(self.sql, self.path, self.separator)
+        return engine.export(self.sql, self.path, self.separator, self.bindings)
 
 
 @dataclass(frozen=True)

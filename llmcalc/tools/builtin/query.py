@@ -9,8 +9,10 @@ from llmcalc.core.kinds import Kind
 from llmcalc.core.results import ResultValue, Table
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import ToolResult
+from llmcalc.events import Notice
 from llmcalc.figures.question import parse_question
 from llmcalc.tables import Cell, QueryResult, cell_number, cell_text
+from llmcalc.tables.coverage import unmatched
 from llmcalc.tables.model import Origin, counted, shorten
 from llmcalc.tools.builtin.query_names import bindings_for, results_named, with_inputs
 from llmcalc.tools.tool import Tool
@@ -24,6 +26,7 @@ _BOUND_ROWS = 10_000  # the calculator gets whole columns up to this length
 
 def query_tool(workspace: Workspace) -> Tool:
     typed: dict[tuple[int, str], tuple[str, ...]] = {}  # the values in each question's queries
+    told: set[str] = set()
 
     def query(sql: str) -> ToolResult:
         """Run one read-only DuckDB SELECT on the loaded tables. Filter, count and add up in SQL:
@@ -40,6 +43,10 @@ def query_tool(workspace: Workspace) -> Tool:
         result = workspace.database.query(
             sql, _BOUND_ROWS, keep_as=name, question=question, used=used, bindings=bindings
         )
+        for note in unmatched(workspace.database, result):
+            if note not in told:
+                told.add(note)
+                workspace.emit(Notice(note))
         cells = {c: [row[place] for row in result.rows] for place, c in enumerate(result.columns)}
         kinds = {c: origin.kind for c, origin in zip(cells, result.lineage.origins, strict=True)}
         workspace.calculator.bind(Columns(cells, len(result.rows) == result.row_count, kinds))
@@ -64,6 +71,7 @@ def shown_result(name: str, result: QueryResult) -> ToolResult:
         tuple(sorted(result.lineage.results)),
         result.lineage.texts,
         tuple(sorted({column for origin in result.lineage.origins for column in origin.columns})),
+        definitions=tuple(map(str, result.definitions)),
         reading=result.reading,
     )
     doubts = tuple(replace(doubt, result=name) for doubt in result.doubts)

@@ -4,8 +4,9 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
-from llmcalc.core.tool_roles import BUILT_IN, SET_INPUTS
+from llmcalc.core.tool_roles import BUILT_IN, DEFINE, SET_INPUTS
 from llmcalc.tools.builtin.calculate import calculate_tool
+from llmcalc.tools.builtin.define import define_tool
 from llmcalc.tools.builtin.extract import extract_tool
 from llmcalc.tools.builtin.fetch import fetch_tool
 from llmcalc.tools.builtin.plot import plot_tool
@@ -46,10 +47,12 @@ def toolbox(
     tools = {tool.name: tool for tool in builtin_tools(workspace)} if builtin else {}
     for tool in own:
         name = tool.spec.name  # a faulty signature fails now, not in the middle of a question
-        if builtin and name in BUILT_IN and name != SET_INPUTS.name:
+        if builtin and name in BUILT_IN and name not in (SET_INPUTS.name, DEFINE.name):
             raise fault_in(tool.function, "a built-in tool has this name; rename yours")
         if name in tools:
             other = place_of(tools[name].function)
             raise fault_in(tool.function, f"the tool at {other} has this name too; rename one")
         tools[name] = tool
+    if builtin:
+        tools.setdefault(DEFINE.name, define_tool(workspace))
     return tools
