@@ -105,7 +105,8 @@ class Agent:
         if self.policy.writes_answer or called.intersection(uncalled):
             uncalled = []  # a model that writes its answer can say why it did without them
         graph = self.history.graph
-        return Working(question.text, results_of(turn), answer, graph, revised, uncalled)
+        results, explains = results_of(turn), self.policy.writes_answer
+        return Working(question.text, results, answer, graph, revised, uncalled, explains)
 
     def step(self, reply: Reply) -> Sequence[ToolResult]:
         """Run a reply's calls and append the step whole, even if the user interrupts."""
@@ -186,8 +187,7 @@ class Agent:
         if not answer.text:
             return Note("notice", "Your reply was empty. Answer the user's question.")
         if not self.policy.writes_answer:
-            # It has seen no result's doubts. Told of an unused number, it uses it, fitting or not.
-            new_doubts = [doubt for doubt in answer.doubts if not doubt.omission]
+            new_doubts = list(answer.doubts)  # it has seen no result's doubts
         doubts = tuple(doubt for doubt in new_doubts if doubt.mendable)
         lines = ["Check your working:", *(f"- {doubt.advice}" for doubt in doubts), _ANSWER_AGAIN]
         return Note("correction", "\n".join(lines), doubts=doubts) if doubts else None

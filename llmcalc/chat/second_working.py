@@ -9,7 +9,7 @@ from llmcalc import events
 from llmcalc.calc import Calculator
 from llmcalc.chat.agent import Agent
 from llmcalc.chat.later_working import LaterWorking
-from llmcalc.checks import Working
+from llmcalc.checks import Working, after_agreement
 from llmcalc.checks.agreement import agree, final_values, is_plain_arithmetic, own_result
 from llmcalc.core.answer import Answer, OtherWorking
 from llmcalc.core.tool_roles import CALCULATE, role_of
@@ -150,9 +150,7 @@ class SecondWorking:
             agent.workspace.emit(events.Checking(answer))
         second = self._attempt(first, 2)
         if second.agrees_with(first):
-            # Two workings that leave out the same thing are evidence that it does not matter.
-            doubts = tuple(doubt for doubt in answer.doubts if not doubt.omission)
-            return replace(answer, doubts=doubts, verified=True, others=(_other(second, first),))
+            return replace(after_agreement(answer), others=(_other(second, first),))
         if second.interrupted:
             return replace(answer, others=(_other(second, first),))
         tried, best = [second], first

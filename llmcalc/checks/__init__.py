@@ -9,11 +9,12 @@ from llmcalc.checks.stale import stale_answer, stale_inputs
 from llmcalc.checks.standing import standing
 from llmcalc.checks.unused import unused_number, unused_result
 from llmcalc.checks.working import Working
+from llmcalc.core.answer import Answer
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.graph import Graph
 from llmcalc.core.transcript import ToolResult
 
-__all__ = ["Working", "doubts_about", "reviewed"]
+__all__ = ["Working", "after_agreement", "doubts_about", "reviewed"]
 
 # Queries are probed where the data is, in tables/probes. Their doubts come with the result.
 _CHECKS: tuple[Callable[[Working], Iterable[Doubt]], ...] = (
@@ -38,3 +39,10 @@ def doubts_about(working: Working) -> tuple[list[Doubt], list[Doubt]]:
     old = list(standing(working))
     new = [doubt for check in _CHECKS for doubt in check(working)]
     return old, [doubt for doubt in new if doubt.text not in {known.text for known in old}]
+
+
+def after_agreement(answer: Answer) -> Answer:
+    """A second working that agrees bears out an assumption. It outvotes no other doubt."""
+    doubts = tuple(doubt for doubt in answer.doubts if not doubt.clearable)
+    cleared = tuple(doubt for doubt in answer.doubts if doubt.clearable)
+    return replace(answer, doubts=doubts, cleared=cleared, verified=True)

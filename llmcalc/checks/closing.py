@@ -11,7 +11,7 @@ def closing_line(answer: Answer) -> list[str]:
     parts = summary(answer.figures)
     if answer.verified:
         parts.insert(1, "a second working agrees")
-    parts += warnings(answer)
+    parts += [*warnings(answer), *(doubt.text for doubt in answer.cleared)]
     return [f"{'✓' if answer.has_tick else '⚠'} {parts[0]}", *parts[1:]] if parts else []
 
 

@@ -42,7 +42,8 @@ def unused_number(working: Working) -> Iterator[Doubt]:
             f"No calculation used {listed} from the question. If it matters, calculate again "
             "with it. If it does not, keep your answer and say why."
         )
-        yield Doubt("unused_number", text, None, advice, omission=True)
+        # A model that cannot explain itself would use the number, fitting or not.
+        yield Doubt("unused_number", text, None, advice, mendable=working.can_explain)
 
 
 def unused_result(working: Working) -> Iterator[Doubt]:
@@ -68,7 +69,7 @@ def unused_result(working: Working) -> Iterator[Doubt]:
             name = f"{value.result} ({value.variable})" if value.variable else value.result
             text = f"{name} came to {value.text}, and the answer does not use it."
             advice = f"{text} If it belongs in the answer, use it. If not, keep your answer."
-            yield Doubt("unused_result", text, value.result, advice, omission=True)
+            yield Doubt("unused_result", text, value.result, advice, mendable=working.can_explain)
             return
 
 

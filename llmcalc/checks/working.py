@@ -18,6 +18,7 @@ class Working:
     graph: Graph
     revised: int = 0  # how many of the results came before the model was asked to try again
     uncalled_tools: Sequence[str] = ()  # the user's own, if a small model has called none of them
+    can_explain: bool = True  # the model writes its answer, so it can say why it left a thing out
 
     @cached_property
     def used(self) -> set[str]:

@@ -32,6 +32,7 @@ class Figure:
     results: tuple[str, ...] = ()  # the named results that it comes from, directly or not
     fault: Fault | None = None  # the sort of reason why it is untraced
     disputable: tuple[str, ...] = ()  # its assumptions, without facts such as 12 months a year
+    is_sampled: bool = False  # it rests on a table's sample rows, and on no query
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Answer:
     doubts: tuple[Doubt, ...] = ()  # signs of a wrong set-up that still stand
     verified: bool | None = None  # whether a second working agreed; None if there was none
     others: tuple[OtherWorking, ...] = ()
+    cleared: tuple[Doubt, ...] = ()  # assumptions that a second working bore out
 
     @property
     def has_tick(self) -> bool:
@@ -114,6 +116,8 @@ class Answer:
                 "cost_usd": None if cost is None else float(cost),
             },
         }
+        if self.cleared:
+            fields["cleared"] = [doubt.to_dict() for doubt in self.cleared]
         if self.others:
             fields["other_workings"] = [
                 {"model": o.model, "answer": o.text, "agrees": o.agrees, "steps": _listed(o.steps)}

@@ -10,7 +10,7 @@ class Doubt:
     result: str | None = None  # the named result that it is about: "r2"
     advice: str = ""  # all that the model is told; it quotes cells only if samples are shared
     mendable: bool = True  # another try could remove it, unlike a flaw in the data
-    omission: bool = False  # something was left out, which may be right if it is irrelevant
+    clearable: bool = False  # it is only an assumption, which an agreeing second working clears
     words: str = ""  # the part of the question that is missing; another step may yet use it
 
     def to_dict(self) -> dict[str, str | None]:

@@ -27,6 +27,8 @@ class Graph:
         self.places: dict[str, int] = {}  # the same, but a rerun has the place of the first run
         self.answers: set[str] = set()  # what answers rest on, and what the user asked for
         self.outdated: set[str] = set()  # built on a file that has changed since
+        self.questions: list[str] = []
+        self.remembered: list[str] = []  # the user's saved facts
         self._question = ""
         self._turn: list[NamedResult] = []
 
@@ -34,6 +36,9 @@ class Graph:
         """Follow the questions, files and answers. A step's results come through `add`."""
         if isinstance(record, User):
             self._question, self._turn = record.text, []
+            self.questions.append(record.text)
+        elif isinstance(record, Note) and record.topic == "memory":
+            self.remembered += (value.text for value in record.values)
         elif isinstance(record, Note) and record.file:
             self._observe_file(record.file)
         elif isinstance(record, Answered):

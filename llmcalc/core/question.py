@@ -94,6 +94,14 @@ class Ranking(Words):
 
 
 @dataclass(frozen=True)
+class Grouping(Words):
+    """The whole of "for each city", "per month" or "by region"."""
+
+    of: tuple[str, ...]  # as for a measure
+    link: Literal["each", "per", "by"]
+
+
+@dataclass(frozen=True)
 class CellName(Words):
     table: str
     column: str
@@ -124,6 +132,14 @@ class Cue(Enum):
     YES_OR_NO = auto()  # "Did we sell more than 300?"
     SIGNED = auto()  # "change", "profit": the result may be negative
     GROUPS = auto()  # "for each", "by region"
+    FOLLOWS_UP = auto()  # "And in 2025?": it is the last question, with one thing changed
+    REFERS_BACK = auto()  # "those", "her"
+    OVERALL = auto()  # "in all regions": what earlier questions picked out no longer holds
+    EITHER = auto()  # "or"
+    BOTH = auto()
+    PICKS = auto()  # "which", "who", "list"
+    HOW_MUCH = auto()
+    HAPPENED = auto()  # "did we spend": it is about what was done, not what is usual
     FOREIGN = auto()  # it is not in English, so only its numbers and cells are known
 
 
@@ -136,10 +152,22 @@ class Question:
     rankings: tuple[Ranking, ...] = ()
     negations: tuple[Words, ...] = ()  # each from its "not" or "excluding" to the end of its reach
     cues: frozenset[Cue] = field(default_factory=frozenset)
+    groupings: tuple[Grouping, ...] = ()
+    order: Ranking | None = None  # "in descending order", "from lowest to highest"
+    times: tuple[Words, ...] = ()  # that are counted from today: "last month", "the past 30 days"
+    names: tuple[Words, ...] = ()  # in quotes, or with capitals after "in", "for" or the like
+    earlier: tuple["Question", ...] = ()  # the user's saved facts, then the chat's last questions
+    found: tuple[frozenset[str], ...] = ()  # the values that each earlier step picked out
     cells: tuple[CellName, ...] = ()
     columns: tuple[ColumnName, ...] = ()
     defined: tuple[DefinedWord, ...] = ()
     fiscal_year_start: int = 1  # the user's month, if it speaks of a fiscal year
+
+    @property
+    def has_parts(self) -> bool:
+        """Whether it may take several queries, as a comparison does."""
+        is_several = "?" in self.text.rstrip("? ") or len(self.measures) > 1 or " and " in self.text
+        return is_several or Cue.COMPARES in self.cues
 
     def negates(self, words: Words) -> bool:
         return any(n.start < words.start < n.end for n in self.negations)

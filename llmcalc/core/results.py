@@ -36,6 +36,8 @@ class ResultValue:
     percents: tuple[str, ...] = ()  # the literals that were typed as percentages
     reducer: str | None = None  # the literal that its only operation divides by or subtracts
     variables: tuple[tuple[str, str], ...] = ()  # each variable read, and the result that it named
+    # The result, column and row of each cell that a calculation read. Row 0 is the whole column.
+    cells: tuple[tuple[str, str, int], ...] = ()
     tables: tuple[str, ...] = ()  # the loaded tables whose data went into it
     columns: tuple[str, ...] = ()  # their columns that did: "sales.amount"
     calculated: bool = False  # by the calculator, so `kind` follows from its operations
@@ -77,6 +79,7 @@ class Table:
     varied: int = 0  # of a what-if table: how many of its first columns are the inputs tried
     definitions: tuple[str, ...] = ()  # those that it used, as they were then: "net = total - tax"
     reading: str = ""  # of a query, in words. It quotes cells, so it is never part of a tool's text
+    gaps: tuple[Doubt, ...] = ()  # parts of the question that it leaves for another step
 
     @property
     def is_one_cell(self) -> bool:

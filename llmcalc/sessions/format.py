@@ -44,18 +44,19 @@ FIELDS: dict[type, str] = {
         runs_steps""",
     results.ResultValue: """name text number exact unit expression variable literals inputs
         assumptions note facts kind floating percents reducer variables tables columns calculated
-        stored from_web in_cents result column row labels part complete""",
+        stored from_web in_cents result column row labels part complete cells""",
     results.Table: """name columns rows row_count sql tables inputs texts outputs variables
-        varied definitions reading""",
+        varied gaps definitions reading""",
     results.Chart: "style title labels x y texts y_name x_name others",
     results.ChartSeries: "name y texts",
     transcript.Failure: "message pointer line",
     results.NamedResult: """name action text variable parameters reads is_input states_rate document
         extracted question comment warnings is_edited replaces old old_table table chart""",
-    Doubt: "kind text result advice mendable omission words",
+    Doubt: "kind text result advice mendable clearable words",
     Answered: "kind answer",
-    Answer: "text status model session steps figures usage error doubts verified others",
-    Figure: "text verdict source start end assumptions reason slips results fault disputable",
+    Answer: "text status model session steps figures usage error doubts verified others cleared",
+    Figure: """text verdict source start end assumptions reason slips results fault disputable
+        is_sampled""",
     OtherWorking: "model text final agrees steps usage error interrupted",
     Undone: "kind",
     ModelChosen: "kind model base_url",

@@ -114,10 +114,11 @@ def test_an_interrupt_keeps_the_first_answer_unchecked():
     assert closing_line(answer)[-1].startswith("Unchecked")
 
 
-def test_agreement_settles_that_a_number_is_irrelevant():
+def test_agreement_does_not_outvote_an_unused_number():
     script = [calculate("3*12"), "36", "36"] * 2
     answer = chat_with(*script).ask("I am 40. What do 3 pens at 12 cost?")
-    assert (answer.doubts, answer.has_tick) == ((), True)
+    assert [doubt.kind for doubt in answer.doubts] == ["unused_number"]
+    assert answer.verified and not answer.has_tick
 
 
 def small(*script, tools=(), on_event=None, **settings):

@@ -122,6 +122,7 @@ def values_of(result: Result) -> list[ResultValue]:
         variable=result.variable,
         literals=result.literals,
         inputs=result.inputs,
+        cells=result.cells,
         note=result.note,
         kind=result.kind,
         calculated=True,
