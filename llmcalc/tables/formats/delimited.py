@@ -142,7 +142,9 @@ class _DelimitedFile:
             odd += [f"contains(c{p}, {line_end}) AND contains(c{p}, {separator})" for p in places]
         test = f"CASE WHEN {' OR '.join(odd)} THEN error('an irregular row') ELSE true END"
         scan = Scan(width, self._separator, headings.start, tuple(places), test)
-        return self._scanned([headers[place] for place in places], scan, headings.remarks)
+        grid = self._scanned([headers[place] for place in places], scan, headings.remarks)
+        grid.margins = headings.above
+        return grid
 
     def _scanned(self, headers: list[str], scan: Scan, remarks: list[Remark]) -> Grid:
         return Grid(

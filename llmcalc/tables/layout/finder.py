@@ -45,6 +45,7 @@ def find_table(
         laid_out=True,
         hints={new: hints[place] for new, place in enumerate(places) if hints and place in hints},
         has_sections=has_sections,
+        margins=headings.above + body.footnotes,
     )
 
 
@@ -78,7 +79,7 @@ class _Body:
         )
         self._after_gap: set[int] = set()  # the numbers of rows
         self._before_headings: set[int] = set()
-        self._footnotes: list[str] = []
+        self.footnotes: list[Row] = []
         self._repeated = 0
         self._short: list[int] = []
         self._lacks_figures = False  # in a short row, whose cells may therefore be out of place
@@ -109,7 +110,7 @@ class _Body:
                 yield from self._records(tail[:-_TAIL_ROWS])
                 del tail[:-_TAIL_ROWS]
         end = self._footnotes_start(tail)
-        self._footnotes = [line_of(tidy(row)) for _, row in tail[end:]]
+        self.footnotes = [tidy(row) for _, row in tail[end:]]
         self._other_headings = [h for h in self._other_headings if h[0] < tail[end - 1][0]]
         yield from self._records(tail[:end], tail[end - 1][0] if end else 0)
 
@@ -149,9 +150,9 @@ class _Body:
                 " this one; save each table in a file or sheet of its own"
             )
             yield Remark(text, (line,), warning=True)
-        if self._footnotes:
-            text = f"skipped {counted(len(self._footnotes), 'row')} of notes below the table"
-            yield Remark(text, tuple(self._footnotes))
+        if self.footnotes:
+            text = f"skipped {counted(len(self.footnotes), 'row')} of notes below the table"
+            yield Remark(text, tuple(map(line_of, self.footnotes)))
 
     def _check_for_headings(self, number: int, row: Row) -> None:
         if filled(row) > 1 and heads_figures(row, self._headings.figures):

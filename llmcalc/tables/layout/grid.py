@@ -59,6 +59,7 @@ class Grid:
     typed: bool = False  # the file gave the types, so the cells are not text after all
     hints: dict[int, Hint] = field(default_factory=dict)  # by a column's place
     has_sections: bool = False  # the last column names them, and is not the file's own
+    margins: list[Row] = field(default_factory=list)  # the titles above it and the notes below
     # A big file is first read directly, assuming a regular layout. This is the slower fallback.
     fallback: Callable[[], "Grid"] | None = None
     direct: tuple[Scan, Path] | None = None  # what `source` does then

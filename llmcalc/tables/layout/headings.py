@@ -33,6 +33,7 @@ class Headings:
     remarks: list[Remark] = field(default_factory=list)
     row: Row | None = None  # the last row of headings, as the file has it
     title: str = ""  # a line of one cell just above them
+    above: list[Row] = field(default_factory=list)  # every row before them that is not blank
 
 
 def find_headings(head: list[Row], header_row: int) -> Headings:
@@ -57,7 +58,8 @@ def find_headings(head: list[Row], header_row: int) -> Headings:
         if skipped:
             found.start += skipped
             found.figures = _figure_columns([found.row, *rows[found.start :]])
-    if titles := [line_of(row) for row in rows[:first] if filled(row)]:
+    found.above = [row for row in rows[:first] if filled(row)]
+    if titles := [line_of(row) for row in found.above]:
         text = (
             f"skipped {counted(len(titles), 'row')} above the table, which starts in row"
             f" {first + 1}; --header-row changes that"

@@ -10,7 +10,7 @@ from llmcalc.tables.columns.number_patterns import Number, read_number
 from llmcalc.tables.columns.profile import shape_key
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.formats.parquet import SOURCE_FILE
-from llmcalc.tables.layout.grid import STORED_NUMBER, Grid, Hint
+from llmcalc.tables.layout.grid import STORED_NUMBER, Grid, Hint, Row
 from llmcalc.tables.model import Remark, TableError, counted
 from llmcalc.tables.names import literal, literals
 
@@ -22,6 +22,7 @@ class UnionGrid(Grid):
     """Its last column holds a tag for each file, since a name could pass for a date or a total."""
 
     files: dict[str, str] = field(default_factory=dict)  # the names, by tag
+    margins_by_file: dict[str, list[Row]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -93,6 +94,7 @@ class FileUnion:
             laid_out=any(grid.laid_out for grid in self._grids.values()),
             hints=self._hints,
             files={_tag(number): file for number, file in enumerate(self._grids)},
+            margins_by_file={file: grid.margins for file, grid in self._grids.items()},
         )
         return replace(joined, fallback=lambda: joined)  # which lets it be read in one pass
 
