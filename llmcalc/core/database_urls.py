@@ -8,10 +8,11 @@ from urllib.parse import quote, unquote, urlencode
 from llmcalc.core.redaction import register_secret
 
 _SCHEME = r"(?P<scheme>[A-Za-z][A-Za-z0-9]*)(?:\+\w+)?://"
+_HOST = r"(?: \[[0-9A-Fa-f:.]+\] | [\w.%-]* ) (?: :[0-9]{1,5} )?"
 _URL = re.compile(
     rf"""{_SCHEME}
     (?: (?P<user>[^:/?]*) (?: :(?P<password>.*?) )? @ )??
-    (?P<host> \[[0-9A-Fa-f:.]+\] | [\w.%-]* ) (?: :(?P<port>[0-9]{{1,5}}) )?
+    (?P<hosts> {_HOST} (?: ,{_HOST} )* )
     (?: /(?P<path>[^?@#]*) )?
     (?: \?(?P<query> (?:\w+=[^&@]*&)* (?: (?:user|\w*password)=.* | \w+=[^&@]* ) ) )?""",
     re.VERBOSE | re.DOTALL,
@@ -21,19 +22,27 @@ _WEB = ("http", "https", "file")
 
 
 @dataclass(frozen=True)
+class Host:
+    name: str
+    port: int | None
+
+    def __str__(self) -> str:
+        name = f"[{self.name}]" if ":" in self.name else quote(self.name, safe="")
+        return f"{name}:{self.port}" if self.port else name
+
+
+@dataclass(frozen=True)
 class DatabaseUrl:
     scheme: str
     user: str
-    host: str
-    port: int | None
+    hosts: tuple[Host, ...]  # PostgreSQL tries each in turn
     path: str
     options: dict[str, str]
     secrets: dict[str, str] = field(repr=False)  # "password", and any option like it
 
     @property
     def place(self) -> str:
-        host = f"[{self.host}]" if ":" in self.host else quote(self.host, safe="")
-        address = f"{host}:{self.port}" if self.port else host
+        address = ",".join(map(str, self.hosts))
         return f"{address}/{quote(self.path)}" if self.path else address
 
     def __str__(self) -> str:
@@ -52,7 +61,8 @@ def is_database_url(text: str) -> bool:
 def read_url(text: str) -> DatabaseUrl | None:
     """None if it is malformed. From now on, its secrets are hidden in all output."""
     found = _URL.fullmatch(text.strip())
-    if not found or int(found["port"] or 0) > 65535:
+    hosts = tuple(map(_host, found["hosts"].split(","))) if found else ()
+    if not found or any((host.port or 0) > 65535 for host in hosts):
         register_secret(text.partition("://")[2].partition(":")[2].rpartition("@")[0])
         return None
     pairs = (part.partition("=") for part in re.split(r"&(?=\w+=)", found["query"] or ""))
@@ -65,8 +75,7 @@ def read_url(text: str) -> DatabaseUrl | None:
     return DatabaseUrl(
         found["scheme"].lower(),
         unquote(typed.pop("user", found["user"] or "")),
-        unquote(found["host"].strip("[]")),
-        int(found["port"] or 0) or None,
+        hosts,
         unquote(found["path"] or "").strip("/"),
         {key: unquote(value) for key, value in typed.items()},
         {key: _decoded(value) for key, value in secrets.items()},
@@ -83,6 +92,11 @@ def hide_passwords(typed: str) -> None:
             read_url(rest.split()[0].rstrip("'\"`.,;?)"))
             if typed.lstrip().startswith("/") or not _URL.fullmatch(rest.split()[0]):
                 read_url(rest.rstrip("'\""))  # the password may hold a space
+
+
+def _host(text: str) -> Host:
+    name, _, port = text.rpartition(":") if re.search(r":\d+$", text) else (text, "", "")
+    return Host(unquote(name.strip("[]")), int(port or 0) or None)
 
 
 def _decoded(secret: str) -> str:

@@ -24,7 +24,8 @@ from llmcalc.tables.model import (
     TableInfo,
 )
 from llmcalc.tables.names import plain_name
-from llmcalc.tables.probes.inquiry import Inquiry, probed, unprobed
+from llmcalc.tables.probes.inquiry import Inquiry, probed
+from llmcalc.tables.remote.probing import probed_on_server
 from llmcalc.tables.remote.route import QueryRoute, is_local, lent
 from llmcalc.tables.remote.table_names import TableNames
 from llmcalc.tables.sources.data_source import DataSource
@@ -144,15 +145,17 @@ class Database:
         """Run one SELECT. With `keep_as`, later queries can read its whole result by that name."""
         bindings = replace(bindings or Bindings(), definitions=self.glossary.all().needed_by(sql))
         question = self.glossary.found_in(question or Question())
-        route = self._route(sql, bindings, probing=True)
+        started = time.monotonic()
+        route = self._route(sql, bindings)
+        on_server = route.on_server
         with lent(self._worker, route.copies):
-            started = time.monotonic()
-            request = requests.RunQuery(route.sql, max_rows, keep_as, bindings, route.twin)
+            twin = on_server.twin if on_server else None
+            request = requests.RunQuery(route.sql, max_rows, keep_as, bindings, twin)
             result = replace(self._worker.send(request), sql=unwrapped(sql))
             spent, quoting = time.monotonic() - started, self.settings.share_samples
             inquiry = Inquiry(question, spent, used, quoting)
-            if route.unchecked:
-                result = unprobed(result, inquiry, route.unchecked)
+            if on_server:
+                result = probed_on_server(self._worker, result, inquiry, on_server)
             else:
                 result = probed(self._worker, result, inquiry)
         # What limited an earlier result, or cast doubt on it, does so to those built on it.
@@ -173,9 +176,9 @@ class Database:
     def rows(self, sql: str, definitions: Definitions) -> QueryResult:
         """Run one of the program's own queries, which needs no checks."""
         bindings = Bindings(definitions=definitions)
-        route = self._route(sql, bindings, probing=False)
+        route = self._route(sql, bindings)
         with lent(self._worker, route.copies):
-            return self._worker.send(requests.RunQuery(route.sql, None, "", bindings, ""))
+            return self._worker.send(requests.RunQuery(route.sql, None, "", bindings, None))
 
     def forget(self, names: Iterable[str]) -> None:
         """Drop kept results whose rows are not the ones that the user saw under those names."""
@@ -219,7 +222,7 @@ class Database:
         draft = self._worker.new_path()
         try:
             bindings = Bindings(definitions=self.glossary.all().needed_by(sql))
-            route = self._route(sql, bindings, probing=False)
+            route = self._route(sql, bindings)
             with lent(self._worker, route.copies):
                 request = requests.ExportQuery(route.sql, draft, separator, bindings)
                 rows = self._worker.send(request)
@@ -228,11 +231,11 @@ class Database:
         finally:
             draft.unlink(missing_ok=True)
 
-    def _route(self, sql: str, bindings: Bindings, *, probing: bool) -> QueryRoute:
+    def _route(self, sql: str, bindings: Bindings) -> QueryRoute:
         names = self._names(v for v, result in bindings.results.items() if result in self._results)
         if is_local(sql, names):
             return QueryRoute(sql)
-        return self._router(names).route(unwrapped(sql), bindings, probing=probing)
+        return self._router(names).route(unwrapped(sql), bindings)
 
     def _names(self, variables: Iterable[str] = ()) -> TableNames:
         servers = [source for source in self._sources.values() if isinstance(source, Server)]

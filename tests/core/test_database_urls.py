@@ -34,7 +34,7 @@ def test_a_password_is_taken_as_typed_and_left_out_of_the_address(form, password
 @given(st.text(st.characters(codec="utf-8"), min_size=1))
 def test_any_password_can_be_percent_encoded(password):
     url = read_url(f"trino://ana:{quote(password, safe='')}@[::1]:8443/hive/web?ssl=true")
-    assert (url.secrets["password"], url.host, url.path) == (password, "::1", "hive/web")
+    assert (url.secrets["password"], url.hosts[0].name, url.path) == (password, "::1", "hive/web")
 
 
 @pytest.mark.parametrize(
@@ -66,3 +66,10 @@ def test_a_question_that_names_a_url_keeps_its_words():
     question = "What is in postgresql://db:5432/shop for ana@example"
     hide_passwords(question)
     assert redact(question) == question
+
+
+def test_a_url_may_name_several_hosts():
+    url = read_url("postgresql://ana:a,b:1@one:5432,[::1],two:6432/shop")
+    assert [(h.name, h.port) for h in url.hosts] == [("one", 5432), ("::1", None), ("two", 6432)]
+    assert str(url) == "postgresql://ana@one:5432,[::1],two:6432/shop"
+    assert url.secrets == {"password": "a,b:1"}

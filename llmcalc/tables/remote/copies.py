@@ -32,10 +32,14 @@ def copy_of(table: TableInfo, rows: Rows, path: Path, inexact: Collection[int] =
         columns.append(replace(column, type="DOUBLE" if is_float else _type(stored.type, cells)))
         if columns[-1].type == "TIMESTAMP":  # the offset goes: it is the session's time zone
             for row in rows.cells:
-                row[place] = row[place] and _FITTING["TIMESTAMP"].sub(r"\1", row[place])
+                row[place] = row[place] and without_offset(row[place])
     with path.open("w", encoding="utf-8") as file:
         file.writelines(json.dumps({"cells": row}) + "\n" for row in rows.cells)
     return Copy(TableInfo(table.name, len(rows.cells), tuple(columns)), path)
+
+
+def without_offset(moment: str) -> str:
+    return _FITTING["TIMESTAMP"].sub(r"\1", moment)
 
 
 def _type(stored: str, cells: Sequence[str]) -> str:

@@ -1,8 +1,10 @@
 """What llmcalc needs of a kind of database. Each kind is one module, listed in `DRIVERS`."""
 
 import json
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Protocol
@@ -44,6 +46,9 @@ class ServerColumn:
     type: str  # BIGINT, DECIMAL, DOUBLE, DATE, TIMESTAMP, BOOLEAN, VARCHAR, or the server's own
     comment: str = ""
     reading: str = ""  # SQL that turns the column :a into that type, if it is stored as another
+    # A saved chat has a hash of the columns' repr, so these two stay out of it.
+    places: int | None = field(default=None, repr=False)  # of a decimal, if the server may cut them
+    is_zoned: bool = field(default=False, repr=False)  # a moment, shown in the session's time zone
 
 
 @dataclass(frozen=True)
@@ -71,6 +76,7 @@ class Dialect:
     settled: str  # the inexact :a as a decimal without its last, noisy digits
     calls: Mapping[tuple[str, int], str]  # what replaces a function with this many arguments
     bare_decimal: str  # a type that keeps the places of what is cast to plain DECIMAL
+    session_time: str  # the text :a, a moment with a zone, as the session's clock shows it
     exact_calls: frozenset[str] = frozenset()  # those of `calls` that need no floats
 
 
@@ -85,8 +91,15 @@ class Driver(Protocol):
     def estimate(self, select: str, limits: Limits) -> int | None:
         """How many rows the server expects, without running the query."""
 
+    def transaction(self, limits: Limits) -> AbstractContextManager[Callable[[str], Rows]]:
+        """A read-only one, and a function that runs a query in it. A failure ends it.
+
+        Whatever ends the wait for a query cancels it on the server.
+        """
+
     def run(self, select: str, limits: Limits) -> Rows:
-        """Run it in a read-only transaction. Whatever ends the wait cancels it on the server."""
+        with self.transaction(limits) as run:
+            return run(select)
 
 
 def open_driver(url: DatabaseUrl) -> Driver:
@@ -109,6 +122,12 @@ def rows_as_text(rows: Iterable[Sequence[Any]], limits: Limits) -> list[list[Any
         if size > limits.megabytes * 2**20:
             raise TooLarge(f"{limits.megabytes} MB (the setting query_memory_mb)")
     return cells
+
+
+def utc_offset(zone: str) -> str | None:
+    """`+2`, `UTC+2` or `+0200` as `+02:00`, which is east of Greenwich. None for a zone's name."""
+    found = re.fullmatch(r"(?i)(?:UTC|GMT)?([+-])(\d{1,2}):?(\d\d)?", zone.strip())
+    return f"{found[1]}{found[2]:0>2}:{found[3] or '00'}" if found else None
 
 
 def one_line(message: object) -> str:

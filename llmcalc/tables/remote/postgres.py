@@ -5,8 +5,9 @@ import os
 import re
 import socket
 import threading
-from collections.abc import Generator, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from itertools import groupby
 from typing import Any, cast
 
@@ -21,6 +22,7 @@ from llmcalc.tables.names import literals
 from llmcalc.tables.remote.driver import (
     CONNECT_SECONDS,
     Dialect,
+    Driver,
     Limits,
     Rows,
     ServerColumn,
@@ -29,6 +31,7 @@ from llmcalc.tables.remote.driver import (
     Unreachable,
     one_line,
     rows_as_text,
+    utc_offset,
 )
 
 _FUNCTIONS = """age array_length array_position array_to_string ascii btrim cardinality chr div
@@ -73,11 +76,13 @@ _COLUMNS = """
         AND has_column_privilege(c.oid, a.attnum, 'SELECT')
     ORDER BY n.nspname, c.relname, a.attnum"""
 _GRACE_SECONDS = 5
+# Options that hosting services add for other clients' connection pools.
+_IGNORED = ("pgbouncer", "connection_limit", "pool_timeout")
 
 Cursor = psycopg.Cursor[tuple[Any, ...]]
 
 
-class PostgresDriver:
+class PostgresDriver(Driver):
     dialect = Dialect(
         "postgres",
         "PostgreSQL",
@@ -90,6 +95,7 @@ class PostgresDriver:
             **{(u, 1): f"EXTRACT({u} FROM :a)" for u in ("year", "quarter", "month", "day")},
         },
         bare_decimal="numeric",
+        session_time="CAST(:a AS timestamptz)",
     )
 
     def __init__(self, url: DatabaseUrl) -> None:
@@ -111,38 +117,26 @@ class PostgresDriver:
         found = re.search(r" rows=(\d+) ", self.run(f"EXPLAIN {select}", limits).cells[0][0])
         return int(found[1]) if found else None
 
-    def run(self, select: str, limits: Limits) -> Rows:
-        with self._reading(limits.seconds) as cursor:
-            # A stream is one statement at most, where execute() would take "...; COMMIT; ...".
-            with closing(cast(Generator[Any], cursor.stream(select.encode()))) as stream:
-                cells = rows_as_text(stream, limits)
-            if not cells:  # an empty stream has no description; binary is also one statement
-                cursor.execute(f"SELECT * FROM ({select}) t LIMIT 0".encode(), binary=True)
-            columns = tuple(
-                ServerColumn(c.name.replace("?column?", ""), _TYPES.get(_type_name(c), "VARCHAR"))
-                for c in cursor.description or ()
-            )
-        return Rows(columns, cells)
-
     @contextmanager
-    def _reading(self, seconds: float) -> Iterator[Cursor]:
-        seconds = min(seconds, 2_000_000)  # the server's own greatest
+    def transaction(self, limits: Limits) -> Iterator[Callable[[str], Rows]]:
+        seconds = min(limits.seconds, 2_000_000)  # the server's own greatest
         settings = {
             "statement_timeout": str(math.ceil(seconds * 1000)),
-            "TimeZone": self._url.options.get("timezone", "UTC"),
             "DateStyle": "ISO",
             "extra_float_digits": "3",
             "standard_conforming_strings": "on",
         }
+        if zone := self._url.options.get("timezone"):
+            settings["TimeZone"] = _posix_zone(zone)
         with closing(self._connect()) as db, _cut_off(db, seconds + _GRACE_SECONDS):
             try:
                 db.read_only = True
-                for name, value in settings.items():
-                    db.execute("SELECT set_config(%s, %s, true)", (name, value))
+                calls = ", ".join(["set_config(%s, %s, true)"] * len(settings))
+                db.execute(f"SELECT {calls}", [part for pair in settings.items() for part in pair])
                 # So that a query ends if we are killed. Not every server has this.
                 with suppress(psycopg.ProgrammingError, psycopg.DataError), db.transaction():
                     db.execute("SET LOCAL client_connection_check_interval = 1000")
-                yield db.cursor()
+                yield partial(_run, db.cursor(), limits)
             except psycopg.errors.QueryCanceled as error:
                 if "user request" in str(error):
                     raise TableError("the query was cancelled on the server") from None
@@ -159,17 +153,24 @@ class PostgresDriver:
         as_text.register_loader(0, TextLoader)  # for every type that has no loader of its own
         as_text.register_loader(0, ByteaBinaryLoader)
         as_text.register_dumper(str, StrDumper)
-        given = {"host": url.host, "port": url.port, "user": url.user, "dbname": url.path}
+        given = {
+            "host": ",".join(host.name for host in url.hosts),
+            "port": ",".join(str(host.port or "") for host in url.hosts),
+            "user": url.user,
+            "dbname": url.path,
+        }
         options: dict[str, Any] = {
             "connect_timeout": os.environ.get("PGCONNECT_TIMEOUT", CONNECT_SECONDS),
             "fallback_application_name": "llmcalc",
             **{key: value for key, value in given.items() if value},
-            **{key: value for key, value in url.options.items() if key != "timezone"},
+            **_libpq_options(url.options),
             **url.secrets,
             "client_encoding": "utf8",
         }
         try:
-            db = psycopg.connect(psycopg.conninfo.make_conninfo(**options), context=as_text)
+            address = psycopg.conninfo.make_conninfo(**options)
+            # A prepared statement would outlive the transaction, which troubles pgbouncer.
+            db = psycopg.connect(address, context=as_text, prepare_threshold=None)
         except (psycopg.Error, UnicodeError) as error:
             cause = re.sub(r"^.*(failed:|FATAL:) +", "", str(error).partition("\n")[0])
             if "no password" in cause:
@@ -177,6 +178,33 @@ class PostgresDriver:
             raise Unreachable(one_line(cause)) from None
         register_secret(db.info.password)  # it may have come from a file
         return db
+
+
+def _run(cursor: Cursor, limits: Limits, select: str) -> Rows:
+    # A stream is one statement at most, where execute() would take "...; COMMIT; ...".
+    with closing(cast(Generator[Any], cursor.stream(select.encode()))) as stream:
+        cells = rows_as_text(stream, limits)
+    if not cells:  # an empty stream has no description; binary is also one statement
+        cursor.execute(f"SELECT * FROM ({select}) t LIMIT 0".encode(), binary=True)
+    columns = tuple(
+        ServerColumn(c.name.replace("?column?", ""), _TYPES.get(_type_name(c), "VARCHAR"))
+        for c in cursor.description or ()
+    )
+    return Rows(columns, cells)
+
+
+def _libpq_options(given: dict[str, str]) -> dict[str, str]:
+    options = {key: value for key, value in given.items() if key not in ("timezone", *_IGNORED)}
+    if ssl := options.pop("ssl", "").lower():
+        options.setdefault("sslmode", "disable" if ssl in ("false", "0") else "require")
+    return options
+
+
+def _posix_zone(zone: str) -> str:
+    """PostgreSQL would read +02:00 as POSIX does: two hours west of Greenwich."""
+    if not (offset := utc_offset(zone)):
+        return zone
+    return f"<{offset.replace(':', '')}>{'-' if offset[0] == '+' else '+'}{offset[1:]}"
 
 
 @contextmanager
@@ -195,7 +223,7 @@ def _cut_off(db: psycopg.Connection[Any], seconds: float) -> Iterator[None]:
 def _column(name: str, stored: str, family: str, comment: str | None) -> ServerColumn:
     own = "ENUM" if family == "e" else re.sub(r"^_(.*)", r"\1[]", stored).upper()
     kind, reading = _STORED_OTHERWISE.get(stored, (_TYPES.get(stored, own), ""))
-    return ServerColumn(name, kind, comment or "", reading)
+    return ServerColumn(name, kind, comment or "", reading, is_zoned=stored == "timestamptz")
 
 
 def _type_name(column: psycopg.Column) -> str:

@@ -32,7 +32,9 @@ def translate_calls(tree: exp.Expr, dialect: Dialect) -> None:
             node.replace(exp.TimeToStr(this=moment, format=pattern))
 
 
-def keep_digits(tree: exp.Expr, dialect: Dialect, inexact: InexactValues) -> None:
+def keep_digits(
+    tree: exp.Expr, dialect: Dialect, inexact: InexactValues, types: Mapping[str, str]
+) -> None:
     computed, floats = (inexact.column_names(stored=stored) for stored in (False, True))
     for node in _inner_first(tree):
         if isinstance(node, _COMPARISONS) and not node.find(exp.Interval, exp.Any, exp.All):
@@ -43,7 +45,7 @@ def keep_digits(tree: exp.Expr, dialect: Dialect, inexact: InexactValues) -> Non
             for side in sides[:1] if isinstance(node, exp.In) else sides:
                 if _needs_settling(side, computed):
                     side.replace(filled(dialect.settled, dialect.name, side))
-        elif isinstance(node, exp.Div):
+        elif isinstance(node, exp.Div) and not _is_whole_division(node, types):
             quotient = filled(dialect.quotient, dialect.name, node.this, node.expression)
             node.replace(exp.Paren(this=quotient))
         elif sql_function(call_name(node)).rounds:
@@ -56,6 +58,23 @@ def keep_digits(tree: exp.Expr, dialect: Dialect, inexact: InexactValues) -> Non
             node.set("to", exp.DataType.build(dialect.bare_decimal, dialect.name))
 
 
+def has_unclear_cast(tree: exp.Expr) -> bool:
+    """Whether it casts to an integer something made from a quotient that nothing has rounded.
+
+    The server would cut that quotient off, and here it is not, so the two results may differ.
+    """
+
+    def is_whole(node: exp.Expr) -> bool:
+        return sql_function(call_name(node)).rounds or isinstance(node, _TESTS)
+
+    for cast in filter(_is_integer_cast, tree.find_all(exp.Cast)):
+        value = cast.this.unnest()
+        parts = value.walk(prune=is_whole)
+        if any(isinstance(part, exp.Div) and part is not value for part in parts):
+            return True
+    return False
+
+
 def type_dates(tree: exp.Expr, types: Mapping[str, str]) -> None:
     """Trino compares a date with DATE '2024-01-31', and not with '2024-01-31'."""
     for text in list(tree.find_all(exp.Literal)):
@@ -66,6 +85,23 @@ def type_dates(tree: exp.Expr, types: Mapping[str, str]) -> None:
         columns = (part for part in test.iter_expressions() if isinstance(part, exp.Column))
         if any(types.get(column.name.lower()) in ("DATE", "TIMESTAMP") for column in columns):
             text.replace(exp.cast(text, "timestamp" if moment[1] else "date"))
+
+
+def _is_integer_cast(node: exp.Expr | None) -> bool:
+    return isinstance(node, exp.Cast) and node.to.is_type(*exp.DataType.INTEGER_TYPES)
+
+
+def _is_whole_division(quotient: exp.Div, types: Mapping[str, str]) -> bool:
+    """CAST(7 / 2 AS integer) is 3 on the server. A cast of the exact 3.5 would round it to 4."""
+    outer = quotient.parent
+    while isinstance(outer, exp.Paren):
+        outer = outer.parent
+    has_fraction = any(
+        (isinstance(part, exp.Column) and types.get(part.name.lower()) in ("DECIMAL", "DOUBLE"))
+        or (isinstance(part, exp.Literal) and not part.is_int)
+        for part in quotient.walk()
+    )
+    return _is_integer_cast(outer) and not has_fraction
 
 
 def _needs_settling(expression: exp.Expr, columns: set[str]) -> bool:

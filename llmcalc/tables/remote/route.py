@@ -1,14 +1,28 @@
 """Decides where a query runs. sqlglot is loaded only for one that may be a server's."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
+from llmcalc.core.doubts import Doubt
 from llmcalc.tables.remote.copies import Copy
 from llmcalc.tables.remote.table_names import TableNames
 from llmcalc.tables.worker.process import WorkerProcess
-from llmcalc.tables.worker.requests import AddCopies, DropCopies
+from llmcalc.tables.worker.requests import AddCopies, DropCopies, Twin
+
+if TYPE_CHECKING:
+    from llmcalc.tables.remote.fetching import ServerFetch
+
+
+@dataclass(frozen=True)
+class ServerQuery:
+    """A query that a server has run."""
+
+    twin: Twin  # for its provenance and its checks
+    fetch_until: "Callable[[float], ServerFetch] | None" = None  # takes a deadline
+    doubts: tuple[Doubt, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -16,9 +30,8 @@ class QueryRoute:
     """What is left for the local engine to do."""
 
     sql: str
-    copies: tuple[Copy, ...] = ()  # the server's result, and its tables
-    twin: str = ""  # of a query that the server ran: the same in DuckDB's SQL, for its provenance
-    unchecked: str = ""  # why it cannot be probed
+    copies: tuple[Copy, ...] = ()  # the server's result, or its tables for a join with a file
+    on_server: ServerQuery | None = None
 
 
 def is_local(sql: str, names: TableNames) -> bool:

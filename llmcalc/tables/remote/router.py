@@ -4,33 +4,40 @@ import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import TYPE_CHECKING
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from llmcalc.core.doubts import Doubt
 from llmcalc.tables.bindings import Bindings
 from llmcalc.tables.model import ColumnInfo, TableError, TableInfo
 from llmcalc.tables.names import unused
 from llmcalc.tables.remote import syntax
 from llmcalc.tables.remote.copies import Copy, copy_of
 from llmcalc.tables.remote.driver import Rows, ServerColumn, TooLarge, TooSlow, Unreachable
+from llmcalc.tables.remote.fetching import ServerFetch
 from llmcalc.tables.remote.inexact import InexactValues
-from llmcalc.tables.remote.route import QueryRoute
+from llmcalc.tables.remote.rewrites import has_unclear_cast
+from llmcalc.tables.remote.route import QueryRoute, ServerQuery
 from llmcalc.tables.remote.server_sql import in_duckdb, server_sql, whole_table
 from llmcalc.tables.remote.table_names import FoundTable, TableNames
+from llmcalc.tables.remote.zones import to_session_time
 from llmcalc.tables.sources.server import Server
 from llmcalc.tables.worker.limits import out_of_time
 from llmcalc.tables.worker.process import WorkerProcess
-from llmcalc.tables.worker.requests import ResolveQuery, WriteOutDefinitions
+from llmcalc.tables.worker.requests import ResolveQuery, Twin, WriteOutDefinitions
 
 if TYPE_CHECKING:
     from llmcalc.config.settings import Settings
 
 _FETCHED = "_fetched"
-_CHEAP_SECONDS = 3  # for copying one table that is only to be probed
+_CHEAP_SECONDS = 3  # for copying a table only to find the cells that a question names
 _CHEAP_MEGABYTES = 32
 _LISTING = re.compile(r"(?:show\s+tables|desc(?:ribe)?\s+(?P<table>[\w.]+|\"[^\"]+\"))\s*;?", re.I)
+_CAST_TEXT = "A cast to an integer rounds a quotient here, where the server alone may cut it off."
+_UNCLEAR_CAST = Doubt("integer_cast", _CAST_TEXT, advice=f"{_CAST_TEXT} Use floor() or round().")
 
 
 @dataclass(frozen=True)
@@ -39,11 +46,11 @@ class Router:
     worker: WorkerProcess
     settings: "Settings"
 
-    def route(self, sql: str, bindings: Bindings, *, probing: bool) -> QueryRoute:
+    def route(self, sql: str, bindings: Bindings) -> QueryRoute:
         if listing := _LISTING.fullmatch(sql):
             return self._listing(sql, (listing["table"] or "").strip('"'))
         try:
-            return self._route(sql, bindings, probing)
+            return self._route(sql, bindings)
         except (SqlglotError, RecursionError):
             raise TableError(
                 "this query is too intricate to check; write it more plainly"
@@ -58,7 +65,7 @@ class Router:
                     copies.append(self._copy(found, cheaply=True))
         return copies
 
-    def _route(self, sql: str, bindings: Bindings, probing: bool) -> QueryRoute:
+    def _route(self, sql: str, bindings: Bindings) -> QueryRoute:
         tree = self._parse_in_any_dialect(sql)
         syntax.check_reads_only(tree)
         read = [self._find(node) for node in syntax.tables_in(tree)]
@@ -69,7 +76,7 @@ class Router:
         if None in read or len(servers) > 1:
             return self._on_this_machine(sql, tables)
         server = servers[0] if servers else self.names.servers[0]
-        return self._on_server(server, sql, tables, bindings, probing)
+        return self._on_server(server, sql, tables, bindings)
 
     def _parse_in_any_dialect(self, sql: str) -> exp.Expr:
         """Which SQL it is written in depends on its tables, so any that parses will do here."""
@@ -80,7 +87,7 @@ class Router:
         return syntax.parse(sql, dialects[0])
 
     def _on_server(
-        self, server: Server, sql: str, tables: list[FoundTable], bindings: Bindings, probing: bool
+        self, server: Server, sql: str, tables: list[FoundTable], bindings: Bindings
     ) -> QueryRoute:
         dialect = server.driver.dialect
         tree = syntax.parse(sql, dialect.name)
@@ -91,7 +98,8 @@ class Router:
             tree = syntax.parse(sql, dialect.name)
             written_out = in_duckdb(tree, dialect.name, self._local_name)
         query = self.worker.send(ResolveQuery(written_out, [found.info for found in tables]))
-        inexact = InexactValues(query, dialect.exact_calls)
+        inexact = InexactValues(query, dialect.exact_calls, _decimal_places(tables))
+        doubts = (_UNCLEAR_CAST,) if has_unclear_cast(tree) else ()
         places = [(n, f.listed.stored) for n in syntax.tables_in(tree) if (f := self._find(n))]
         made = server_sql(tree, places, dialect, bindings.values, inexact)
         try:
@@ -105,11 +113,10 @@ class Router:
             raise TableError(f"cannot reach {server.label}: {error}") from None
         except TableError as error:
             raise TableError(_explained(str(error), tables)) from None
-        names = [column.name for column in rows.columns]
-        result = self._result(rows, made.headings, inexact.outputs(names))
-        copies, unchecked = self._for_probes(tables) if probing else ([], "")
-        blanks = [self._blank(found) for found in tables[len(copies) :]]
-        return QueryRoute(f"FROM {_FETCHED}", (result, *copies, *blanks), twin, unchecked)
+        result = self._result(rows, made.headings, inexact.outputs(rows.columns))
+        fetch_until = partial(ServerFetch, server, tables, inexact)
+        ran = ServerQuery(Twin(twin, [found.info for found in tables]), fetch_until, doubts)
+        return QueryRoute(f"FROM {_FETCHED}", (result,), ran)
 
     def _on_this_machine(self, sql: str, tables: list[FoundTable]) -> QueryRoute:
         """The query also reads something that the server does not have."""
@@ -124,21 +131,9 @@ class Router:
                 ) from None
             except Unreachable as error:
                 raise TableError(f"cannot reach {found.server.label}: {error}") from None
-        local = in_duckdb(syntax.parse(sql, "duckdb"), "duckdb", self._local_name)
-        return QueryRoute(local, tuple(copies))
-
-    def _for_probes(self, tables: list[FoundTable]) -> tuple[list[Copy], str]:
-        """Copies of all the tables, or why there are none."""
-        copies = []
-        for found in tables:
-            try:
-                copies.append(self._copy(found, cheaply=True))
-            except TableError as error:
-                cause = "could not be read whole"
-                if isinstance(error, TooLarge | TooSlow):
-                    cause = "is too large to test cheaply (the setting copy_rows)"
-                return copies, f"{found.name} {cause}"
-        return copies, ""
+        tree = syntax.parse(sql, "duckdb")
+        to_session_time(tree, tables)
+        return QueryRoute(in_duckdb(tree, "duckdb", self._local_name), tuple(copies))
 
     def _copy(self, found: FoundTable, *, cheaply: bool) -> Copy:
         driver, most = found.server.driver, self.settings.copy_rows
@@ -152,9 +147,6 @@ class Router:
             raise TooLarge
         rows = driver.run(f"{select} LIMIT {most + 1}", limits)
         return copy_of(found.info, rows, self.worker.new_path())
-
-    def _blank(self, found: FoundTable) -> Copy:
-        return copy_of(found.info, Rows(found.listed.stored.columns, []), self.worker.new_path())
 
     def _result(self, rows: Rows, headings: Sequence[str], inexact: Iterable[int]) -> Copy:
         if not rows.columns:
@@ -178,7 +170,8 @@ class Router:
         else:
             return QueryRoute(sql)
         rows = Rows(tuple(ServerColumn(heading, "VARCHAR") for heading in headings), cells)
-        return QueryRoute(f"FROM {_FETCHED}", (self._result(rows, (), ()),), "SELECT NULL")
+        result = self._result(rows, (), ())
+        return QueryRoute(f"FROM {_FETCHED}", (result,), ServerQuery(Twin("SELECT NULL")))
 
     def _find(self, node: exp.Table) -> FoundTable | None:
         return self.names.find([part.name for part in node.parts])
@@ -186,6 +179,14 @@ class Router:
     def _local_name(self, node: exp.Table) -> str | None:
         found = self._find(node)
         return found.name if found else None
+
+
+def _decimal_places(tables: list[FoundTable]) -> dict[str, int]:
+    return {
+        f"{found.name}.{column.name.lower()}": column.places or 0
+        for found in tables
+        for column in found.listed.stored.columns
+    }
 
 
 def _explained(message: str, tables: list[FoundTable]) -> str:

@@ -42,8 +42,9 @@ def server_sql(
     syntax.respell(tree, [column.name for column in columns])
     _place_tables(tree, tables, dialect)  # first, since the rewrites make copies of their operands
     rewrites.translate_calls(tree, dialect)
-    rewrites.type_dates(tree, {column.name.lower(): column.type for column in columns})
-    rewrites.keep_digits(tree, dialect, inexact)
+    types = {column.name.lower(): column.type for column in columns}
+    rewrites.type_dates(tree, types)
+    rewrites.keep_digits(tree, dialect, inexact, types)
     sql = syntax.written(tree, dialect.name)
     _check(sql, [table for _, table in tables], dialect)
     return ServerSql(sql, headings)

@@ -5,8 +5,9 @@ import math
 import os
 import re
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
+from functools import partial
 from itertools import groupby
 from typing import Any
 
@@ -21,6 +22,7 @@ from llmcalc.tables.names import identifier, literal
 from llmcalc.tables.remote.driver import (
     CONNECT_SECONDS,
     Dialect,
+    Driver,
     Limits,
     Rows,
     ServerColumn,
@@ -29,6 +31,7 @@ from llmcalc.tables.remote.driver import (
     Unreachable,
     one_line,
     rows_as_text,
+    utc_offset,
 )
 from llmcalc.web.proxies import is_loopback
 
@@ -44,15 +47,18 @@ _TYPES = {
     **dict.fromkeys(("tinyint", "smallint", "integer", "bigint"), "BIGINT"),
     **dict.fromkeys(("real", "double"), "DOUBLE"),
     **dict.fromkeys(("varchar", "char"), "VARCHAR"),
+    "number": "DECIMAL",
 }
 _READINGS = {"real": "CAST(CAST(:a AS varchar) AS double)", "char": "rtrim(CAST(:a AS varchar))"}
 _SORTED = "array_sort(array_agg(:a))"  # NULLs go last, and count() skips them
 _MIDDLES = (f"element_at({_SORTED}, bitwise_right_shift(count(:a) + {n}, 1))" for n in (1, 2))
 _OPTIONS = ("ssl", "sslrootcert", "timezone")
 _GRACE_SECONDS = 5
+_TIME_LIMIT = "query_max_run_time"
+_ATTEMPTS = 4  # at a request that a gateway answers with 502, 503 or 504
 
 
-class TrinoDriver:
+class TrinoDriver(Driver):
     dialect = Dialect(
         "trino",
         "Trino",
@@ -66,16 +72,20 @@ class TrinoDriver:
             ("median", 1): f"CASE WHEN count(:a) > 0 THEN ({' + '.join(_MIDDLES)}) * 0.5 END",
         },
         bare_decimal="decimal(38, 12)",
+        session_time="CAST(at_timezone(TIMESTAMP :a, current_timezone()) AS timestamp(6))",
         exact_calls=frozenset({"median"}),
     )
 
     def __init__(self, url: DatabaseUrl) -> None:
         if unknown := url.options.keys() - _OPTIONS:
             raise TableError(f"{min(unknown)} is not one of: schema, {', '.join(_OPTIONS)}")
-        self._url = url
+        if url.hosts[1:]:
+            raise TableError("a Trino URL takes one host")
+        self._url, [self._host] = url, url.hosts
+        self._may_limit_time = True  # until the server's access rules deny that setting
         self._catalog, _, self._schema = url.path.lower().partition("/")
         self._password = url.secrets.get("password") or os.environ.get("TRINO_PASSWORD", "")
-        usual = "true" if self._password or url.port == 443 else "false"
+        usual = "true" if self._password or self._host.port == 443 else "false"
         self._is_secure = url.options.get("ssl", usual).lower() not in ("false", "0", "no", "off")
         if url.secrets and not self._is_secure:
             raise TableError("a password is sent only over HTTPS; leave out ssl=false")
@@ -107,32 +117,14 @@ class TrinoDriver:
         count = self.run(f"SHOW STATS FOR ({select})", limits).cells[-1][4]
         return None if count is None else round(float(count))
 
-    def run(self, select: str, limits: Limits) -> Rows:
-        deadline = time.monotonic() + limits.seconds + _GRACE_SECONDS
-
-        def keep_time(stats: object) -> None:  # the server's limit may be overridden, or lag
-            if time.monotonic() > deadline:
-                raise TooSlow
-
-        with self._reading(limits.seconds) as request:
-            query = TrinoQuery(request, select, True, stats_callback=keep_time)
-            try:
-                cells = rows_as_text(query.execute(), limits)
-            except BaseException:
-                with suppress(exceptions.Error, exceptions.HttpError):
-                    query.cancel()
-                raise
-            named = ((re.sub(r"^_col\d+$", "", c["name"]), c["type"]) for c in query.columns)
-            return Rows(tuple(_column(*pair) for pair in named), cells)
-
     @contextmanager
-    def _reading(self, seconds: float) -> Iterator[TrinoRequest]:
+    def transaction(self, limits: Limits) -> Iterator[Callable[[str], Rows]]:
         with requests.Session() as http:
             try:
-                request = self._request(http, seconds)
-                _begin_read_only(request)
+                request = self._begin(http, limits.seconds)
+                grace = _GRACE_SECONDS if self._may_limit_time else 0
                 try:
-                    yield request
+                    yield partial(_run, request, limits, time.monotonic() + limits.seconds + grace)
                 finally:
                     with suppress(exceptions.Error, exceptions.HttpError):
                         TrinoQuery(request, "ROLLBACK").execute()
@@ -145,28 +137,68 @@ class TrinoDriver:
             except (exceptions.Error, exceptions.HttpError, OSError, ValueError, KeyError) as error:
                 raise Unreachable(_cause(error)) from None
 
+    def _begin(self, http: requests.Session, seconds: float) -> TrinoRequest:
+        request = self._request(http, seconds)
+        try:
+            _begin_read_only(request)
+        except exceptions.TrinoQueryError as error:
+            if not self._may_limit_time or _TIME_LIMIT not in error.message:
+                raise
+            self._may_limit_time = False  # then the limit is kept from here alone
+            return self._begin(http, seconds)
+        return request
+
     def _request(self, http: requests.Session, seconds: float) -> TrinoRequest:
-        url, user = self._url, self._url.user or getpass.getuser()
-        http.trust_env = not is_loopback(url.host)
+        url, host, user = self._url, self._host, self._url.user or getpass.getuser()
+        http.trust_env = not is_loopback(host.name)
         http.verify = os.path.expanduser(url.options.get("sslrootcert", "")) or True
-        session = ClientSession(
-            user,
-            source="llmcalc",
-            properties={"query_max_run_time": f"{math.ceil(seconds * 1000)}ms"},
-            transaction_id="NONE",
-            timezone=url.options.get("timezone", "UTC"),
+        limit = {_TIME_LIMIT: f"{math.ceil(seconds * 1000)}ms"} if self._may_limit_time else {}
+        session = _Session(
+            user, source="llmcalc", properties=limit, transaction_id="NONE", timezone="UTC"
         )
+        zone = url.options.get("timezone", "UTC")
+        session.zone = utc_offset(zone) or zone
         is_login = self._password and self._is_secure
-        return TrinoRequest(
-            f"[{url.host}]" if ":" in url.host else url.host,
-            url.port or (443 if self._is_secure else 8080),
+        return _Request(
+            f"[{host.name}]" if ":" in host.name else host.name,
+            host.port or (443 if self._is_secure else 8080),
             session,
             http,
             "https" if self._is_secure else "http",
             BasicAuthentication(user, self._password) if is_login else None,
-            max_attempts=1,
+            max_attempts=_ATTEMPTS,
             request_timeout=(CONNECT_SECONDS, min(seconds, 60) + _GRACE_SECONDS),
         )
+
+
+class _Session(ClientSession):
+    """The client takes only a zone's name, though the server also takes an offset."""
+
+    zone = "UTC"
+
+    @property
+    def timezone(self) -> str:
+        return self.zone
+
+
+class _Request(TrinoRequest):
+    HTTP_EXCEPTIONS = ()  # type: ignore[assignment]  # retrying a timeout would outlast the limit
+
+
+def _run(request: TrinoRequest, limits: Limits, deadline: float, select: str) -> Rows:
+    def keep_time(stats: object) -> None:  # the server's limit may be overridden, or lag
+        if time.monotonic() > deadline:
+            raise TooSlow
+
+    query = TrinoQuery(request, select, True, stats_callback=keep_time)
+    try:
+        cells = rows_as_text(query.execute(), limits)
+    except BaseException:
+        with suppress(exceptions.Error, exceptions.HttpError):
+            query.cancel()
+        raise
+    named = ((re.sub(r"^_col\d+$", "", c["name"]), c["type"]) for c in query.columns)
+    return Rows(tuple(_column(*pair) for pair in named), cells)
 
 
 def _begin_read_only(request: TrinoRequest) -> None:
@@ -185,7 +217,9 @@ def _begin_read_only(request: TrinoRequest) -> None:
 def _column(name: str, stored: str) -> ServerColumn:
     base = re.split(r"[ (]", stored)[0]
     kind = _TYPES.get(base, stored.upper() if base in ("array", "map", "row") else base.upper())
-    return ServerColumn(name, kind, reading=_READINGS.get(base, ""))
+    scale = re.fullmatch(r"decimal\(\d+, ?(\d+)\)", stored)
+    places, is_zoned = int(scale[1]) if scale else None, stored.endswith("with time zone")
+    return ServerColumn(name, kind, "", _READINGS.get(base, ""), places, is_zoned)
 
 
 def _cause(error: Any) -> str:

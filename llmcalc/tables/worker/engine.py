@@ -42,6 +42,7 @@ from llmcalc.tables.sql.resolving import resolve
 from llmcalc.tables.sql.summary import summarize
 from llmcalc.tables.worker.drafts import NamedGrid, draft_table, drop
 from llmcalc.tables.worker.limits import limited
+from llmcalc.tables.worker.requests import Twin
 from llmcalc.tables.worker.server_copies import create_copy
 
 
@@ -123,15 +124,14 @@ class TableEngine:
         max_rows: int | None,
         keep_as: str,
         bindings: Bindings | None = None,
-        twin: str = "",
+        twin: Twin | None = None,
     ) -> QueryResult:
         """With a `twin`, `sql` only reads a server's result, which the twin is the query for."""
         self._check_files(sql)
         with queries.run(self._db, sql, self._tables, self._results, bindings) as result:
             if twin:
-                result = queries.retraced(
-                    self._db, result, twin, self._tables, bindings or Bindings()
-                )
+                read = {table.name: table for table in twin.tables}
+                result = queries.retraced(self._db, result, twin.sql, read, bindings or Bindings())
             rows = fetch_cells(self._db, queries.RESULT, max_rows)
             [count] = one_row(self._db, f"SELECT count(*) FROM {queries.RESULT}")
             if keep_as:
@@ -139,6 +139,10 @@ class TableEngine:
                 self._db.execute(f"CREATE OR REPLACE TABLE {kept} AS FROM {queries.RESULT}")
                 self.remember(keep_as, result)
             return replace(result, rows=rows, row_count=count)
+
+    def query_of(self, result: QueryResult, on_server: Iterable[TableInfo] = ()) -> Query:
+        tables = self._tables | {table.name: table for table in on_server}
+        return queries.query_of(self._db, result, tables, self._results)
 
     def resolve(self, sql: str, tables: Iterable[TableInfo]) -> Query:
         tree = queries.parse_twin(self._db, sql)
@@ -176,7 +180,7 @@ class TableEngine:
             name,
             tuple(map(str.lower, result.columns)),
             name,
-            queries=(queries.query_of(self._db, result, self._tables, self._results),),
+            queries=(self.query_of(result),),
             origins=tuple(replace(origin, stored=False) for origin in result.lineage.origins),
         )
 
@@ -185,7 +189,7 @@ class TableEngine:
         self._results.pop(name, None)
 
     def probe(self, result: QueryResult, inquiry: Inquiry) -> Findings:
-        query = queries.query_of(self._db, result, self._tables, self._results)
+        query = self.query_of(result)
         seconds = time_allowed(query, inquiry, self.options.query_seconds)
         with limited(replace(self.options, query_seconds=seconds), self.interrupt):
             return examine(query, result, inquiry, self._fetch, time.monotonic() + seconds)

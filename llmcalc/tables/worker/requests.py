@@ -103,16 +103,34 @@ class FindNames(WorkerRequest[Question]):
 
 
 @dataclass(frozen=True)
+class Twin:
+    """A query that a server has run, in DuckDB's SQL, and the tables that it read there."""
+
+    sql: str
+    tables: Sequence[TableInfo] = ()
+
+
+@dataclass(frozen=True)
 class RunQuery(WorkerRequest[QueryResult]):
     sql: str
     max_rows: int | None
     keep_as: str
     bindings: Bindings | None
-    twin: str
+    twin: Twin | None
     timed = True
 
     def run(self, engine: TableEngine) -> QueryResult:
         return engine.query(self.sql, self.max_rows, self.keep_as, self.bindings, self.twin)
+
+
+@dataclass(frozen=True)
+class QueryOfResult(WorkerRequest["Query"]):
+    result: QueryResult
+    tables: Sequence[TableInfo]  # a server's
+    timed = True
+
+    def run(self, engine: TableEngine) -> Query:
+        return engine.query_of(self.result, self.tables)
 
 
 @dataclass(frozen=True)

@@ -42,7 +42,7 @@ def server(request):
 
 @pytest.fixture(scope="session")
 def shop(server):
-    """One connected database that the tests share. It probes nothing, which is quicker."""
+    """One connected database that the tests share. It may copy no table."""
     with closing(Database(Settings(copy_rows=0, query_seconds=120))) as database:
         database.load(server.url)
         yield database

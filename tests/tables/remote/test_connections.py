@@ -117,3 +117,11 @@ def test_after_a_dropped_connection_the_next_query_runs(postgres, connect):
     with pytest.raises(TableError, match=r"^cannot reach \S+: the connection was lost$"):
         database.query(postgres.slow)
     assert database.query("SELECT count(*) FROM orders").rows == [(4,)]
+
+
+@pytest.mark.postgres
+def test_a_hosting_service_s_url_is_understood(postgres, connect):
+    hosts = f"127.0.0.1:{free_port()},127.0.0.1:{postgres.port}"
+    assert connect(f"postgresql://owner@{hosts}/shop?pgbouncer=true&ssl=false").tables
+    with pytest.raises(TableError, match="SSL was required"):
+        connect(f"{postgres.url}?ssl=true")

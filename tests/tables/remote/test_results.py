@@ -42,6 +42,8 @@ EXACT = [
     ("SELECT name FROM customers WHERE name ILIKE 'a%' AND region <> 'it''s \\'", "Ana"),
     ("SELECT id, amount FROM orders WHERE id > 9", ""),
     ("SELECT max(o.amount) FROM orders o, (SELECT 1 / 3 AS amount) third", "200.20"),
+    ("SELECT CAST(units / 2 AS integer), (7 / 2)::bigint FROM orders WHERE id = 1", "3, 3"),
+    ("SELECT CAST(amount / 0.6 AS integer) FROM orders WHERE id = 1", "167"),
     ("SELECT 1 > 1, TIMESTAMP '2024-01-02 03:04:05'", "false, 2024-01-02 03:04:05"),
     ("SELECT sum(units) OVER (ORDER BY id DESC) FROM orders ORDER BY id LIMIT 1", "14"),
     ("""SELECT count(*) FILTER (WHERE units > 1) FROM orders o WHERE EXISTS
@@ -139,15 +141,18 @@ def test_a_name_that_a_file_has_too_is_not_guessed(server, connect):
     assert shown(database, f"SELECT count(*) FROM {server.schema}.orders") == "4"
 
 
-def test_small_tables_are_probed_and_a_large_one_says_that_it_was_not(server, connect):
-    database = connect(server.url)
-    assert doubts(database, "SELECT sum(amount) / 2 FROM orders WHERE day > '2024-01-31'") == {}
+def test_a_query_is_checked_on_the_server_and_no_table_is_copied(shop):
+    assert doubts(shop, "SELECT sum(amount) / 2 FROM orders WHERE day > '2024-01-31'") == {}
     repeating = "SELECT sum(amount) FROM orders JOIN parcels ON order_id = id"
-    assert list(doubts(database, repeating)) == ["join_repeats"]
+    assert list(doubts(shop, repeating)) == ["join_repeats"]
     misspelt = "SELECT count(*) FROM customers WHERE region = 'north'"
-    assert "'North'" in doubts(database, misspelt)["no_match"]
-    large = doubts(database, "SELECT max(n) FROM readings")
-    assert "not checked: readings is too large" in large["unchecked"]
+    assert "'North'" in doubts(shop, misspelt)["no_match"]
+    assert doubts(shop, "SELECT max(n) FROM readings") == {}
+
+
+def test_a_cast_of_something_made_from_a_quotient_is_doubted(shop):
+    assert "integer_cast" in doubts(shop, "SELECT CAST(units / 2 + 1 AS integer) FROM orders")
+    assert doubts(shop, "SELECT CAST(floor(units / 2) + 1 AS integer) FROM orders") == {}
 
 
 def test_a_result_past_the_row_limit_is_refused_and_not_cut(server, connect):
@@ -170,10 +175,44 @@ def test_types_of_postgresql_keep_their_meaning(postgres, connect):
     assert shown(database, "SELECT list, huge, (doc ->> 'a')::numeric FROM t") == (
         "{1,2}, ≈ 1e+40, 1.10"
     )
-    assert shown(database, "SELECT at, at::date FROM t") == "2024-01-31 23:30:00, 2024-01-31"
     assert shown(database, "SELECT round FROM (SELECT round(fee / 3, 2) FROM t) u") == "≈ 3.33"
-    in_oslo = connect(f"{postgres.url}?schema=kinds&timezone=Europe/Oslo")
-    assert shown(in_oslo, "SELECT at, at::date FROM t") == "2024-02-01 00:30:00, 2024-02-01"
+
+
+@pytest.mark.postgres
+@pytest.mark.parametrize(
+    ("option", "expected"),
+    [
+        ("", "2024-02-01 08:30:00"),  # the server's own zone is Tokyo's
+        ("&timezone=Europe/Oslo", "2024-02-01 00:30:00"),
+        ("&timezone=+02:00", "2024-02-01 01:30:00"),
+        ("&timezone=UTC-5", "2024-01-31 18:30:00"),
+    ],
+)
+def test_a_moment_is_shown_in_the_zone_of_the_database_or_the_url(
+    postgres, connect, option, expected
+):
+    database = connect(f"{postgres.url}?schema=public{option}")
+    assert shown(database, "SELECT CAST('2024-01-31 23:30+00' AS timestamptz)") == expected
+
+
+def test_a_join_with_a_file_reads_an_offset_as_the_server_does(server, connect):
+    zoned = "CAST('2025-01-31 23:30:00 -05:00' AS timestamp with time zone)"
+    local = f"at_timezone({zoned}, '-05:00')" if server.title == "Trino" else zoned
+    server.sql(f"CREATE TABLE hr.events AS SELECT {local} AS moment, 100 AS n")
+    Path("one.csv").write_text("id\n1\n")
+    try:
+        database = connect(
+            f"{server.url}{'&' if '?' in server.url else '?'}timezone=-05:00", "one.csv"
+        )
+        for bound, count in (("2025-02-01 00:00:00+00:00", "0"), ("2025-02-01T05:00:00Z", "1")):
+            assert (
+                shown(database, f"SELECT count(*) FROM events, one WHERE moment < '{bound}'")
+                == count
+            )
+        with pytest.raises(TableError, match="moment has a time zone"):
+            database.query("SELECT moment AT TIME ZONE 'UTC' FROM events, one")
+    finally:
+        server.sql("DROP TABLE hr.events")
 
 
 @pytest.mark.trino
