@@ -12,7 +12,9 @@ from llmcalc.core.transcript import Entry, Note, Reply, Step, ToolSpec
 from llmcalc.events import Confirm, Emit, Notice
 from llmcalc.providers.local.engine.prompt_cache import PromptCache
 from llmcalc.providers.local.engine.server import LlamaServer, Message
+from llmcalc.providers.local.first_use import OneBar
 from llmcalc.providers.local.install.download import DEFAULT_MODEL, model_file
+from llmcalc.providers.local.machine import OTHER_MODELS, thread_limit
 from llmcalc.providers.modes.worksheet.writer import FewShotPrompt
 
 CONTEXT_TOKENS = 4096
@@ -32,7 +34,7 @@ _loading = Lock()
 class LocalModel:
     def __init__(self, name: str, settings: Settings, emit: Emit, confirm: Confirm | None) -> None:
         self._model = name or DEFAULT_MODEL
-        self._settings, self._emit, self._confirm = settings, emit, confirm
+        self._settings, self._emit, self._confirm = settings, OneBar(emit), confirm
         self._limit = min(_MOST_TOKENS, settings.max_output_tokens)
 
     @property
@@ -71,10 +73,10 @@ class LocalModel:
         if not find_spec("xllamacpp"):
             raise ProviderError(
                 "the embedded model's engine (xllamacpp) is not installed, and has no build for "
-                "some platforms; set an API key, or use a server such as Ollama with -m ollama:NAME"
+                f"some platforms; {OTHER_MODELS}"
             )
         context = self._settings.context_tokens or CONTEXT_TOKENS
-        threads = self._settings.local_threads
+        threads = self._settings.local_threads or thread_limit()
         with _loading:
             model = model_file(self._model, self._emit, self._confirm)
             key = (model, context, threads)

@@ -7,11 +7,11 @@ from pathlib import Path
 from threading import Lock, get_ident
 
 from llmcalc.core.errors import ProviderError
-from llmcalc.events import Emit, Progress
+from llmcalc.events import Emit
 from llmcalc.providers.local.engine.server import SLOTS, LlamaServer
+from llmcalc.providers.local.first_use import READING
 
 _FILES_KEPT = 12  # each is some tens of megabytes
-_LABEL = "Preparing the model (first use only)"
 
 
 class PromptCache:
@@ -45,7 +45,7 @@ class PromptCache:
             self.engine.restore(slot, path.name)
         except (OSError, ProviderError):  # missing, damaged, or from another version of the engine
             self.engine.complete(
-                prefix, slot, limit=1, on_reading=lambda done, of: emit(Progress(_LABEL, done, of))
+                prefix, slot, limit=1, on_reading=lambda done, of: emit(READING.at(done, of))
             )
             self._save(slot, path)
 

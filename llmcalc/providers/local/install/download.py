@@ -2,12 +2,14 @@
 
 import re
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from llmcalc.config import paths
 from llmcalc.core.errors import ProviderError
-from llmcalc.events import Confirm, Emit, Notice, Progress
+from llmcalc.events import Confirm, Emit, Notice
+from llmcalc.providers.local import machine
+from llmcalc.providers.local.first_use import CONVERTING, DOWNLOADING
 
 DEFAULT_MODEL = "HuggingFaceTB/SmolLM3-3B"
 
@@ -17,7 +19,6 @@ _PREFERRED_VARIANTS = ("q4_k_m", "q8_0", "q4_0")
 _DESCRIPTIONS = ("config.json", "tokenizer.json", "tokenizer_config.json", "chat_template.jinja")
 _CONVERTED_SHARE = 0.32  # of the size of 16-bit weights; a very small model keeps a little more
 _WORKING_MEMORY = 10**9  # bytes beside the weights: the context, and the engine's buffers
-_PROGRESS_STEPS = 500
 
 
 def model_file(name: str, emit: Emit, confirm: Confirm | None) -> Path:
@@ -58,6 +59,7 @@ def _install(
 ) -> None:
     from filelock import FileLock
 
+    machine.check_engine()
     target.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(target.with_suffix(".lock"))
     try:
@@ -105,21 +107,23 @@ def _fetch(
     size = sum(file.size for file in files)
     kept = size if ready_made else int(size * _CONVERTED_SHARE)
     _check_room(folder, size if ready_made else size + kept)
+    _check_memory(kept + _WORKING_MEMORY)
     offer = (
         f"{repository} is a {_size(size)} download and keeps about {_size(kept)} in "
         f"{folder.parent}. It needs about {_size(kept + _WORKING_MEMORY)} of memory to run."
     )
     _agree(offer, emit, confirm)
-    fetched = [
-        hub.download(file, folder, _reporter(f"Downloading {file.name}", file.size, emit))
-        for file in files
-    ]
+    fetched: list[Path] = []
+
+    def report(done: int) -> None:
+        emit(DOWNLOADING.at(done + sum(file.size for file in files[: len(fetched)]), size))
+
+    for file in files:
+        fetched.append(hub.download(file, folder, report))
     if ready_made:
         return _own_file(fetched[0])
     converted = folder / "converted.part"
-    convert.convert(
-        folder, converted, lambda done, total: emit(Progress("Converting the model", done, total))
-    )
+    convert.convert(folder, converted, lambda done, total: emit(CONVERTING.at(done, total)))
     return converted
 
 
@@ -152,24 +156,20 @@ def _check_room(folder: Path, needed: int) -> None:
         )
 
 
+def _check_memory(needed: int) -> None:
+    memory = machine.memory_bytes()
+    if memory is not None and memory < needed:
+        raise ProviderError(
+            f"it needs {_size(needed)} of memory, and there is {_size(memory)}; give the container "
+            f"or virtual machine more, {machine.OTHER_MODELS}"
+        )
+
+
 def _agree(offer: str, emit: Emit, confirm: Confirm | None) -> None:
     if confirm is None:
         emit(Notice(offer))
     elif not confirm(f"{offer} Download it?"):
         raise ProviderError("the download was declined; choose another model with -m")
-
-
-def _reporter(label: str, total: int, emit: Emit) -> Callable[[int], None]:
-    """Reports a download in a few hundred steps, however small its chunks are."""
-    reported = -1
-
-    def report(done: int) -> None:
-        nonlocal reported
-        if (step := done * _PROGRESS_STEPS // total) != reported:
-            reported = step
-            emit(Progress(label, done, total))
-
-    return report
 
 
 def _size(count: int) -> str:

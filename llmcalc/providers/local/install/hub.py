@@ -5,10 +5,12 @@ connection are used here.
 """
 
 import hashlib
+import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TypeVar
 
 import httpx2
 import huggingface_hub
@@ -20,6 +22,10 @@ from llmcalc.web.proxies import ProxyError, client_for
 
 _SHA256_DIGITS = 64
 _TIMEOUT_SECONDS = 60
+_WAITS = (1, 2, 4, 8)  # seconds before each new try at a download that is getting nowhere
+
+_Result = TypeVar("_Result")
+Token = bool | None  # None for the user's own, if there is one, and False for none
 
 
 class RefusedError(ProviderError):
@@ -35,15 +41,22 @@ class RemoteFile:
 
 
 def file_names(repository: str) -> list[str]:
+    api = huggingface_hub.HfApi()
     with _explained():
-        info = huggingface_hub.HfApi().model_info(repository, timeout=_TIMEOUT_SECONDS)
+        info = _with_or_without_token(
+            lambda token: api.model_info(repository, timeout=_TIMEOUT_SECONDS, token=token)
+        )
     return [file.rfilename for file in info.siblings or ()]
 
 
 def describe(repository: str, name: str) -> RemoteFile:
     with _explained():
         url = huggingface_hub.hf_hub_url(repository, name)
-        found = huggingface_hub.get_hf_file_metadata(url, timeout=_TIMEOUT_SECONDS)
+        found = _with_or_without_token(
+            lambda token: huggingface_hub.get_hf_file_metadata(
+                url, token=token, timeout=_TIMEOUT_SECONDS
+            )
+        )
     if not found.size or not found.etag:
         raise ProviderError(f"the hub gave no size or checksum for {name}")
     return RemoteFile(name, url, found.size, found.etag)
@@ -57,19 +70,40 @@ def download(file: RemoteFile, folder: Path, on_progress: Callable[[int], None])
     if whole.exists():
         whole.replace(part)  # left by an earlier attempt, perhaps at another version: check it
     part.touch()
-    if part.stat().st_size < file.size:
-        with _explained():
-            _append(file, part, on_progress)
-    if part.stat().st_size < file.size:
-        raise ProviderError("the connection ended early; ask again to resume")
+    with _explained():
+        _complete(file, part, on_progress)
     if not _intact(file, part):
         part.unlink()
         raise ProviderError(f"{file.name} arrived damaged; ask again to fetch it afresh")
     return part.replace(whole)
 
 
-def _append(file: RemoteFile, part: Path, on_progress: Callable[[int], None]) -> None:
-    headers = build_hf_headers() | {"Accept-Encoding": "identity"}
+def _complete(file: RemoteFile, part: Path, on_progress: Callable[[int], None]) -> None:
+    """Resume after each dropped connection, for as long as more of the file keeps arriving."""
+    waits, most = iter(_WAITS), part.stat().st_size
+    while most < file.size:
+        with suppress(httpx2.TransportError):
+            _with_or_without_token(lambda token: _append(file, part, on_progress, token))
+        if (size := part.stat().st_size) > most:
+            waits, most = iter(_WAITS), size
+        elif (wait := next(waits, None)) is not None:
+            time.sleep(wait)
+        else:
+            raise ProviderError("the connection to the hub keeps dropping; ask again to resume")
+
+
+def _with_or_without_token(request: Callable[[Token], _Result]) -> _Result:
+    """The hub answers 401 to a token that has expired, even for a public file."""
+    try:
+        return request(None)
+    except (HfHubHTTPError, httpx2.HTTPStatusError) as error:
+        if error.response.status_code != 401 or not huggingface_hub.get_token():
+            raise
+    return request(False)
+
+
+def _append(file: RemoteFile, part: Path, on_progress: Callable[[int], None], token: Token) -> None:
+    headers = build_hf_headers(token=token) | {"Accept-Encoding": "identity"}
     if have := part.stat().st_size:
         headers["Range"] = f"bytes={have}-"
     with huggingface_hub.get_session().stream(

@@ -12,6 +12,8 @@ from huggingface_hub import constants
 
 from llmcalc.core.errors import ProviderError
 from llmcalc.events import Notice, Progress
+from llmcalc.providers.local import machine
+from llmcalc.providers.local.first_use import READING, OneBar
 from llmcalc.providers.local.install.download import DEFAULT_MODEL, model_file
 
 NAME = "maker/tiny"
@@ -22,6 +24,8 @@ class Handler(BaseHTTPRequestHandler):
         hub = self.server
         if hub.status != 200:
             return self.answer(hub.status, b"")
+        if "expired" in self.headers.get("Authorization", ""):
+            return self.answer(401, b"")
         if hub.refused and hub.refused in self.path + "/":
             return self.answer(403, b"")
         if self.path.startswith("/api/"):
@@ -67,6 +71,9 @@ def hub(checkpoint, monkeypatch):
         monkeypatch.setattr(constants, "HF_HUB_OFFLINE", False)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", True)
         monkeypatch.setattr(constants, "HF_HUB_DISABLE_TELEMETRY", True)
+        monkeypatch.setenv("HF_ENDPOINT", url)
+        monkeypatch.setattr("llmcalc.providers.local.install.hub._WAITS", (0, 0))
+        monkeypatch.setattr(machine, "check_engine", lambda: None)  # it takes a while
         threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
         yield server
         server.shutdown()
@@ -82,11 +89,15 @@ def weights_sent(hub):
 
 def test_first_use_states_the_size_shows_progress_and_keeps_only_the_result(hub, tiny_model):
     events = []
-    path = get(emit=events.append)
+    bar = OneBar(events.append)
+    path = get(emit=bar)
+    bar(READING.at(1, 1))
     assert path.read_bytes() == tiny_model.read_bytes()
     assert isinstance(events[0], Notice) and "MB download" in events[0].text
-    finished = [e.label for e in events if isinstance(e, Progress) and e.done == e.total]
-    assert finished == ["Downloading model.safetensors", "Converting the model"]
+    shown = [event for event in events if isinstance(event, Progress)]
+    assert [event.done for event in shown] == sorted(event.done for event in shown)
+    assert [event.done == event.total for event in shown].index(True) == len(shown) - 1
+    assert {event.total for event in shown} == {shown[-1].total}
     assert {file.suffix for file in path.parent.iterdir()} <= {".gguf", ".lock"}
 
 
@@ -105,18 +116,39 @@ def test_declining_downloads_no_weights(hub):
 
 
 @pytest.mark.parametrize("has_ranges", [True, False])
-def test_a_broken_download_resumes(hub, tiny_model, has_ranges):
-    hub.spoil, hub.has_ranges = lambda body: body[:5000], has_ranges
+def test_a_dropped_download_is_retried(hub, tiny_model, has_ranges):
+    lengths = iter([5000, 0, None])
+    hub.spoil, hub.has_ranges = lambda body: body[: next(lengths)], has_ranges
+    assert get().read_bytes() == tiny_model.read_bytes()
+    assert weights_sent(hub) == [0, 5000 * has_ranges, 5000 * has_ranges]
+
+
+def test_a_download_that_gets_nowhere_ends_and_can_be_resumed(hub, tiny_model):
+    lengths = iter([5000])
+    hub.spoil = lambda body: body[: next(lengths, 0)]
     with pytest.raises(ProviderError, match="ask again to resume"):
         get()
     hub.spoil = None
     assert get().read_bytes() == tiny_model.read_bytes()
-    assert weights_sent(hub) == [0, 5000 * has_ranges]
+    assert weights_sent(hub)[-1] == 5000
+
+
+def test_an_expired_token_does_not_stop_a_public_download(hub, tiny_model, monkeypatch):
+    monkeypatch.setattr(constants, "HF_HUB_DISABLE_IMPLICIT_TOKEN", False)
+    monkeypatch.setenv("HF_TOKEN", "hf_expired")
+    assert get().read_bytes() == tiny_model.read_bytes()
+
+
+def test_too_little_memory_is_noticed_first(hub, monkeypatch):
+    monkeypatch.setattr(machine, "memory_bytes", lambda: 5 * 10**8)
+    with pytest.raises(ProviderError, match=r"needs 1\.0 GB of memory, and there is 500 MB"):
+        get()
+    assert not weights_sent(hub)
 
 
 def test_an_interrupted_conversion_leaves_no_model_and_keeps_the_download(hub, home, tiny_model):
     def interrupt(event):
-        if isinstance(event, Progress) and event.label.startswith("Converting") and event.done:
+        if isinstance(event, Progress) and event.label.endswith("converting"):
             raise KeyboardInterrupt
 
     with pytest.raises(KeyboardInterrupt):
