@@ -330,7 +330,7 @@ class Conversation:
         from llmcalc.figures.question import parse_question
 
         named = self.workspace.database.named(parse_question(question), asked_about)
-        return tuple(NamedCell(cell.column, cell.value) for cell in named.cells)
+        return tuple(NamedCell(c.column, c.value, c.text, c.table, c.is_whole) for c in named.cells)
 
     def _start_turn(self, question: str, cells: tuple[NamedCell, ...] = ()) -> None:
         today = date.today()

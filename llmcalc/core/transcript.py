@@ -76,6 +76,7 @@ class Reply:
     citations: tuple[Citation, ...] = ()
     by_user: bool = False  # the program wrote it, to make a call that the user typed
     written: str = ""  # in the worksheet mode: the model's own words, which the calls came from
+    label: str = ""  # and what they work out, if the program knows: "total tax in March"
 
 
 @dataclass(frozen=True)

@@ -35,7 +35,8 @@ FIELDS: dict[type, str] = {
     transcript.ColumnShape: "name type categories header role defined",
     transcript.LoadedFile: "source fingerprint tables options name",
     transcript.Step: "kind reply results",
-    transcript.Reply: "text calls stop usage model opaque searches citations by_user written",
+    transcript.Reply: """text calls stop usage model opaque searches citations by_user written
+        label""",
     transcript.ToolCall: "id name arguments",
     transcript.Citation: "url title passage",
     transcript.Usage: """requests input_tokens output_tokens cache_read_tokens cache_write_tokens

@@ -6,6 +6,7 @@ an ordinary interrupted read: closing the connection cancels the request.
 
 import http.client
 import json
+import math
 import os
 import re
 import secrets
@@ -107,6 +108,21 @@ class LlamaServer:
                     return Reply(text, stop=stop, usage=_usage(chunk["timings"]))
         raise self._stopped()
 
+    def choose(self, prompt: str, slot: int, options: Sequence[str]) -> tuple[Reply, float]:
+        """A reply that is one of `options`, and the probability of its least likely token."""
+        request = {
+            "prompt": prompt,
+            "n_predict": max(len(option.encode()) for option in options),
+            "id_slot": slot,
+            "temperature": 0,
+            "grammar": "root ::= " + " | ".join(map(_terminal, options)),
+            "n_probs": 1,  # they are from before the grammar applies
+        }
+        answer = self._ask("/completion", request)
+        tokens = [token for token in answer["completion_probabilities"] if token["token"]]
+        least = min((math.exp(token["logprob"]) for token in tokens), default=1)
+        return Reply(answer["content"], usage=_usage(answer["timings"])), least
+
     def save(self, slot: int, name: str) -> None:
         """Write what a slot has read to a file in the prompt folder."""
         self._ask(f"/slots/{slot}?action=save", {"filename": name})
@@ -160,6 +176,11 @@ class LlamaServer:
 def _end(process: subprocess.Popen[bytes], log: IO[bytes]) -> None:
     with process, log:
         process.kill()
+
+
+def _terminal(text: str) -> str:
+    """As a grammar spells it."""
+    return '"' + "".join(c if c.isalnum() else f"\\U{ord(c):08x}" for c in text) + '"'
 
 
 def _checked(body: bytes) -> dict[str, Any]:
