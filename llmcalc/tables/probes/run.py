@@ -11,7 +11,6 @@ from llmcalc.tables.probes import (
     counts,
     definitions,
     empties,
-    joins,
     logic,
     periods,
     ties,
@@ -23,20 +22,25 @@ from llmcalc.tables.probes.inquiry import Findings, Inquiry, from_warning, unche
 from llmcalc.tables.probes.subject import Fetch, Row, Subject
 from llmcalc.tables.query.model import Query
 from llmcalc.tables.query.reading import in_words
+from llmcalc.tables.rows import dropped, keys, repeats
+from llmcalc.tables.rows.account import row_account
 
 # By what each looks for, with those that most often show a real fault first.
 PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "your definitions": definitions.against_definitions,
     "values that match nothing": values.unmatched,
-    "unrelated join keys": joins.unrelated_keys,
-    "rows that a join repeats": joins.repeated_rows,
+    "unrelated join keys": keys.unrelated_keys,
+    "rows that a join repeats": repeats.repeated_rows,
+    "rules that overlap": repeats.overlapping_rules,
+    "keys spelt in two ways": keys.near_keys,
+    "a total of only some rows": dropped.limited_totals,
     "missing brackets": logic.missing_brackets,
     "a contradiction": logic.contradiction,
     "a misread value in quotes": logic.misread_values,
     "things counted twice": counts.counted_twice,
     "rows ranked in place of totals": counts.ranked_rows,
     "unmatched rows in a count": counts.counted_absence,
-    "equal amounts merged": joins.merged_amounts,
+    "equal amounts merged": repeats.merged_amounts,
     "what the question asks": against_the_question,
     "mixed units": totals.mixed_units,
     "spellings that a filter misses": values.missed_spellings,
@@ -44,7 +48,7 @@ PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "spellings grouped apart": values.split_groups,
     "empty cells in a filter": empties.dropped_by_negation,
     "empty cells in a sum": empties.dropped_by_addition,
-    "rows that a join drops": joins.dropped_rows,
+    "rows that a join drops": dropped.dropped_rows,
     "merged years": periods.merged_years,
     "an average of averages": totals.averaged_averages,
     "a summed balance": totals.summed_balance,
@@ -80,7 +84,15 @@ def examine(
         cause = "time ran out" if time.monotonic() > deadline else "that failed on this query"
         names = listed(skipped if len(skipped) <= 3 else [*skipped[:2], "other faults"], "or")
         doubts.append(unchecked(f"The query was not checked for {names}: {cause}."))
-    return Findings(result.reading or in_words(query, name_tables=True).text, tuple(doubts))
+    lines = [result.reading or in_words(query, name_tables=True).text]
+    try:
+        lines += row_account(subject)  # those before a failure are kept
+    except Exception:
+        cause = "time ran out" if time.monotonic() > deadline else "that failed on this query"
+        lines.append(
+            f"{'Nothing more was' if lines[1:] else 'Its rows were not'} counted: {cause}."
+        )
+    return Findings("\n".join(lines), tuple(doubts))
 
 
 def time_allowed(query: Query, inquiry: Inquiry, query_seconds: float) -> float:

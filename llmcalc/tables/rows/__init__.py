@@ -1,0 +1,1 @@
+"""Which source rows a query counted, and what became of the others."""
