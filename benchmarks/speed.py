@@ -68,6 +68,19 @@ def round_trip(request: Request) -> Say:
     return Say(calls=(("calculate", {"expressions": ["16*19"]}),))
 
 
+def second_working(runs: int) -> None:
+    def slow(request: Request) -> Say:
+        time.sleep(1)
+        return round_trip(request)
+
+    with Server(then=slow, strict=False) as server:
+        ask = [LLMCALC, "ask", "--json", "-m", "compatible:test-model", "--base-url", server.url]
+        question = "A box holds 16 pens. How many are in 19 boxes?"
+        twice = process(*ask, question, expect='"verified": true')
+        once = process(*ask, "--no-verify", question, expect='"verified": null')
+        compare("ask, two workings / --no-verify", twice, once, runs)
+
+
 class Instant:
     """A model that takes no time, which leaves the loop, the tools, tracing and saving."""
 
@@ -132,10 +145,11 @@ def main() -> None:
             ours = process(LLMCALC, "ask", *server.arguments(), question, expect="304")
             endpoint = ["llm", "openai", "endpoint", server.url, "-m", "test-model"]
             llm = process(*endpoint, "-T", "simple_eval", question, expect="304")
-            compare("ask, one tool round trip / llm", ours, llm, runs)
+            compare("ask --no-verify, one round trip / llm", ours, llm, runs)
             ours = first_prompt(LLMCALC, "chat", *server.arguments(), prompt="›")
             llm = first_prompt("llm", "chat", "--key", "unused", prompt="\n> ")
             compare("chat, to its first prompt / llm chat", ours, llm, runs)
+        second_working(min(runs, 5))
         long_chat(runs)
 
 
