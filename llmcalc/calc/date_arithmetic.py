@@ -1,13 +1,13 @@
 """Arithmetic on dates and times of day. A timestamp may have an offset from UTC."""
 
-from datetime import date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta
 from fractions import Fraction
 
 from llmcalc.calc import workdays
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.units.quantities import convert, named, symbol_of
-from llmcalc.calc.units.unit_names import MONTHS_IN, SECONDS_IN, WORKING_DAY
-from llmcalc.calc.values import Duration, Quantity, Value, described
+from llmcalc.calc.units.unit_names import CLOCK_UNITS, MONTHS_IN, SECONDS_IN, WORKING_DAY
+from llmcalc.calc.values import Duration, LocalTime, Quantity, Value, described
 from llmcalc.calc.work import note
 from llmcalc.core.text import counted
 
@@ -35,6 +35,10 @@ def shift(moment: date | time, duration: Value, sign: int) -> date | time:
             return add_months(moment, sign * amount * MONTHS_IN[symbol])
         if symbol in MONTHS_IN:
             raise CalcError("a time of day has no date to add months or years to")
+        if isinstance(moment, datetime) and moment.tzinfo and symbol in CLOCK_UNITS:
+            later = _add_seconds(moment.astimezone(UTC), sign * amount * SECONDS_IN[symbol])
+            assert isinstance(later, datetime)
+            return later.astimezone(moment.tzinfo)  # the clocks may have changed in between
         return _add_seconds(moment, sign * amount * SECONDS_IN[symbol])
     except (OverflowError, ValueError):
         raise CalcError("the date falls outside the years 1 to 9999") from None
@@ -44,6 +48,8 @@ def difference(a: date | time, b: date | time) -> Quantity:
     """Days between dates; hours, or else minutes or seconds, where there are times."""
     if isinstance(a, time) != isinstance(b, time):
         raise CalcError("a date and a time of day cannot be compared; give both a date")
+    if any(getattr(one, "tzinfo", None) for one in (a, b)):
+        a, b = (one.astimezone() if isinstance(one, LocalTime) else one for one in (a, b))
     seconds = Fraction((_moment(a) - _moment(b)) // timedelta(microseconds=1), 10**6)
     if type(a) is date and type(b) is date:
         return Quantity(seconds / SECONDS_IN["day"], named("day"))

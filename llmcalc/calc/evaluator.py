@@ -19,6 +19,7 @@ from llmcalc.calc.syntax.tree import Node
 from llmcalc.calc.units import quantities
 from llmcalc.calc.values import (
     Columns,
+    LocalTime,
     Percent,
     Quantity,
     Unit,
@@ -100,7 +101,7 @@ class Evaluator:
 
     def _now(self) -> datetime:
         """The same all through a line."""
-        self.now = self.now or datetime.combine(self.today, datetime.now().time())
+        self.now = self.now or LocalTime.combine(self.today, datetime.now().time())
         return self.now.replace(microsecond=0)
 
     def _saved(self, name: str) -> Binding | None:
@@ -287,6 +288,11 @@ class Evaluator:
         if node.label:
             return itemwise(partial(styles.styled, node.label), value)
         return itemwise(partial(self._in_unit, node.unit), value)
+
+    def _zone(self, node: Node) -> Value:
+        from llmcalc.calc.time_zones import converted
+
+        return itemwise(partial(converted, node.label), self.value(node.parts[0]))
 
     def _in_unit(self, unit: Unit, value: Value) -> Value:
         """Money is converted at the latest rate stated between the two currencies."""

@@ -5,15 +5,15 @@ from llmcalc.calc.errors import CalcError
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.reals import ONE
 from llmcalc.calc.syntax.tree import Node
-from llmcalc.calc.units.quantities import joined, raised, symbol_of
-from llmcalc.calc.units.unit_names import CURRENCIES
+from llmcalc.calc.units.quantities import convert_as_asked, joined, named, raised, symbol_of
+from llmcalc.calc.units.unit_names import CURRENCIES, HUNDREDTHS
 from llmcalc.calc.values import Percent, Quantity, Unit, Value, as_quantity
 from llmcalc.calc.work import note
 from llmcalc.core.currencies import CODES_BY_SIGN
 
 
 def is_currency(unit: Unit) -> bool:
-    return symbol_of(unit) in CURRENCIES and symbol_of(unit) != "¢"
+    return symbol_of(unit) in CURRENCIES and symbol_of(unit) not in HUNDREDTHS
 
 
 def rate_name(above: Unit, below: Unit) -> str | None:
@@ -39,6 +39,8 @@ def per(above: Unit, below: Unit) -> Unit:
 def at_rate(target: Unit, value: Value, stated: Value) -> Value:
     """An amount at a rate, whose units say whether to multiply or to divide."""
     amount, rate = as_quantity(value), as_quantity(stated)
+    if target and (whole := HUNDREDTHS.get(symbol_of(amount.unit))):
+        amount = convert_as_asked(amount, named(whole))
     if isinstance(stated, Percent):
         raise CalcError('"at" takes a rate such as 0.92 EUR/USD or 50 km/h, not a percentage')
     if reals.sign(rate.number) <= 0:

@@ -18,10 +18,11 @@ _CENTS = re.compile(r"\(*[1-9][\d,]*\.\d\d\)*")
 _MULTIPLYING = ("*", "adjoin", "of", "/")
 _ADDING = ("+", "-")
 _KIND_OF_FIRST = {"round", "roundup", "trunc", "sigfig", "floor", "ceil", "int", "float", "abs"}
-_KIND_OF_ALL = {"sum", "min", "max", "mean", "median", "mode", "sort"}
+_KIND_OF_ALL = {"sum", "min", "max", "mean", "median", "mode", "sort", "cumsum"}
 _ROOTS_AND_POWERS = {"pow", "sqrt", "cbrt", "root"}
 _FIXED_KINDS = {"count": Kind.COUNT}
-_FIXED_KINDS |= dict.fromkeys(["rate", "irr", "xirr", "effect", "nominal", "normcdf"], Kind.RATIO)
+_RATIOS = "rate irr xirr effect nominal cagr rri normcdf binomdist ttest proptest rsq tdist"
+_FIXED_KINDS |= dict.fromkeys(_RATIOS.split(), Kind.RATIO)
 
 
 def kind_of_value(value: Value | Columns) -> Kind:

@@ -5,7 +5,7 @@ from fractions import Fraction
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.numbers import reals
 from llmcalc.calc.units import quantities
-from llmcalc.calc.units.unit_names import CURRENCIES
+from llmcalc.calc.units.unit_names import CURRENCIES, HUNDREDTHS
 from llmcalc.calc.units.unit_sizes import dimension
 from llmcalc.calc.values import (
     Duration,
@@ -38,7 +38,7 @@ def styled(style: str, value: Value) -> Value:
 
 def in_unit(unit: Unit, value: Value) -> Value:
     quantity = as_quantity(value)
-    if not quantity.unit and quantities.symbol_of(unit) in CURRENCIES - {"¢"}:
+    if not quantity.unit and quantities.symbol_of(unit) in CURRENCIES - HUNDREDTHS.keys():
         return Quantity(quantity.number, unit)
     if not quantity.unit and dimension(unit) not in ({}, {"radian": 1}):  # h/day is a pure number
         raise CalcError("this number has no unit to convert from; write one, as in 5 km to mi")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from datetime import date, time
+from datetime import date, datetime, time
 from decimal import Decimal
 from fractions import Fraction
 
@@ -44,6 +44,10 @@ class Clock(time):
     def duration(self) -> Duration:
         note(CLOCK_NOTE)
         return clock_duration(self.hour, self.minute, self.second)
+
+
+class LocalTime(datetime):
+    """`now`, or a time counted from it. It shows no offset, and is in this machine's zone."""
 
 
 def clock_duration(hours: int, minutes: int, seconds: int | Fraction) -> Duration:

@@ -10,7 +10,7 @@ from fractions import Fraction
 from llmcalc.calc.formatter import Formatter
 from llmcalc.calc.numbers.decimals import decimal_places
 from llmcalc.calc.units.quantities import unit_text
-from llmcalc.calc.units.unit_names import CURRENCIES, PLURALS
+from llmcalc.calc.units.unit_names import CURRENCIES, HUNDREDTHS, PLURALS
 from llmcalc.calc.values import Cell, Value, from_cell, plain
 from llmcalc.core.currencies import CURRENCY_SIGNS
 from llmcalc.core.kinds import Kind
@@ -51,7 +51,7 @@ def content_of(value: Value, *, is_typed: bool = False) -> Content:
     if is_percentage(value):
         return Content(double, _PERCENT if abs(double) >= 1e-5 or not double else "0.00E+00%")
     symbol, slash, per = unit_text(unit_of(value)).partition("/")
-    if symbol not in CURRENCIES or symbol == "¢" or 0 < abs(double) < 0.005:
+    if symbol not in CURRENCIES or symbol in HUNDREDTHS or 0 < abs(double) < 0.005:
         unit = symbol + slash + per
         return Content(double, _plain_format(double), PLURALS.get(unit, unit))
     number = number_of(value)

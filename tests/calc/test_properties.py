@@ -187,7 +187,7 @@ def test_a_number_printed_in_another_base_reads_back(n, base):
 
 
 def test_every_printed_unit_reads_back():
-    for symbol in {*unit_names.definitions(), *unit_names.CURRENCIES} - {"100km"}:
+    for symbol in {*unit_names.definitions(), *unit_names.CURRENCIES} - {"100km", "100mi"}:
         for text in (f"-2.5 {symbol}", f"2.5 {symbol} / (1 mol)"):
             first = calculate(text)
             second = calculate(first.text)

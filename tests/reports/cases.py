@@ -69,6 +69,17 @@ first + n * 1 week | first + 1 month 5 days | first + 3 working days | begin + t
 if(a > 0, price, 0) | if(k - 2, a, b) | if(a > 0, far, 1 km) | price * if(a > 0, 5%, 0)
 a > 0 and b > 0 | a > 0 or n < 0 | not(a > 0) | rate(n, -100, -price, 1200)
 rate(k, -loan * 0.55, loan, 0, 1) | round(1:30) * n | sqrt(n) mod 5%
+sumproduct(v, flows) | sumproduct(v > 5, flows) | sumproduct(v * price, v) | cumsum(flows)
+cumsum(a, b, n) | correl(v, flows) | rsq(flows, v) | slope(flows, v) | intercept(flows, v)
+forecast(a, flows, v) | forecast(first, flows, paid) | cagr(price, loan, n)
+cagr(k, n, n * 1 month) | t.inv.2t(x, n)
+rri(n, k, 40) | normdist(b, a, n, true) | normdist(b, a, n, false) | norm.s.dist(b, a > 0)
+norminv(x) | norminv(x, a) | norminv(tax, price, n * $1) | t.dist(b, n, true) | t.dist(b, n, false)
+t.dist.rt(b, n) | t.dist.2t(x, n) | tdist(x, n, 1) | t.inv(x, n) | tinv(tax, n)
+binomdist(k, n, x, true) | binomdist(k, n, tax, false) | ttest(v, flows, 2, 1)
+ttest(v, flows, 1, 2) | ttest(v, [a, b, n], 2, 3) | proptest(k * 20, 300, n * 10, 400)
+proptest(k * 20, 300, n * 10, 400, 1) | epochtodate(1700000000 + n) | begin to unix
+(1700000000000 + n * 1000) to date | unixtime(first)
 gross(price) | twice(a) | today + n * 1 day
 """
 LIVE = [case.strip() for line in _LIVE.strip().splitlines() for case in line.split(" | ")]

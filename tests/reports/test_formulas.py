@@ -22,7 +22,7 @@ def test_every_case_is_a_formula():
 
 
 def test_every_function_has_a_case_or_is_known_to_have_no_formula():
-    words = set(re.findall(r"\w+", " ".join([*LIVE, WITHOUT_FORMULA])))
+    words = set(re.findall(r"[\w.]+", " ".join([*LIVE, WITHOUT_FORMULA])))
     assert [f.name for f in functions.every() if f.name not in words] == []
 
 

@@ -13,6 +13,8 @@ _TOPICS = {
     "trigonometry": "Trigonometry",
     "integers": "Whole numbers",
     "lists": "Lists and statistics",
+    "series": "Running totals and lines of best fit",
+    "distributions": "Distributions and tests",
     "finance": "Finance",
     "loans": "Loan payments",
     "calendar": "Dates",

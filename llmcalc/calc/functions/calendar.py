@@ -1,17 +1,30 @@
 """Making dates and taking them apart."""
 
-from datetime import date
+from datetime import UTC, date, datetime, time
 from fractions import Fraction
 
 from llmcalc.calc import date_arithmetic, workdays
 from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.lists import items_of
 from llmcalc.calc.functions.registry import Function, special
+from llmcalc.calc.numbers.reals import floor
 from llmcalc.calc.operators import itemwise
 from llmcalc.calc.units import quantities
-from llmcalc.calc.values import Quantity, Value, as_day, as_integer, as_quantity
+from llmcalc.calc.values import (
+    Quantity,
+    Value,
+    as_day,
+    as_integer,
+    as_number,
+    as_quantity,
+    described,
+)
 from llmcalc.calc.work import note
 from llmcalc.core.months import WEEKDAYS
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+_UNIX_UNITS = ("s", "ms", "µs")
+_SERIAL_NUMBERS = 3_000_000  # a spreadsheet's days end in the year 9999
 
 
 @Function(
@@ -155,3 +168,44 @@ def _count(value: Value, unit: str) -> int:
     """A whole number, which may be written with its unit."""
     quantity = as_quantity(value)
     return as_integer(quantity.number if quantity.unit == quantities.named(unit) else value)
+
+
+@Function(
+    "epochtodate(timestamp, [unit])",
+    "The time in UTC of a Unix time; unit 1 is seconds, 2 milliseconds and 3 microseconds",
+    "epochtodate(1700000000)",
+)
+def from_unix_time(timestamp: Value, unit: Value = None) -> Value:
+    count = as_quantity(timestamp)
+    if unit is not None:
+        if as_integer(unit) not in (1, 2, 3):
+            raise CalcError("the unit is 1 for seconds, 2 for milliseconds or 3 for microseconds")
+        count = Quantity(as_number(timestamp), quantities.named(_UNIX_UNITS[as_integer(unit) - 1]))
+    elif not count.unit:
+        count = Quantity(count.number, quantities.named(_unix_unit(abs(floor(count.number)))))
+    second = quantities.named("s")
+    return date_arithmetic.shift(_EPOCH, Quantity(quantities.convert(count, second), second), 1)
+
+
+@Function(
+    "unixtime(moment)", "The seconds since 1970 began in UTC", "unixtime(2024-03-05 10:00 UTC)"
+)
+def unix_time(moment: Value) -> Value:
+    if not isinstance(moment, date):
+        raise CalcError(f"expected a date such as 2024-02-29, not {described(moment)}")
+    if not isinstance(moment, datetime):
+        moment = datetime.combine(moment, time())
+    return quantities.convert(date_arithmetic.difference(moment, _EPOCH), quantities.named("s"))
+
+
+def _unix_unit(size: Fraction) -> str:
+    """Each unit is told by its size: seconds would pass the year 5000 before the next begins."""
+    if 0 < size < _SERIAL_NUMBERS:
+        raise CalcError(
+            f"{size} could be a Unix time or a spreadsheet's day number; "
+            f"write {size} s to date, or 1899-12-30 + {size} days"
+        )
+    symbol = _UNIX_UNITS[(size >= 10**11) + (size >= 10**14)]
+    if symbol != "s":
+        note(f"a Unix time this large is read in {symbol}")
+    return symbol

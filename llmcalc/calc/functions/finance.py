@@ -185,6 +185,29 @@ def dated_internal_rate(flows: Value, dates: Value, guess: Value = None) -> Valu
     return dated_rates(_dated(flows, dates)[0])
 
 
+@Function(
+    "cagr(start, end, years)",
+    "The yearly rate that compounds start into end",
+    "cagr(1000, 1331, 3)",
+    common=True,
+)
+def growth_rate(start: Value, end: Value, years: Value) -> Value:
+    (first, last), _ = amounts_of(start, end)
+    span = as_quantity(years)
+    count = quantities.convert(span, quantities.named("year")) if span.unit else span.number
+    if not has_unknown(count) and sign(count) <= 0:
+        raise CalcError("the time must be positive")
+    growth = divide(last, first)
+    if not has_unknown(growth) and (sign(growth) < 0 or sign(first) < 0):
+        raise CalcError("a growth rate needs a positive start, and an end that is not negative")
+    return subtract(power(growth, divide(ONE, count)), ONE)
+
+
+@Function("rri(nper, pv, fv)", "The same, in a spreadsheet's order", "rri(3, 1000, 1331)")
+def equivalent_rate(periods: Value, pv: Value, fv: Value) -> Value:
+    return growth_rate(pv, fv, as_number(periods))
+
+
 @Function("effect(rate, periods)", "The effective yearly rate of a nominal one", "effect(12%, 12)")
 def effective_rate(rate: Value, periods: Value) -> Value:
     n = _periods_a_year(periods)

@@ -11,7 +11,7 @@ from llmcalc.calc.errors import CalcError
 from llmcalc.calc.functions.registry import Function
 from llmcalc.calc.limits import MAX_ITEMS
 from llmcalc.calc.numbers import rationals, reals
-from llmcalc.calc.numbers.reals import HALF, ONE, TWO, ZERO, real
+from llmcalc.calc.numbers.reals import HALF, ONE, TWO
 from llmcalc.calc.operators import add, divide, multiply, subtract
 from llmcalc.calc.values import Clock, Percent, Value, as_number, as_quantity, plain
 from llmcalc.calc.work import check_time, note
@@ -184,17 +184,6 @@ def evenly_spaced(*values: Value) -> Value:
         raise CalcError(f"a range may have at most {MAX_ITEMS:,} items, of at most 100 digits")
     note("range leaves out its end")
     return [Fraction(n, scale) for n in range(*ends)]
-
-
-@Function(
-    "normcdf(x, [mean], [stdev])", "The chance that a normal variable is at most x", "normcdf(1.96)"
-)
-def normal_cdf(x: Value, centre: Value = ZERO, spread: Value = ONE) -> Value:
-    if reals.sign(as_quantity(spread).number) <= 0:
-        raise CalcError("the standard deviation must be positive")
-    z = as_number(divide(subtract(centre, x), spread))
-    tail = ONE if z == 0 else real("erfc", reals.divide(z, reals.power(TWO, HALF)))
-    return reals.multiply(HALF, tail)
 
 
 def items_of(values: Iterable[Value], fewest: int = 1) -> list[Value]:

@@ -12,11 +12,13 @@ from llmcalc.calc.numbers.reals import (
     ONE,
     ZERO,
     Number,
+    absolute,
     add,
     compare,
     divide,
     multiply,
     negate,
+    sign,
     subtract,
 )
 from llmcalc.calc.units.quantities import symbol_of
@@ -117,8 +119,8 @@ def total_principal(
 
 
 AMORTIZE = Function(
-    "amortize(rate, nper, pv, [fv], [type])",
-    "A loan's payments, rounded to cents so that they pay it off exactly",
+    "amortize(rate, nper, pv, [fv], [type], [extra], [first], [last])",
+    "A loan's payments in cents, with any extra paid in each period from first to last",
     "amortize(1%, 12, 1000)",
     aliases="amortise amortization amortisation",
     blanks=True,
@@ -127,7 +129,7 @@ special(__name__, AMORTIZE)
 
 
 def schedule(
-    rate: Value, periods: Value, pv: Value, fv: Value = ZERO, when: Value = ZERO
+    rate: Value, periods: Value, pv: Value, fv: Value = ZERO, when: Value = ZERO, *extra: Value
 ) -> Schedule:
     count = as_integer(periods)
     if not 1 <= count <= MAX_PAYMENTS:
@@ -147,18 +149,24 @@ def schedule(
     owed, each = cents(loan.present), cents(loan.payment)
     left = cents(loan.balance(count)) if as_quantity(fv).number != 0 else 0
     side = -1 if (owed or left) < 0 else 1  # so that what is owed is positive
+    extras = [side * cents(amount) for amount in _extras(loan, pv, *extra)]
+    if any(extras) and (left or not owed):
+        raise CalcError("extra payments need a loan that is paid off in full, with no fv")
     rows = []
     for period in range(1, count + 1):
         check_time()
         interest = 0 if period == 1 and when == 1 else -cents(multiply(loan.rate, owed / scale))
-        settles = period == count or (not left and (owed + each - interest) * side <= 0)
-        principal = left - owed if settles else each - interest
+        paid = each - (extras[period - 1] if period <= len(extras) else 0)
+        settles = period == count or (not left and (owed + paid - interest) * side <= 0)
+        principal = left - owed if settles else paid - interest
         owed += principal
         amounts = (interest + principal, interest, principal, owed * side)
         rows.append((period, *map(written, amounts)))
         if settles:
             break
     note("amounts are rounded, and the last payment makes up the difference")
+    if any(extras):
+        note("each payment includes its extra, which shortens the loan")
     if each < 0:
         note("money paid out is negative, as in pmt")
     money = ("payment", "interest", "principal", "balance")
@@ -166,3 +174,19 @@ def schedule(
     table = Schedule(columns, kinds=dict.fromkeys(money, Kind.MONEY))
     table.currency = loan.unit
     return table
+
+
+def _extras(
+    loan: _Loan, pv: Value, extra: Value = ZERO, first: Value = ZERO, last: Value = ZERO
+) -> list[Number]:
+    """What is paid beyond the payment in each period, whichever sign it was given."""
+    start, end = loan.period(first or ONE), loan.period(last or loan.periods)
+    if end < start:
+        raise CalcError("the first period must not come after the last")
+    each = extra if isinstance(extra, list) else [extra] * (end - start + 1)
+    if len(each) > end - start + 1:
+        raise CalcError("there are more extra payments than periods")
+    (_, *amounts), _ = amounts_of(pv, *each)
+    if {-1, 1} <= set(map(sign, amounts)):
+        raise CalcError("give every extra payment the same sign")
+    return [*[ZERO] * (start - 1), *map(absolute, amounts)]

@@ -25,7 +25,7 @@ _TIME = (
 )
 _STAMP = (  # the time in a timestamp
     r"(?P<hour>[0-9]{2}):(?P<minute>[0-9]{2})(?::(?P<second>[0-9]{2})(?:\.(?P<part>[0-9]{1,6}))?)?"
-    r"(?P<offset>Z|\ UTC|[-+](?:0[0-9]|1[0-4]):?[0-5][0-9])?(?![0-9a-z:.]|\s?[ap]m\b)"
+    r"(?P<offset>Z|[-+](?:0[0-9]|1[0-4]):?[0-5][0-9])?(?![0-9a-z:.]|\s?[ap]m\b)"
 )
 _CLOCK = r"([0-9]{1,5}):([0-5][0-9])(?::([0-5][0-9]))?(\.[0-9]{1,9})?(?![0-9:.]|\s?[ap]m\b)"
 _OTHER_ORDER = (
@@ -46,6 +46,9 @@ def read(
     if (quote := text[at]) in "\"'":
         found = None if text[at - 1 : at].isdigit() else read(text, at + 1, today)
         return (found[0], found[1] + 1) if found and text.startswith(quote, found[1]) else None
+    if (clock := _match(_TIME, text, at)) and _zone_after(text, clock.end()):
+        note(f"{clock[0]} is taken to be on {today}")
+        return _in_zone(datetime.combine(today, _time(clock)), text, clock.end())
     if clock := _match(_CLOCK, text, at):
         hours, minutes, seconds = map(int, clock.groups("0")[:3])
         if hours < 24 and not clock[4]:
@@ -102,10 +105,26 @@ def _with_time(day: date, text: str, end: int) -> tuple[date, int]:
                 )
             note(f"{stamp['offset']} is read as an offset from UTC")
         clock = _time(stamp).replace(microsecond=int((stamp["part"] or "").ljust(6, "0")))
-        return datetime.combine(day, clock, zone), stamp.end()
+        return _in_zone(datetime.combine(day, clock, zone), text, stamp.end())
     if stamp := _match(_TIME, text, gap.end()):
-        return datetime.combine(day, _time(stamp)), stamp.end()
+        return _in_zone(datetime.combine(day, _time(stamp)), text, stamp.end())
     return day, end
+
+
+def _zone_after(text: str, end: int) -> tuple[str, int] | None:
+    if not _match(" [a-z]{2}", text, end):
+        return None
+    from llmcalc.calc import time_zones
+
+    return time_zones.read(text, end + 1)
+
+
+def _in_zone(moment: datetime, text: str, end: int) -> tuple[datetime, int]:
+    if moment.tzinfo or not (zone := _zone_after(text, end)):
+        return moment, end
+    from llmcalc.calc import time_zones
+
+    return time_zones.placed(moment, zone[0]), zone[1]
 
 
 def _offset(text: str) -> timedelta:

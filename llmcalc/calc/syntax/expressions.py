@@ -9,6 +9,10 @@ from llmcalc.calc.syntax import date_phrases, unit_syntax
 from llmcalc.calc.syntax.cursor import CONVERSION_WORDS
 from llmcalc.calc.syntax.infix import InfixParser
 from llmcalc.calc.syntax.tree import Node
+from llmcalc.calc.units import unit_names
+
+_TIME_TARGETS = dict.fromkeys(["date", "datetime"], "epochtodate")
+_TIME_TARGETS |= dict.fromkeys(["unix", "unixtime", "epoch", "timestamp"], "unixtime")
 
 
 class ExpressionParser(InfixParser):
@@ -58,6 +62,9 @@ class ExpressionParser(InfixParser):
             if keyword.word == "at":
                 node = self._at_rate(node, keyword.start)
                 continue
+            if moment := self._time_target(node):
+                node, moment.at = moment, keyword.start
+                continue
             source, style = node, unit_syntax.STYLES.get(self.word(), "")
             self.index += bool(style)
             unit = () if style else unit_syntax.read_target(self)
@@ -69,6 +76,25 @@ class ExpressionParser(InfixParser):
                 message = "this could be read either way round; write it as 1 mile to feet"
                 self.ambiguous(message, keyword.start)
         return node
+
+    def _time_target(self, source: Node) -> Node | None:
+        """What follows `to` in `1700000000 to date`, `now to unix` or `3pm London to Tokyo`."""
+        if function := _TIME_TARGETS.get(self.word()):
+            self.take()
+            self.accept("time", "timestamp")
+            return self.node("call", function, [source], source.start)
+        is_unit = unit_names.find(self.peek().text) and self.peek().text != "PT"
+        if is_unit or self.peek().kind != "name" or self.word() in unit_syntax.STYLES:
+            return None
+        from llmcalc.calc import time_zones
+
+        if not (zone := time_zones.read(self.source, self.peek().start)):
+            return None
+        while self.peek().kind != "end" and self.peek().start < zone[1]:
+            self.take()
+        self.accept("time")
+        self.statement.wordy |= isinstance(source.value, Fraction)  # "2024 in Paris"
+        return self.node("zone", zone[0], [source], source.start)
 
     def _share(self, part: Node) -> Node | None:
         """`30 as a % of 120`, `30 is what percent of 120` or `30 out of 120`."""

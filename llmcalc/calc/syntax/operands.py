@@ -1,5 +1,6 @@
 """The tightest part of the grammar in parser.py: quantities, powers, names and brackets."""
 
+import re
 from fractions import Fraction
 
 from llmcalc.calc import functions
@@ -17,6 +18,7 @@ from llmcalc.calc.units import unit_names
 from llmcalc.calc.units.quantities import named, symbol_of
 from llmcalc.calc.values import Unit
 from llmcalc.calc.work import note
+from llmcalc.core.currencies import COMMON_CODES
 
 _ROOTS = {"√": "sqrt", "∛": "cbrt"}
 _AFTER_PERCENT = {*KEYWORDS, "off", "x", "times", "plus", "minus", "divided", "multiplied"}
@@ -56,7 +58,7 @@ class OperandParser(CallParser):
         return self._compound(first) if node.kind == "value" else first
 
     def _is_price(self) -> bool:
-        if self.peek().text in unit_names.RARE_CODES and self.is_variable(self.peek().text):
+        if self.peek().text not in COMMON_CODES and self.is_variable(self.peek().text):
             return False
         if self.word(1) == "(" and functions.find(self.peek().text):  # NPR is also nPr
             return False
@@ -66,9 +68,12 @@ class OperandParser(CallParser):
 
     def _currency_code(self) -> Unit | None:
         unit = unit_names.find(self.peek().text) if self.peek().kind == "name" else None
+        if self.peek().text == "p" and self.touches() and not self.is_variable("p"):
+            unit = named("pence")
         if unit and symbol_of(unit) in unit_names.CURRENCIES and self.peek().text.isalpha():
-            if symbol_of(unit) == "¢":
-                raise CalcError("give either a currency sign or cents", self.peek().start)
+            if symbol_of(unit) in unit_names.HUNDREDTHS:
+                name = self.peek().text
+                raise CalcError(f"give either a currency sign or {name}", self.peek().start)
             self.take()
             return unit
         return None
@@ -217,7 +222,7 @@ class OperandParser(CallParser):
 
     def _brackets(self) -> Node:
         stands_alone = self.index == 0 or self.word(-1) in ("(", "[", ",", "=", "in")
-        bracket = self.take()
+        opened, bracket = self.index, self.take()
         items = self._items(bracket)
         stands_alone &= self.word() in ("", ")", "]", ",")
         if len(items) != 1 or (bracket.text == "[" and stands_alone and items[0].kind != "each"):
@@ -225,8 +230,35 @@ class OperandParser(CallParser):
                 raise CalcError("round brackets hold one value; a list is [1, 2]", bracket.start)
             return self.node("list", "", items, bracket.start)
         node = items[0]
+        if bracket.text == "(":
+            self._check_for_a_negative(node, opened)
         node.bracketed, node.start, node.end = True, bracket.start, self.peek(-1).end
         return node
+
+    def _check_for_a_negative(self, inner: Node, opened: int) -> None:
+        """Accounts write -1,200 as (1,200). Brackets round a lone amount group nothing."""
+        number = inner.parts[0] if inner.kind == "unit" or inner.label == "%" else inner
+        is_money = symbol_of(inner.unit) in unit_names.CURRENCIES
+        if (
+            inner.bracketed
+            or not isinstance(number.value, Fraction)
+            or (inner.unit and not is_money)
+        ):
+            return
+        before = self.tokens[opened - 1] if opened else self.tokens[-1]
+        beside, typed = {before.word, self.word()}, self.quote(inner.start, inner.end)
+        is_term = beside <= {"", "+", "-", "=", ",", "(", ")", "[", "]"}
+        is_term &= "number" not in (before.kind, self.peek().kind)
+        if before.word == ")" or self.word() in ("(", "^") or "/" in typed or not number.value:
+            return  # (12)(3.50) is a product
+        has_sign = is_money or before.text in unit_names.CURRENCIES
+        if has_sign or "," in typed or (is_term and re.fullmatch(r"[1-9]\d*\.\d\d", typed)):
+            self.ambiguous(
+                f"({typed}) could be negative, as in accounts; write -{typed} or {typed}",
+                self.tokens[opened].start,
+            )
+        elif is_term:
+            note(f"({typed}) is read as {typed}; write -{typed} for a negative amount")
 
     def _name(self) -> Node:
         token = self.peek()

@@ -32,6 +32,11 @@ from llmcalc.calc.syntax.expressions import ExpressionParser
 from llmcalc.calc.syntax.tokens import UPDATES
 from llmcalc.calc.syntax.tree import Node, Statement
 
+# Saved sheets may define functions with these names, which were not always built in.
+_REPLACEABLE = """binomdist cagr corr correl correlation cumsum epochtodate forecast intercept
+normdist norminv normsdist normsinv pearson proptest rri rsq slope sumproduct tdist tinv ttest
+unixtime"""
+
 
 def parse(
     source: str,
@@ -96,11 +101,12 @@ class _StatementParser(ExpressionParser):
             return
         parameters = tuple(self.peek(ahead).text for ahead in range(2, end + 1, 2))
         built_in = functions.find(name.text)
+        is_reserved = built_in and name.word not in _REPLACEABLE.split()
         if all(map(self.is_known, parameters)) and (built_in or self.is_known(name.text)):
             body = self.tokens[self.index + end + 3 :]
-            if built_in or not any(token.text in parameters for token in body):
+            if is_reserved or not any(token.text in parameters for token in body):
                 return  # a comparison
-        if built_in:
+        if is_reserved:
             raise CalcError(
                 f"{name.text} is a built-in function; give yours another name, "
                 "or write solve(…) around an equation",

@@ -144,7 +144,7 @@ class _Scanner:
             layout = re.compile(r"(?i)hh?:mm(:ss)?|mm:ss").match(self.text, self.at)
             name = layout[0] if layout else name
         elif self.text.startswith(".", end):
-            dotted = re.compile(r"\w+\.\w+").match(self.text, self.at)
+            dotted = re.compile(r"\w+(?:\.\w+)+").match(self.text, self.at)
             if dotted and functions.find(dotted[0]):  # STDEV.P
                 name = dotted[0]
             elif module := re.compile(_MODULES).match(self.text, self.at):

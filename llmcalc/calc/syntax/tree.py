@@ -24,6 +24,7 @@ class Node:
     index     parts[0][parts[1]]
     column    the column `label` of parts[0]
     convert   parts[0] in `unit`, or in the style `label`
+    zone      the time parts[0] in the time zone `label`
     rated     parts[0] at the rate parts[1], in the currency `unit` if one is given
     """
 

@@ -5,8 +5,9 @@ from fractions import Fraction
 from llmcalc.calc.errors import CalcError, suggestion
 from llmcalc.calc.numbers.reals import ONE
 from llmcalc.calc.syntax.cursor import CONVERSION_WORDS, Cursor
+from llmcalc.calc.syntax.tokens import Token
 from llmcalc.calc.units import unit_names
-from llmcalc.calc.units.quantities import joined, named, raised
+from llmcalc.calc.units.quantities import joined, named, raised, symbol_of
 from llmcalc.calc.values import Unit
 from llmcalc.calc.work import note
 
@@ -20,6 +21,7 @@ STYLES = {
 _POWER_BEFORE = {"square": 2, "sq": 2, "cubic": 3, "cu": 3}
 _POWER_AFTER = {"squared": 2, "cubed": 3}
 _MARKS = {"'": "ft", '"': "in", "''": "in", "℃": "°C", "℉": "°F"}
+_PENCE = ("p", "pence", "penny", "pennies")  # a variable of this name comes first
 _MAGNITUDES = {"K": ("kelvins", "k"), "B": ("bytes", "bn")}
 
 
@@ -77,11 +79,11 @@ def read_target(cursor: Cursor) -> Unit:
         problem = f'unknown unit "{cursor.quote(token.start, token.end)}"{hint}'
         raise CalcError(problem if token.kind == "name" else "expected a unit here", token.start)
     unit = _factor(cursor)
-    if unit == named("L") and cursor.word() in ("/", "per") and cursor.peek(1).text == "100":
-        cursor.index += 2
-        if cursor.accept("km"):
-            return joined(unit, raised(named("100km"), -ONE))
-        cursor.index -= 2
+    if cursor.word() in ("/", "per") and cursor.peek(1).text == "100":
+        length = symbol_of(unit_names.find(cursor.peek(2).text) or ())
+        if length in ("km", "mi"):
+            cursor.index += 3
+            return joined(unit, raised(named(f"100{length}"), -ONE))
     return continue_unit(cursor, unit, target=True)
 
 
@@ -189,16 +191,23 @@ def _lookup(cursor: Cursor, ahead: int) -> tuple[Unit, int] | None:
     for length in (3, 2, 1):
         tokens = [cursor.peek(start + offset) for offset in range(length)]
         spelling = " ".join(token.text for token in tokens)
-        if all(token.kind == "name" for token in tokens) and (unit := _find(cursor, spelling)):
+        if all(token.kind == "name" for token in tokens) and (
+            unit := _find(cursor, spelling, first)
+        ):
             return raised(unit, Fraction(power or 1)), length + bool(power)
     return None
 
 
-def _find(cursor: Cursor, spelling: str) -> Unit | None:
+def _find(cursor: Cursor, spelling: str, token: Token) -> Unit | None:
     if spelling in _MARKS:
         return named(_MARKS[spelling])
-    if spelling in unit_names.RARE_CODES and cursor.is_variable(spelling):
+    is_rare = spelling in unit_names.RARE_CODES or spelling in _PENCE
+    if is_rare and cursor.is_variable(spelling):
         return None
+    if spelling == "p":  # 50p, but an unset variable anywhere else
+        before = cursor.tokens[: cursor.tokens.index(token)][-1:]
+        is_amount = any(t.kind == "number" or t.word in CONVERSION_WORDS for t in before)
+        return named("pence") if is_amount else None
     if spelling in ("c", "f"):  # only in a conversion between the two, as in 4c to f
         words = [token.text.lower() for token in cursor.tokens[-2:-1] + cursor.tokens[-3:-2]]
         if len(words) == 2 and words[0] in ("c", "f", "k") and words[1] in CONVERSION_WORDS:

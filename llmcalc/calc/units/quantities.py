@@ -9,7 +9,7 @@ from llmcalc.calc.numbers import reals
 from llmcalc.calc.numbers.decimals import decimal_places
 from llmcalc.calc.numbers.reals import ONE, PI, TWO, Number
 from llmcalc.calc.units import unit_names
-from llmcalc.calc.units.unit_names import CURRENCIES, MONTHS_IN
+from llmcalc.calc.units.unit_names import CURRENCIES, HUNDREDTHS, MONTHS_IN
 from llmcalc.calc.units.unit_sizes import dimension, size
 from llmcalc.calc.values import Quantity, Unit, Value, with_unit
 from llmcalc.calc.work import note
@@ -17,6 +17,7 @@ from llmcalc.calc.work import note
 _ZERO_POINTS = {"°C": Fraction("273.15"), "°F": Fraction("459.67")}  # above absolute zero
 _DERIVED = ("N", "J", "W", "Pa", "V", "A", "Ω")
 _METRIC = {*_DERIVED, "kg", "g", "m", "cm", "mm", "s", "mA", "kΩ", "kW", "kJ", "kN", "kV", "mV"}
+_ELECTRICAL = ("W", "V", "A", "Ω")
 _MAX_POWER = 100
 
 
@@ -73,10 +74,11 @@ def convert_as_asked(quantity: Quantity, target: Unit) -> Quantity:
     """A conversion that the user wrote, which may also turn fuel economy or a pace upside down."""
     if _is_difference(quantity.unit) and symbol_of(target) in _ZERO_POINTS:
         target = named("Δ" + symbol_of(target))
-    if quantity.unit != target and len(quantity.unit) == len(target) == 2:
+    if quantity.unit != target and len(quantity.unit) > 1 and len(target) > 1:
         upside_down = raised(quantity.unit, -ONE)
         measures = set(dimension(target))
         is_invertible = "meter" in measures and measures <= {"meter", "second"}
+        is_invertible |= dimension(named("N")) in map(dimension, (target, quantity.unit))  # kWh/km
         if dimension(upside_down) == dimension(target) and is_invertible:
             quantity = Quantity(reals.divide(ONE, quantity.number), upside_down)
     return Quantity(convert(quantity, target), target)
@@ -92,6 +94,8 @@ def in_common(a: Quantity, b: Quantity) -> tuple[Number, Number, Unit]:
             return a.number, b.number, unit
     if dimension(a.unit) != dimension(b.unit):
         raise _mismatch(a.unit, b.unit)
+    if symbol_of(a.unit) != "¢" and HUNDREDTHS.get(symbol_of(a.unit)) == symbol_of(b.unit):
+        return convert(a, b.unit), b.number, b.unit  # 50p + £2 is in pounds
     b_number = convert(b, a.unit)
     if not _ends(b_number) and _ends(a_number := convert(a, b.unit)):
         return a_number, b.number, b.unit
@@ -176,6 +180,17 @@ def _simplified(unit: Unit, left: Container[str]) -> Unit:
                 return named(symbol)
         if set(dimension(unit)) == {"meter"}:  # N/Pa is an area
             return raised(named("m"), dimension(unit)["meter"])
+    return _by_ohms_law(unit)
+
+
+def _by_ohms_law(unit: Unit) -> Unit:
+    """The electrical parts as one, whatever stands beside them: V·Ah is Wh, and Wh/V is Ah."""
+    known = [dimension(named(symbol)) for symbol in _ELECTRICAL]
+    parts = tuple(part for part in unit if dimension(named(part[0])) in known)
+    for symbol, measure in zip(_ELECTRICAL, known, strict=True):
+        for sign in (ONE, -ONE):
+            if len(parts) > 1 and dimension(raised(parts, sign)) == measure:
+                return ((symbol, sign), *(part for part in unit if part not in parts))
     return unit
 
 
@@ -186,7 +201,7 @@ def _check_product(unit: Unit) -> None:
             "a temperature in this product could be a reading or a change; convert a reading "
             "first, as in (25 °C to K), or write a change in K"
         )
-    money = [power for symbol, power in unit if symbol in CURRENCIES and symbol != "¢"]
+    money = [power for symbol, power in unit if symbol in CURRENCIES - HUNDREDTHS.keys()]
     if len(money) > 1 and sum(money) not in (0, 1):
         raise CalcError("two currencies cannot be multiplied; write a rate such as 0.9 EUR/USD")
     if len(money) > 1 and max(map(abs, money)) > 1:
@@ -228,6 +243,8 @@ def _mismatch(a: Unit, b: Unit) -> CalcError:
             "state one, as in €3 to USD at 1.1 or €3 * 1.1 USD/EUR"
         )
     hint = "; for fluid ounces write fl oz" if "oz" in (symbol_of(a), symbol_of(b)) else ""
+    if "lb" in (symbol_of(a), symbol_of(b)) and "£" in dimension(a) | dimension(b):
+        hint = "; for money write £ or GBP"
     return CalcError(f"{message} measure different things{hint}")
 
 

@@ -20,6 +20,7 @@ yd = yard = yard, yds
 mi = mile = mile
 nmi = nautical_mile = nautical mile
 100km = 100 * kilometer
+100mi = 100 * mile
 furlong = 660 * foot
 fathom = 6 * foot
 thou = thou
@@ -152,6 +153,8 @@ _ALIASES = {
     "foot pound": "ft lbf", "foot pounds": "ft lbf", "ft lb": "ft lbf", "ft lbs": "ft lbf",
     "dollar": "$", "USD": "$", "cent": "¢", "euro": "€", "EUR": "€", "GBP": "£", "yen": "¥",
     "JPY": "¥", "rupee": "₹", "INR": "₹", "Calorie": "kcal", "Calories": "kcal",
+    "penny": "pence", "pennies": "pence", "GBX": "pence", "GBp": "pence", "ZAC": "ZAc",
+    "ILA": "agorot", "paisa": "paise",
 }  # fmt: skip
 # A variable takes precedence over one of these. ALL, CUP, IRR and TOP have other meanings.
 RARE_CODES = {*CODES} - {*COMMON_CODES, "ALL", "CUP", "IRR", "TOP"}
@@ -160,10 +163,13 @@ _ALIASES |= {
     for sign, codes in CODES_BY_SIGN.items()
     if len(codes) == 1 and codes[0] in RARE_CODES
 }
-SHORT_FORMS = ("mph", "mpg", "rpm", "Wh", "kWh", "MWh", "GWh", "TWh", "Ah", "mAh")
+# The first that fits is used, so that W·h/mi is Wh/mi and not W/mph.
+SHORT_FORMS = ("Wh", "mWh", "kWh", "MWh", "GWh", "TWh", "Ah", "mAh", "mph", "mpg", "rpm")
+# Each is a hundredth of its currency. Shares are quoted in them.
+HUNDREDTHS = {"¢": "$", "pence": "£", "ZAc": "ZAR", "agorot": "₪", "paise": "₹"}
 
 # A code with an alias, such as USD, is a spelling of its sign and not a unit of its own.
-CURRENCIES = {*CURRENCY_SIGNS, "¢", *COMMON_CODES, *RARE_CODES} - _ALIASES.keys()
+CURRENCIES = {*CURRENCY_SIGNS, *HUNDREDTHS, *COMMON_CODES, *RARE_CODES} - _ALIASES.keys()
 SECONDS_IN = {"week": 604_800, "day": 86_400, "h": 3600, "min": 60, "s": 1}
 CLOCK_UNITS = ("h", "min", "s")
 WORKING_DAY = "working day"  # it has no fixed length, so it converts to no other unit

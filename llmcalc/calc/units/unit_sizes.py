@@ -36,9 +36,9 @@ def dimension(unit: Unit) -> Dimension:
 
 @cache
 def _measure(symbol: str) -> tuple[Number, Dimension]:
-    if symbol in unit_names.CURRENCIES:
-        return (Fraction(1, 100), {"$": ONE}) if symbol == "¢" else (ONE, {symbol: ONE})
-    if symbol == unit_names.WORKING_DAY:
+    if symbol in unit_names.HUNDREDTHS:
+        return Fraction(1, 100), {unit_names.HUNDREDTHS[symbol]: ONE}
+    if symbol in unit_names.CURRENCIES or symbol == unit_names.WORKING_DAY:
         return ONE, {symbol: ONE}
     with Untimed():
         root = _registry().parse_expression(unit_names.definitions()[symbol]).to_root_units()

@@ -4,13 +4,14 @@ import math
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime, time
+from datetime import date, datetime, time
 from fractions import Fraction
 from functools import partial
 
 from llmcalc.calc import functions
 from llmcalc.calc.numbers.decimals import rounded_text
 from llmcalc.calc.numbers.reals import HALF
+from llmcalc.calc.units.quantities import named
 from llmcalc.calc.values import Percent, Value
 from llmcalc.reports.formulas import arithmetic
 from llmcalc.reports.formulas.arithmetic import WAVERS, in_unit, plus, settled, times
@@ -38,6 +39,7 @@ _WHOLE_MONTHS = (
     f"IF({{1}}>={{0}},{_MONTHS}-(EDATE({{0}},{_MONTHS})>{{1}}),"
     f"{_MONTHS}+(EDATE({{1}},-{_MONTHS})>{{0}}))"
 )
+_POOLED_VARIANCE = "({0}+{2})/({1}+{3})*(1-({0}+{2})/({1}+{3}))*(1/{1}+1/{3})"
 # {*} is all the arguments. In a template that has operators, each argument is bracketed.
 _TEMPLATES = {name: f"{name.upper()}({{*}})" for name in _SAME_NAME.split()} | {
     "log": "LOG({*})",
@@ -54,6 +56,19 @@ _TEMPLATES = {name: f"{name.upper()}({{*}})" for name in _SAME_NAME.split()} | {
     "comb": "IF({1}>{0},0,COMBIN({0},{1}))",
     "perm": "IF({1}>{0},0,PERMUT({0},{1}))",
     "normcdf": "NORMDIST({*},TRUE())",
+    "normdist": "NORMDIST({*})",
+    "norm.s.dist": "NORMDIST({0},0,1,{1})",
+    "norminv": "NORMINV({*})",
+    "t.dist": "_xlfn.T.DIST({*})",
+    "t.dist.rt": "_xlfn.T.DIST.RT({*})",
+    "t.dist.2t": "TDIST({*},2)",
+    "tdist": "TDIST({*})",
+    "t.inv": "_xlfn.T.INV({*})",
+    "t.inv.2t": "TINV({*})",
+    "binomdist": "BINOMDIST({*})",
+    "proptest": f"({{4}}*NORMSDIST(-ABS({{0}}/{{1}}-{{2}}/{{3}})/SQRT({_POOLED_VARIANCE})))",
+    "cagr": "(({1}/{0})^(1/{2})-1)",
+    "rri": "(({2}/{1})^(1/{0})-1)",
     "cumipmt": "CUMIPMT({*})",
     "cumprinc": "CUMPRINC({*})",
     "date": "DATE({*})",
@@ -69,14 +84,19 @@ _BY_COUNT = {
     ("log", 1): "LN({0})",
     ("date", 1): "{0}",
     ("normcdf", 1): "NORMSDIST({0})",
+    ("norminv", 1): "NORMSINV({0})",
     ("weekday", 2): "WEEKDAY({*})",
 }
 # The arguments that only the calculator lets one leave out: how many come first, and the rest.
 _DEFAULTS = {"normcdf": (2, 1), "cumipmt": (5, 0), "cumprinc": (5, 0), "eomonth": (1, 0)}
+_DEFAULTS |= {"norminv": (2, 1), "proptest": (4, 2)}
+_TAKING_DEGREES = ("t.dist", "t.dist.rt", "t.dist.2t", "tdist", "t.inv", "t.inv.2t")
 _TAKING_ANGLES = ("sin", "cos", "tan", "cot", "sec", "csc", "degrees")
 _TAKING_COUNTS = ("edate", "eomonth", "radians")  # their unit, if written, is the one they want
 _TAKING_RATES = ("pmt", "pv", "fv", "nper", "ipmt", "ppmt", "cumipmt", "cumprinc")
 _ONLY_POSITIVE = {"cumipmt": (0, 2), "cumprinc": (0, 2), "effect": (0,), "nominal": (0,)}
+_EPOCH = date(1970, 1, 1)
+_DAY_SECONDS = 86_400
 _LEAST_RATE = 1e-6  # below it, (1+rate)^n - 1 loses too many digits
 
 
@@ -126,11 +146,16 @@ def _from_template(name: str, result: Value, *given: Term) -> Term:
         terms = [in_unit(terms[0], ())]
     elif name == "cbrt" and terms[0].unit:
         return _root(result, terms[0], whole_number(3))
+    elif name == "cagr":
+        span = in_unit(terms[2], named("year")) if terms[2].unit else terms[2]
+        terms = [*in_one_unit(result, terms[:2]), span]
     elif name not in _TAKING_COUNTS:
         terms = in_one_unit(result, terms)
     require_positive(name, *(terms[place] for place in _ONLY_POSITIVE.get(name, ())))
     if name in _TAKING_RATES and 0 < abs(terms[0].near) < _LEAST_RATE:
         raise NoFormulaError("a spreadsheet loses digits at so low a rate")
+    if name in _TAKING_DEGREES and not terms[1].near.is_integer():
+        raise NoFormulaError("a spreadsheet cuts the fraction off the degrees of freedom")
     near = simulated(name, *terms)
     template = _BY_COUNT.get((name, len(terms)), _TEMPLATES[name])
     if name == "factorial" and terms[0].is_typed and terms[0].near.is_integer():
@@ -215,6 +240,21 @@ def _whole(
     return times(to_whole(times(x, hundred)), hundred, "/") if in_percent else to_whole(x)
 
 
+def _from_unix_time(result: Value, count: Term, unit: Term | None = None) -> Term:
+    if unit and not unit.is_typed:
+        raise NoFormulaError("its unit depends on other values")
+    if count.unit:
+        count = in_unit(count, named("s"))
+    assert isinstance(result, datetime)
+    per_second = round(count.near / result.timestamp()) if count.near else 1
+    return plus(constant(_EPOCH), times(count, whole_number(_DAY_SECONDS * per_second), "/"))
+
+
+def _unix_time(result: Value, moment: Term) -> Term:
+    seconds = times(plus(moment, constant(_EPOCH), "-"), whole_number(_DAY_SECONDS))
+    return call("ROUND", seconds, whole_number(3), near=round(seconds.near, 3))
+
+
 _WRITTEN_OUT: dict[str, Callable[..., Term]] = {
     "sqrt": _square_root,
     "root": _root,
@@ -228,5 +268,7 @@ _WRITTEN_OUT: dict[str, Callable[..., Term]] = {
     "ceil": partial(_whole, _ceiling),
     "mround": partial(_whole, _nearest),
     "float": lambda result, x: times(x, whole_number(1)) if isinstance(x.value, bool) else x,
+    "epochtodate": _from_unix_time,
+    "unixtime": _unix_time,
     "mod": arithmetic.modulo,
 }

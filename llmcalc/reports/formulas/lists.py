@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 from datetime import date, time
 from functools import partial
+from itertools import accumulate
 
 from llmcalc.calc.values import Percent, Value
 from llmcalc.reports.formulas.arithmetic import as_duration, times
@@ -26,6 +27,9 @@ _TOTALS = {
     "mean": "AVERAGE", "geomean": "GEOMEAN", "median": "MEDIAN", "variance": "VAR",
     "pvariance": "VARP", "stdev": "STDEV", "pstdev": "STDEVP", "gcd": "GCD", "lcm": "LCM",
 }  # fmt: skip
+# By the places of their lists among their arguments.
+_OF_PAIRS = {"sumproduct": range(255), "forecast": range(1, 3)}
+_OF_PAIRS |= dict.fromkeys(["correl", "rsq", "slope", "intercept", "ttest"], range(2))
 _MOST_LISTED = 30  # a longer list goes in cells
 
 
@@ -37,6 +41,8 @@ class ListFunctions:
         """It takes the calculator's result, then the arguments."""
         if name in _TOTALS:
             return partial(self._total, name)
+        if name in _OF_PAIRS:
+            return partial(self._of_pairs, name)
         known: dict[str, Callable[..., Term]] = {
             "percentile": self._percentile,
             "quantile": self._quantile,
@@ -88,6 +94,31 @@ class ListFunctions:
             case [Terms(whole=Term() as whole, is_range=False)] if name == "sum":
                 return call("SUMPRODUCT", whole, near=near)
         return call(_TOTALS[name], *self._listed(operands), near=near)
+
+    def running_totals(self, value: Value, *given: Operand) -> Terms:
+        items = _items(*_in_one_unit(value[0] if isinstance(value, list) else value, list(given)))
+        cells = self.cells(
+            given[0] if len(given) == 1 and items == _items(*given) else Terms(items)
+        )
+        totals = []
+        for count, near in enumerate(accumulate(_sum([item]) for item in items), 1):
+            totals.append(Term(f"SUM(INDEX({cells.text},1):INDEX({cells.text},{count}))", near))
+        return Terms(totals)
+
+    def _of_pairs(self, name: str, result: Value, *given: Operand) -> Term:
+        if len({item.unit for item in _items(*given) if item.unit}) > 1:
+            raise NoFormulaError("its lists have different units")
+        if name == "sumproduct":
+            given = tuple(map(_counted, given))
+        terms, seen = [], list[Term | list[Term]]()
+        for place, operand in enumerate(given):
+            if place in _OF_PAIRS[name] or isinstance(operand, Terms):
+                terms.append(self.cells(operand))
+                seen.append(_items(operand))
+            else:
+                terms.append(operand)
+                seen.append(operand)
+        return call(name.upper(), *terms, near=simulated(name, *seen))
 
     def _percentile(self, result: Value, values: Operand, p: Term) -> Term:
         if not isinstance(p.value, Percent):  # 90 and 0.9 mean the same

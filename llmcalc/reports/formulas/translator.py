@@ -114,6 +114,8 @@ class _Translator:
     def operand(self, node: Node) -> Operand:
         if node.kind == "solve":
             raise NoFormulaError("spreadsheets have no formula that solves an equation")
+        if node.kind == "zone":
+            raise NoFormulaError("spreadsheets have no time zones")
         value = self.evaluator.value(node)
         return _with_value(getattr(self, f"_{node.kind}")(node, value), value)
 
@@ -185,6 +187,8 @@ class _Translator:
             if not all(self._single(part).is_typed for part in node.parts):
                 raise NoFormulaError(_LENGTH_VARIES)
             return Terms([constant(item) for item in value])
+        if name == "cumsum":
+            return self.lists.running_totals(value, *self._parts(node))
         if build := formula_for(name):
             return _itemwise(build, value, *self._parts(node))
         if not (build := self.lists.formula_for(name)):

@@ -107,11 +107,11 @@ def check(
     if found or not faults:
         return found
     read = {word for _, _, word in references(db, definitions.named[name])}
-    error, table = max(faults, key=lambda fault: sum(c.name in read for c in fault[1].columns))
-    if isinstance(error, MissingColumn):
+    worst, table = max(faults, key=lambda fault: sum(c.name in read for c in fault[1].columns))
+    if isinstance(worst, MissingColumn):
         known = ", ".join(column.name for column in table.columns[:40])
-        raise TableError(f"there is no column {error.column} in {table.name}. Columns: {known}")
-    raise error
+        raise TableError(f"there is no column {worst.column} in {table.name}. Columns: {known}")
+    raise worst
 
 
 class _NameFinder(Resolver):
