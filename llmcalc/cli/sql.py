@@ -25,7 +25,7 @@ from llmcalc.core.errors import UsageError
 from llmcalc.core.text import printable
 from llmcalc.tables import Database, Loaded, QueryResult, cell_text
 from llmcalc.tables.coverage import unmatched
-from llmcalc.ui.tables import print_table
+from llmcalc.ui.tables import print_table, show_progress
 
 _DOUBTED = 3  # the exit code
 _KEPT = "r1"  # the name of a result that is to be written out whole
@@ -77,7 +77,7 @@ def command(
         raise UsageError('name a file, as in: llmcalc sql -f sales.csv "SELECT * FROM sales"')
     options = as_settings(encoding, separator, header_row, decimal_mark, date_order)
     settings = load_settings(options | {"strict": strict}, config)
-    with closing(Database(settings)) as database:
+    with closing(Database(settings, show_progress)) as database:
         loaded = [database.load(one) for one in dict.fromkeys(sources(files, servers, settings))]
         if query is None:
             _describe(loaded, as_json)

@@ -12,6 +12,13 @@ if TYPE_CHECKING:
 Rows = Iterable[Sequence[object]]
 
 
+def show_progress(label: str, done: int, total: int) -> None:
+    """One line on a terminal, which goes when the work is done."""
+    if sys.stderr.isatty():
+        text = f"{label}  {100 * done // total}%"
+        print(text if done < total else " " * len(text), end="\r", file=sys.stderr, flush=True)
+
+
 def print_table(
     columns: Sequence[str], rows: Rows, *, stderr: bool = False, title: str = ""
 ) -> None:

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 from llmcalc.tables.documents.blocks import Block
-from llmcalc.tables.documents.word import is_word_file, read_word
+from llmcalc.tables.documents.word import read_word
+from llmcalc.tables.documents.word_files import is_word_file
 from llmcalc.tables.model import Options, TableError
 
 

@@ -9,10 +9,10 @@ from xml.etree.ElementTree import Element
 
 from llmcalc.tables.documents.blocks import Block, Paragraph, PrintedTable
 from llmcalc.tables.documents.lines import is_number
+from llmcalc.tables.documents.word_files import WORD_BODY
 from llmcalc.tables.formats.plain_xml import parse_xml
 from llmcalc.tables.model import Options, TableError
 
-_BODY = re.compile(r"word/document\d*\.xml")
 _XML_GROWTH = 10  # its tree takes about this many times its size in memory
 _UNSEEN = ("del", "moveFrom", "Fallback", "pPr", "rPr", "txbxContent")
 _SIGNS = {"tab": " ", "br": "\n", "cr": "\n", "noBreakHyphen": "-"}
@@ -20,18 +20,10 @@ _RAISED = str.maketrans("0123456789", "⁰¹²³⁴⁵⁶⁷⁸⁹")
 _MOST_COLUMNS = 64  # Word allows no more
 
 
-def is_word_file(path: Path) -> bool:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            return any(map(_BODY.fullmatch, archive.namelist()))
-    except zipfile.BadZipFile:
-        return False
-
-
 def read_word(path: Path, options: Options) -> list[Block]:
     try:
         with zipfile.ZipFile(path) as archive:
-            part = next(part for part in archive.infolist() if _BODY.fullmatch(part.filename))
+            part = next(part for part in archive.infolist() if WORD_BODY.fullmatch(part.filename))
             options.check_size(part.file_size * _XML_GROWTH, "unpacked in memory, it")
             root = parse_xml(archive.read(part))
     except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError) as error:

@@ -19,6 +19,7 @@ from llmcalc.tables.model import Options, Remark, TableError, counted
 from llmcalc.tables.names import plain_name
 from llmcalc.tables.sources.batch import Batch, Member, partitions_of, stamp_of, stem_of, store_of
 from llmcalc.tables.sources.union import FileUnion
+from llmcalc.tables.statements.grid import StatementGrid, joined
 
 _NAMED_FAILURES = 5
 _CHANGED = "it has changed since it was loaded"
@@ -57,6 +58,7 @@ class FileGrouper:
         self._groups: dict[Hashable, FileGroup] = {}
         self._unions: dict[Hashable, FileUnion] = {}
         self._parquet: dict[Hashable, dict[Member, dict[str, str]]] = {}
+        self._statements: dict[Hashable, dict[str, StatementGrid]] = {}
         self.remarks: list[Remark] = []  # that belong to no table
 
     def read(self, batch: Batch) -> list[FileGroup]:
@@ -69,7 +71,13 @@ class FileGrouper:
             try:
                 self._add(member, layouts)
             except (TableError, duckdb.Error) as error:
-                unread[member.name] = str(error).partition("\n")[0]
+                cause = str(error).partition("\n")[0]
+                if member.name.lower().endswith(".docx"):  # most are letters or notes
+                    self.remarks.append(Remark(f"skipped {member.name}", (cause,)))
+                else:
+                    unread[member.name] = cause
+        for key, grids in self._statements.items():
+            self._groups[key].grid = joined(grids)
         for key, union in self._unions.items():
             self._groups[key].grid = union.grid()
         for key, files in self._parquet.items():
@@ -102,6 +110,13 @@ class FileGrouper:
         if not contents.grids:
             raise TableError("it holds no list of records")
         self.remarks += [replace(r, text=f"{member.name}: {r.text}") for r in contents.remarks]
+        if isinstance(main := contents.grids[0], StatementGrid):
+            self._statements.setdefault(main.form, {})[member.name] = main
+            self._join(main.form, main.headers, member, "")
+            if len(contents.grids) > 1:
+                text = f"{member.name} has other tables too; load it alone for those"
+                self.remarks.append(Remark(text))
+            return
         alike = Counter(frozenset(_labels(grid.headers)) for grid in contents.grids)
         for grid in contents.grids:
             part = grid.part if len(contents.grids) > 1 else ""

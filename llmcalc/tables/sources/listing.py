@@ -15,7 +15,7 @@ _LITTER = re.compile(
 )
 _NO_TABLE = re.compile(
     r"(readme|licen[cs]e|changelog)(\.(txt|rst|pdf))?"
-    r"|.*\.(md|py|ipynb|r|sql|sh|calc|toml|ya?ml|ini|png|jpe?g|gif|svg|docx?|pptx?)",
+    r"|.*\.(md|py|ipynb|r|sql|sh|calc|toml|ya?ml|ini|png|jpe?g|gif|svg|doc|pptx?)",
     re.I,
 )
 _LAKE = re.compile(r"_delta_log|\.hoodie|(v\d+|\d{5}-[\w-]+)\.metadata\.json")

@@ -13,6 +13,10 @@ from llmcalc.tables.model import Options, Remark, TableInfo
 from llmcalc.tables.names import identifier
 from llmcalc.tables.sources.union import UnionGrid
 from llmcalc.tables.sources.union_checks import name_files, repeats, totals_by_file
+from llmcalc.tables.statements.balance_rows import BalanceRowFinder
+from llmcalc.tables.statements.grid import StatementGrid
+from llmcalc.tables.statements.stated_total import PrintedGrid, checked_totals, proof_by
+from llmcalc.tables.statements.tabular import StatedAround, prove_table
 from llmcalc.tables.worker.builder import TableBuilder
 
 
@@ -28,6 +32,8 @@ def draft_table(
 ) -> TableInfo:
     table = _build(db, draft, named.grid, named.name, options, reserved)
     if named.files == 1 or table.storage != "memory":
+        return table
+    if isinstance(named.grid, StatementGrid) and named.grid.is_free_of_overlaps:
         return table
     found = repeats(db, draft, table.columns[len(named.grid.headers) - 1].name)
     return replace(table, remarks=(*found, *table.remarks))
@@ -55,9 +61,19 @@ def _build(
             if is_float(column.type)
         ]
         return replace(table, rows=grid.rows, storage="file", remarks=(*table.remarks, *floats))
+    if isinstance(grid, StatementGrid):
+        return grid.described(TableBuilder(db, draft, options, reserved).build(grid, name))
+    last = len(grid.headers) - 1
     if isinstance(grid, UnionGrid):
-        builder = TableBuilder(db, draft, options, reserved, partial(totals_by_file, grid))
-        table = builder.build(grid, name)
-        name_files(db, draft, table.columns[len(grid.headers) - 1].name, grid)
-        return table
-    return TableBuilder(db, draft, options, reserved).build(grid, name)
+        finder = BalanceRowFinder(partial(totals_by_file, grid), grid.files, last)
+        table = TableBuilder(db, draft, options, reserved, finder).build(grid, name)
+        name_files(db, draft, table.columns[last].name, grid)
+        around = StatedAround(grid.margins_by_file, finder.found, table.columns[last].name)
+    else:
+        finder = BalanceRowFinder(
+            partial(checked_totals, is_printed=isinstance(grid, PrintedGrid)), {}, last
+        )
+        table = TableBuilder(db, draft, options, reserved, finder).build(grid, name)
+        table = replace(table, proof=proof_by(finder.totals))
+        around = StatedAround({"": grid.margins}, finder.found)
+    return table if grid.typed else prove_table(db, draft, table, around)

@@ -189,8 +189,8 @@ def _merged(remarks: tuple[Remark, ...], quoting: bool) -> list[str]:
     for remark in sorted(remarks, key=lambda remark: not remark.warning):
         alike.setdefault(remark.text, []).append(remark)
     return [
-        Remark(text, same[0].quoted, ", ".join(r.column for r in same)).worded(quoting=quoting)
-        for text, same in alike.items()
+        replace(same[0], column=", ".join(r.column for r in same)).worded(quoting=quoting)
+        for same in alike.values()
     ]
 
 

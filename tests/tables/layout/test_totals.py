@@ -29,8 +29,6 @@ def test_only_real_totals_are_set_aside(reader, text, total):
 @pytest.mark.parametrize(
     ("text", "rows", "warning"),
     [
-        (BANK + ",Closing balance,113", 4, "Closing balance"),
-        (BANK + "2024-01-04,Balance brought forward,100\n2024-01-05,d,1", 5, "a balance"),
         (BANK + "\n,Loppusaldo,113", 4, "no date"),
         ("k,x\na,10\nb,25\nc,7\nAll items,42", 4, "may be their total"),
         ("k,x\na,10\nb,25\nc,7\nTotal amount,43", 4, "not equal"),
@@ -42,7 +40,7 @@ def test_only_real_totals_are_set_aside(reader, text, total):
         ("k,x,y\nAnn,TBD,TBD\nBo,1,2\nCy,3,5\nDi,5,6", 4, "TBD"),
         ("k,x\nCereal,4\nTotal,4\nMilk,2", 3, "not equal"),
     ],
-    ids=range(12),
+    ids=range(10),
 )
 def test_a_doubtful_row_is_kept_with_a_warning(reader, text, rows, warning):
     assert len(reader.load(text).rows()) == rows
