@@ -12,7 +12,6 @@ from mcp.server.stdio import stdio_server
 from llmcalc import __version__
 from llmcalc.checks import reviewed
 from llmcalc.config.settings import Settings
-from llmcalc.core.doubts import Doubt
 from llmcalc.core.graph import Graph
 from llmcalc.core.text import printable, well_formed
 from llmcalc.core.transcript import ToolResult
@@ -60,10 +59,12 @@ def build_server(workspace: Workspace, files: Sequence[str]) -> Server[Any]:
             raise MCPError(types.INVALID_PARAMS, printable(message))
         tool, arguments = tools[call.name], json.dumps(call.arguments or {})
         result = await anyio.to_thread.run_sync(run, tool, arguments, limiter=one_at_a_time)
-        content = types.TextContent(text=well_formed(result.text))
-        fields = _doubted(content.text, result.doubts, workspace.settings.share_samples)
+        fields = _fields(result, workspace.settings.share_samples)
+        texts = filter(None, (fields["text"], fields.get("reading")))
         return types.CallToolResult(
-            content=[content], structured_content=fields, is_error=result.is_error
+            content=[types.TextContent(text=text) for text in texts],
+            structured_content=fields if len(fields) > 1 else None,
+            is_error=result.is_error,
         )
 
     return Server(
@@ -75,10 +76,14 @@ def build_server(workspace: Workspace, files: Sequence[str]) -> Server[Any]:
     )
 
 
-def _doubted(text: str, doubts: Sequence[Doubt], quoting: bool) -> dict[str, Any] | None:
+def _fields(result: ToolResult, quoting: bool) -> dict[str, Any]:
     """It repeats the text, since some hosts give their model nothing but structured content."""
-    listed = [doubt.to_dict() | ({} if quoting else {"text": doubt.advice}) for doubt in doubts]
-    return {"text": text, "doubts": listed} if doubts else None
+    fields: dict[str, Any] = {"text": well_formed(result.text)}
+    if result.table and quoting:
+        fields["reading"] = result.table.reading
+    if doubts := result.doubts:
+        fields["doubts"] = [d.to_dict() | ({} if quoting else {"text": d.advice}) for d in doubts]
+    return fields
 
 
 def _tools(workspace: Workspace, files: Sequence[str]) -> list[Tool]:

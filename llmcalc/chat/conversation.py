@@ -198,6 +198,11 @@ class Conversation:
         chains = map(self._history.tracer.why, dict.fromkeys(f.text for f in figures))
         return "\n\n".join(chains) or "The last answer has no figures."
 
+    def origin_of(self, figure: str) -> str:
+        """The name of the value that a figure was traced to, such as "r1.total[2]"; else ""."""
+        finding = self._history.tracer.finding(figure)
+        return finding.source.origin if finding and finding.source else ""
+
     def note(self, note: Note) -> None:
         self._told[note.topic] = note.text
         self._history.append(note)

@@ -39,6 +39,8 @@ def _blocks(records: Sequence[Record]) -> Iterator[str]:
         elif isinstance(entry, Step):
             for call, result in entry.exchanges:
                 yield f"**{_prose(call.name)}**"
+                if result.table and result.table.reading:
+                    yield "  \n".join(map(_prose, result.table.reading.split("\n")))
                 yield _fenced(f"{_arguments(call)}\n\n{_outcome(result)}")
             for url, title in {c.url: c.title for c in entry.reply.citations}.items():
                 yield f"Cited: {_prose(title)} {_prose(url)}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from llmcalc.core.answer import Figure
+from llmcalc.core.graph import Graph
 from llmcalc.figures.arithmetic import brief
 from llmcalc.tracing.operands import value_of
 from llmcalc.tracing.sources import Lineage, Source
@@ -76,8 +77,8 @@ def mark(text: str, figures: Sequence[Figure]) -> str:
     return "".join(pieces) + text[position:]
 
 
-def chain(figure: str, source: Source) -> str:
-    """A figure's source, and under each result what went into it."""
+def chain(figure: str, source: Source, graph: Graph) -> str:
+    """A figure's source, and under each result its reading and what went into it."""
     lines: list[str] = []
     explained: set[Lineage] = set()
     pending: list[tuple[int, Source | str]] = [(0, source)]
@@ -89,7 +90,8 @@ def chain(figure: str, source: Source) -> str:
         explained.add(lineage := item.lineage)
         inherited = {value for parent in lineage.parents for value in parent.lineage.unsourced}
         own = [a for a in lineage.assumptions if value_of(a) not in inherited]
-        below: list[Source | str] = [*lineage.parents, *(_assumed(a, lineage) for a in own)]
+        below: list[Source | str] = [*_reading(item, graph), *lineage.parents]
+        below += (_assumed(a, lineage) for a in own)
         pending += [(depth + 1, each) for each in reversed(below)]
     if figure not in (source.text, source.origin) and source.origin not in _ORIGINS:
         lines[0] = f"{brief(_BOLD.sub('', figure))} is from {lines[0]}"
@@ -108,6 +110,12 @@ def _described(source: Source) -> str:
     return f"{source.origin}: {expression}" + (
         f" {sign}{brief(source.text)}" if source.text else ""
     )
+
+
+def _reading(source: Source, graph: Graph) -> list[str]:
+    value = graph.values.get(source.origin)
+    named = graph.results.get(value.result if value else source.origin)
+    return named.table.reading.splitlines() if named and named.table else []
 
 
 def _assumed(number: str, lineage: Lineage) -> str:

@@ -115,16 +115,19 @@ class Tracer:
         """The chain from a figure, or from a result's name, back to the user's numbers."""
         figure = figure.strip()
         if figure in self._named:
-            return chain(figure, self._named[figure])
-        asked = figures_in(figure, everything=True)
-        if not asked:
+            return chain(figure, self._named[figure], self.graph)
+        if not figures_in(figure, everything=True):
             return f"'{figure}' is neither a figure nor the name of a result."
-        shown = [f for f in self._findings if _same_figure(f.figure.text, figure)]
-        findings = shown or judge(figure, self._evidence)
-        if not findings or not findings[0].source:
-            reason = findings[0].figure.reason if findings else "it is not in the last answer"
+        finding = self.finding(figure)
+        if not finding or not finding.source:
+            reason = finding.figure.reason if finding else "it is not in the last answer"
             return f"{figure} is untraced: {reason}."
-        return chain(findings[0].figure.text, findings[0].source)
+        return chain(finding.figure.text, finding.source, self.graph)
+
+    def finding(self, figure: str) -> Finding | None:
+        """The verdict on a figure in the last answer, or else on that figure by itself."""
+        shown = [f for f in self._findings if _same_figure(f.figure.text, figure)]
+        return next(iter(shown or judge(figure, self._evidence)), None)
 
     def _copied(self, values: Iterable[ResultValue]) -> dict[str, str]:
         """The literals that were copied from a result, each with the name of that value."""

@@ -150,9 +150,10 @@ def _sql(chat: Conversation, display: Display, sql: str) -> Printout:
     rest = "; /export FILE.csv writes them all" if len(table.rows) < table.row_count else ""
     doubts = [doubt.to_dict() for doubt in result.doubts]
     fields = {"row_count": table.row_count, "name": table.name, "doubts": doubts}
-    return Printout(
-        "", table.columns, table.rows, table_caption(table) + rest, fields, result.doubts
-    )
+    fields["reading"] = table.reading
+    note = f"{table.reading}\n{table_caption(table)}{rest}"
+    fields["text"] = table_caption(table) + rest
+    return Printout("", table.columns, table.rows, note, fields, result.doubts)
 
 
 def _why(chat: Conversation, display: Display, figure: str) -> Printout:

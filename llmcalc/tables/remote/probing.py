@@ -4,9 +4,11 @@ import time
 from contextlib import closing
 from dataclasses import replace
 
-from llmcalc.tables.model import QueryResult
+from llmcalc.tables.model import QueryResult, TableError
 from llmcalc.tables.probes.inquiry import Inquiry
 from llmcalc.tables.remote.route import ServerQuery
+from llmcalc.tables.rows.wanted import RowsPage, RowsWanted
+from llmcalc.tables.worker.limits import out_of_time
 from llmcalc.tables.worker.process import WorkerProcess
 from llmcalc.tables.worker.requests import QueryOfResult
 
@@ -28,3 +30,18 @@ def probed_on_server(
     with closing(ran.fetch_until(deadline)) as fetch:
         found = examine(query, result, inquiry, fetch, deadline)
     return replace(result, reading=found.reading, doubts=(*ran.doubts, *found.doubts))
+
+
+def rows_on_server(
+    worker: WorkerProcess, result: QueryResult, wanted: RowsWanted, ran: ServerQuery
+) -> RowsPage:
+    from llmcalc.tables.rows.pages import page_of
+
+    if not ran.fetch_until:
+        raise TableError("that result was not worked out from the rows of a table")
+    query = worker.send(QueryOfResult(replace(result, rows=[]), ran.twin.tables))
+    try:
+        with closing(ran.fetch_until(time.monotonic() + worker.options.query_seconds)) as fetch:
+            return page_of(query, result, wanted, fetch)
+    except TimeoutError:
+        raise out_of_time(worker.options) from None

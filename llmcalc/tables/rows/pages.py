@@ -28,7 +28,7 @@ from llmcalc.tables.rows.wanted import PAGE_ROWS, RowsPage, RowsWanted
 
 
 def page_of(query: Query, result: QueryResult, wanted: RowsWanted, fetch: Fetch) -> RowsPage:
-    """`result` needs its first rows: as far as the wanted one, and more than `MOST_PINNED`."""
+    """`result` needs its first rows: as far as the wanted one, and `MOST_PINNED`."""
     try:
         return _page(query, result, wanted, fetch)
     except UnfollowableError as error:

@@ -24,8 +24,7 @@ from llmcalc.tables.query.flow import reaching
 from llmcalc.tables.query.functions import Exactness, RowEffect
 from llmcalc.tables.query.model import Limit, Query
 from llmcalc.tables.rows.trails import is_grouped, spreads
-
-MOST_PINNED = 100
+from llmcalc.tables.rows.wanted import MOST_PINNED
 
 
 def as_shown(query: Query, result: QueryResult) -> Query:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from llmcalc.tables.cells import Cell
 
 PAGE_ROWS = 50
+MOST_PINNED = 100  # rows of a result, for them to be found again by their cells
 
 
 @dataclass(frozen=True)

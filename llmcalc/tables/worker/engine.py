@@ -33,6 +33,8 @@ from llmcalc.tables.probes.run import examine, time_allowed
 from llmcalc.tables.probes.subject import Row
 from llmcalc.tables.query.model import Query, Relation
 from llmcalc.tables.remote.copies import Copy
+from llmcalc.tables.rows.pages import page_of
+from llmcalc.tables.rows.wanted import RowsPage, RowsWanted
 from llmcalc.tables.similar_cells import similar_cells
 from llmcalc.tables.sources.batch import Batch, Member, Stamp
 from llmcalc.tables.sources.grouping import FileGrouper, read_one
@@ -193,6 +195,13 @@ class TableEngine:
         seconds = time_allowed(query, inquiry, self.options.query_seconds)
         with limited(replace(self.options, query_seconds=seconds), self.interrupt):
             return examine(query, result, inquiry, self._fetch, time.monotonic() + seconds)
+
+    def source_rows(self, result: QueryResult, wanted: RowsWanted) -> RowsPage:
+        def fetch(sql: str) -> list[Row]:
+            return fetch_cells(self._db, f"({sql})", None)
+
+        self._check_files(" ".join(self._tables))
+        return page_of(self.query_of(result), result, wanted, fetch)
 
     def _fetch(self, sql: str) -> list[Row]:
         try:

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from llmcalc.tables.probes.inquiry import Findings, Inquiry
     from llmcalc.tables.query.model import Query
     from llmcalc.tables.remote.copies import Copy
+    from llmcalc.tables.rows.wanted import RowsPage, RowsWanted
     from llmcalc.tables.sources.batch import Batch, Stamp
     from llmcalc.tables.worker.engine import TableEngine
 
@@ -183,6 +184,16 @@ class ProbeQuery(WorkerRequest["Findings"]):
 
     def run(self, engine: TableEngine) -> Findings:
         return engine.probe(self.result, self.inquiry)
+
+
+@dataclass(frozen=True)
+class ListRows(WorkerRequest["RowsPage"]):
+    result: QueryResult
+    wanted: RowsWanted
+    timed = True
+
+    def run(self, engine: TableEngine) -> RowsPage:
+        return engine.source_rows(self.result, self.wanted)
 
 
 @dataclass(frozen=True)
