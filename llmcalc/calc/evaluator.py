@@ -248,7 +248,8 @@ class Evaluator:
         owner = node.parts[0]
         named = owner.parts[0] if owner.kind == "column" else owner
         in_table = self.table(named)
-        position = as_integer(self.value(node.parts[1]))
+        key = self.value(node.parts[1])
+        position = in_table.row_of(key) if in_table and isinstance(key, str) else as_integer(key)
         if in_table:
             column = owner.label if owner.kind == "column" else None
             cells = in_table.column(column)

@@ -107,6 +107,16 @@ class Columns:
         hint = suggestion(name or "", self.columns)
         raise CalcError(f"{problem}: {', '.join(self.columns)}{hint}")
 
+    def row_of(self, label: str) -> int:
+        """The number, from 1, of the one row that has this text in a cell."""
+        if not self.complete:
+            raise CalcError("this result holds only its first rows; pick the row in SQL")
+        rows = enumerate(zip(*self.columns.values(), strict=True), 1)
+        found = [number for number, cells in rows if label in cells]
+        if len(found) != 1:
+            raise CalcError(f'{f"{len(found)} rows have" if found else "no row has"} "{label}"')
+        return found[0]
+
 
 class Schedule(Columns):
     """A table that the calculator made. Its columns of money may have a currency."""

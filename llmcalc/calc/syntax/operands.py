@@ -188,6 +188,8 @@ class OperandParser(CallParser):
         if self.source.startswith(("'", '"'), self.peek().start):
             quoted = self.take()
             kind, label, parts = "column", self.source[quoted.start + 1 : quoted.end - 1], [node]
+            if node.kind == "column":  # totals.amount["North"]
+                kind, label, parts = "index", "", [node, self.value(label, quoted.start)]
         else:
             count = len(self.statement.literals)
             kind, label, parts = "index", "", [node, self.nested(bracket, self.expression)]

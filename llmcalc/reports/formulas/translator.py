@@ -240,13 +240,16 @@ class _Translator:
         return Terms(items)
 
     def _index(self, node: Node, value: Value) -> Operand:
-        owner, position = node.parts[0], self._single(node.parts[1])
+        owner, key = node.parts[0], self.evaluator.value(node.parts[1])
         table = owner.parts[0] if owner.kind == "column" else owner
         if table.kind == "name" and self.evaluator.table(table):
             found = self.around.find(table.label, owner.label if owner.kind == "column" else None)
         else:
             found = self.operand(owner)
         items = found.items if isinstance(found, Terms) else [found]
+        if isinstance(key, str) and (rows := self.evaluator.table(table)):
+            return items[rows.row_of(key) - 1]
+        position = self._single(node.parts[1])
         place = as_integer(position.value)
         item = items[place - (place > 0)]
         if position.is_typed:
