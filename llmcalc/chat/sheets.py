@@ -29,11 +29,12 @@ def open_sheet(chat: Conversation, path: Path) -> tuple[Sheet, ToolResult]:
     def work() -> ToolResult:
         nonlocal sheet
         sheet = running.read_file(path)
-        for source in sources.permitted(sheet.sources, path.parent, workspace):
+        allowed = sources.permitted(sheet.sources, path.parent, workspace)
+        for source in allowed:
             others = [file for file in chat.graph.files.values() if file.source != source.location]
             taken = {name for file in others for name in (file.name, *file.tables)}
             chat.note(table_note(workspace, sources.load(source, workspace, taken)))
-        sheet = running.computed(sheet, workspace)
+        sheet = running.computed(sheet, workspace, [*sources.missed_files(allowed)])
         return with_advice(running.as_result(sheet))
 
     with running.naming(path):

@@ -143,6 +143,7 @@ class NamedResult:
     question: str = ""
     comment: str = ""  # the lines above it in a sheet
     warnings: tuple[str, ...] = ()
+    expectations: tuple[str, ...] = ()  # conditions on it and what it reads; a false one is a doubt
     line_number: int = 0  # in a sheet's file
     is_edited: bool = False  # its whole text has just been given by `/set`
     replaces: str = ""  # the result that is out of date from now on

@@ -44,7 +44,7 @@ class CellWriter:
     ) -> None:
         held, form = content.held, self.format(num_format=content.format, **style)
         if formula:
-            stored = printable(held) if isinstance(held, str) else held
+            stored = printable(held or "") if isinstance(held, str | None) else held
             self.raw.write_formula(row - 1, column, f"={formula}", form, stored)
         elif isinstance(held, str):
             self.text(row, column, held, **style)

@@ -31,6 +31,7 @@ from llmcalc.reports.report import (
 from llmcalc.sheet.sheet import Sheet, sheet_of_chat
 from llmcalc.tables import Database, QueryResult
 from llmcalc.tables.model import counted
+from llmcalc.tables.sources.own_reports import list_as_report
 from llmcalc.tools.builtin.plot import MAX_BARS, MAX_POINTS, plot_results
 from llmcalc.tools.builtin.query import shown_result
 from llmcalc.tools.workspace import Workspace
@@ -170,9 +171,13 @@ def _export_one(
     if path.suffix.lower() in _PICTURES:
         return _write_picture(path, _chart_of(workspace.calculator, name))
     if formula.action == "query":
-        return _wrote_rows(workspace.database.export(f"FROM {name}", path), path)
-    binding, digits = workspace.calculator.binding(name), workspace.calculator.digits
-    return _wrote_rows(write_delimited(path, binding, formula.variable or name, digits), path)
+        count = workspace.database.export(f"FROM {name}", path)
+    else:
+        binding, digits = workspace.calculator.binding(name), workspace.calculator.digits
+        count = write_delimited(path, binding, formula.variable or name, digits)
+    if workspace.tables and workspace.database.would_read(path):
+        list_as_report(path)
+    return _wrote_rows(count, path)
 
 
 def _wrote_rows(count: int, path: Path) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Literal
 
 from xlsxwriter.utility import quote_sheetname, xl_col_to_name
@@ -33,7 +34,7 @@ class Row:
     calculation: str = ""
     note: str = ""
     link: str = ""  # the sheet that has its table or chart
-    ignores: tuple[str, ...] = ()  # inputs that it rests on, and does not wholly follow
+    ignores: tuple[str, ...] = ()  # inputs and tables that it rests on, and does not wholly follow
     is_folded: bool = False
 
 
@@ -43,6 +44,7 @@ class Layout:
         self.sheets: dict[str, str] = {}  # the name of each table's sheet
         self.ignores: dict[str, set[str]] = {}  # as in Row, for each result
         self.spans: dict[str, tuple[int, int]] = {}  # each input's first and last row
+        self.table_rows: dict[str, int] = {}  # the row that stands for each table
         self.fixed: list[str] = []  # the calculations that have no formula
         self._report, self._first_row = report, first_row
         self._bindings: dict[str, Binding] = {}
@@ -55,6 +57,13 @@ class Layout:
     @property
     def _next_row(self) -> int:
         return self._first_row + len(self.rows)
+
+    @cached_property
+    def originals(self) -> dict[str, str]:
+        """For each table that some value does not follow, the hidden sheet with its first cells."""
+        ignored = set().union(*self.ignores.values())
+        watched = (name for name in self.sheets if name in ignored)
+        return {name: f"As exported {place}" for place, name in enumerate(watched, 1)}
 
     def _section(self, heading: str, items: tuple[Item, ...]) -> None:
         if not items:
@@ -111,6 +120,8 @@ class Layout:
         why = "it comes from a query" if item.formula.action == "query" else "it is a table"
         if item.is_table:
             self._tables[item.name] = item
+            self._rests_on[item.name] = self._rests_on[item.name] | {item.name}
+            self.table_rows[item.name] = self._next_row
             sheet = self.sheets[item.name] = self._sheet_name(item.name)
             size = Content(f"{item.row_count:,} row{'' if item.row_count == 1 else 's'}")
             self._fixed(item, replace(row, content=size, link=sheet), why)
@@ -133,7 +144,7 @@ class Layout:
             for place, term in enumerate(terms, 1):
                 content = replace(content_of(term.value), held=term.near)
                 label = f"for {item.name} ({place})"
-                self.rows.append(Row("step", label, content, term.text, is_folded=is_folded))
+                self.rows.append(Row("step", label, content, _formula(term), is_folded=is_folded))
             return Term(f"B{first}:B{self._next_row - 1}", terms[0].near)
 
         around = Surroundings(self._names(item), self._find, to_cells, self._report.today)
@@ -149,7 +160,7 @@ class Layout:
         self._follow(item)
         row = replace(row, note=" ".join([row.note, *dict.fromkeys(around.notes)]).strip())
         terms = operand.items if isinstance(operand, Terms) else [operand]
-        self._place(item.name, value, self._noted(item, row, ""), [term.text for term in terms])
+        self._place(item.name, value, self._noted(item, row, ""), [*map(_formula, terms)])
 
     def _follow(self, item: Item) -> None:
         self.ignores[item.name] = set().union(*(self.ignores[name] for name in item.formula.reads))
@@ -222,6 +233,11 @@ class Layout:
             number += 1
             sheet = f"{stem[: _LONGEST_SHEET_NAME - 6]}_{number}"
         return sheet
+
+
+def _formula(term: Term) -> str:
+    """A bare reference would turn an empty cell into 0."""
+    return f'IF({term.text}="","",{term.text})' if term.value is None else term.text
 
 
 def _joined(terms: list[Term], value: Value, cells: str) -> Operand:

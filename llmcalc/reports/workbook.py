@@ -1,11 +1,12 @@
 """A report as an xlsx workbook: the working, then a sheet for each table."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
+from io import BytesIO
 from typing import Any, BinaryIO
 
 from xlsxwriter import Workbook
 from xlsxwriter.exceptions import FileCreateError
-from xlsxwriter.utility import quote_sheetname
+from xlsxwriter.utility import quote_sheetname, xl_range
 
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.markdown import spans
@@ -15,6 +16,7 @@ from llmcalc.reports.cells import Content, column_format, column_note, table_cel
 from llmcalc.reports.layout import ANSWERS, CHARTS, WORKING, Layout, Row
 from llmcalc.reports.report import MAX_ROWS, Item, Report
 from llmcalc.reports.workbook_charts import write_charts
+from llmcalc.tables.sources.own_reports import SIGNATURE
 
 _HEADINGS = ("Value", "Unit", "Calculation", "Note")
 _TEXT_WIDTH = 125  # characters across all the working's columns
@@ -37,7 +39,8 @@ def write_workbook(report: Report, file: BinaryIO) -> list[str]:
     layout = Layout(report, first_row)
     if first_row + len(layout.rows) > MAX_ROWS:
         raise LlmcalcError("The working has more rows than a worksheet holds.")
-    book = Workbook(file, {"constant_memory": True})
+    zipped = BytesIO()  # a ZipFile that meets a full disk fails again when it is collected
+    book = Workbook(zipped, {"constant_memory": True})
     book.set_properties({"title": printable(report.title)})
     only_tables = len(report.tables) == len(report.steps) and not report.inputs
     names = (
@@ -51,15 +54,21 @@ def write_workbook(report: Report, file: BinaryIO) -> list[str]:
         write_charts(book, CellWriter(book, CHARTS), report.charts)
     if report.exchanges:
         _answers(CellWriter(book, ANSWERS), report)
+    for item in report.tables:
+        if item.name in layout.originals:
+            original = CellWriter(book, layout.originals[item.name])
+            original.raw.hide()
+            _table(original, item, layout)
     try:
         book.close()
     except FileCreateError as error:
         raise error.args[0] from None
+    file.write(zipped.getbuffer())
     return layout.fixed
 
 
-def _changed(layout: Layout, inputs: Iterable[str], sheet: str = "") -> str:
-    """A condition that holds once one of the inputs has been changed."""
+def _changed(layout: Layout, inputs: Collection[str], sheet: str = "") -> str:
+    """A condition that holds once one of the inputs or tables has been changed."""
     spans = sorted(layout.spans[name] for name in inputs if name in layout.spans)
     if len(spans) > _MOST_WATCHED:
         spans = [(spans[0][0], spans[-1][1])]
@@ -69,7 +78,16 @@ def _changed(layout: Layout, inputs: Iterable[str], sheet: str = "") -> str:
         else f"SUMPRODUCT(--({sheet}$B${a}:$B${b}<>{sheet}$G${a}:$G${b}))>0"
         for a, b in spans
     ]
+    tests += [f"{sheet}$G${layout.table_rows[n]}>0" for n in sorted(inputs) if n in layout.sheets]
     return f"OR({','.join(tests)})" if tests else ""
+
+
+def _edited_cells(item: Item, layout: Layout) -> str:
+    """A formula that counts a table's changed cells, and any in the row under it."""
+    assert item.columns
+    cells = xl_range(1, 0, min(item.row_count + 1, MAX_ROWS), len(item.columns.columns) - 1)
+    now, then = (quote_sheetname(names[item.name]) for names in (layout.sheets, layout.originals))
+    return f"SUMPRODUCT(1-EXACT({now}!{cells},{then}!{cells}))"
 
 
 def _working(sheet: CellWriter, report: Report, layout: Layout, first_row: int) -> None:
@@ -83,12 +101,13 @@ def _working(sheet: CellWriter, report: Report, layout: Layout, first_row: int) 
     sheet.raw.set_row(0, 28)
     sheet.text(1, 0, report.title, bold=True, font_size=18, font_color=ACCENT)
     advice = " Change the shaded inputs, and the formulas follow." if report.inputs else ""
-    sheet.text(2, 0, f"Worked out with llmcalc on {report.today}.{advice}", font_color=MUTED)
+    sheet.text(2, 0, f"{SIGNATURE} {report.today}.{advice}", font_color=MUTED)
     if changed := _changed(layout, set().union(*layout.ignores.values())):
         sheet.cell(3, 0, Content(""), f'IF({changed},"{_CHANGED}","")', bold=True, font_color=ALARM)
     for number, doubt in enumerate(report.doubts, 4):
         style = {"font_color": "#7A4100", "bg_color": "#FFEFD6"}
         sheet.paragraph(number, f"⚠ {doubt}", 5, _TEXT_WIDTH, **style)
+    watched = {layout.table_rows[t.name]: t for t in report.tables if t.name in layout.originals}
     for number, row in enumerate(layout.rows, first_row):
         if row.role == "heading":
             sheet.text(number, 0, row.label, **HEADING)
@@ -100,6 +119,8 @@ def _working(sheet: CellWriter, report: Report, layout: Layout, first_row: int) 
             sheet.paragraph(number, row.label, 5, _TEXT_WIDTH, italic=True, **style)
         elif row.role != "gap":
             _result(sheet, number, row, _changed(layout, row.ignores))
+        if number in watched:
+            sheet.cell(number, _AS_EXPORTED, Content(0.0), _edited_cells(watched[number], layout))
 
 
 def _result(sheet: CellWriter, number: int, row: Row, changed: str) -> None:

@@ -52,7 +52,8 @@ FIELDS: dict[type, str] = {
     results.ChartSeries: "name y texts",
     transcript.Failure: "message pointer line",
     results.NamedResult: """name action text variable parameters reads is_input states_rate document
-        extracted question comment warnings is_edited replaces old old_table table chart""",
+        extracted question comment warnings expectations is_edited replaces old old_table table
+        chart""",
     Doubt: "kind text result advice mendable clearable words",
     Answered: "kind answer",
     Answer: "text status model session steps figures usage error doubts verified others cleared",

@@ -7,12 +7,14 @@ from dataclasses import dataclass
 from llmcalc.calc import CalcError, Calculator
 from llmcalc.core.errors import UsageError
 from llmcalc.core.results import NamedResult
+from llmcalc.sheet.typed_numbers import plain_number
 
 _ASSIGNMENT = re.compile(r"\s*([^=]*[^=\s<>!])\s*=(?!=)\s*(\S.*?)\s*", re.DOTALL)
 _NEXT_ASSIGNMENT = re.compile(
     r"\s*[;\n]\s*|(?<=[^\s=])(?:,\s*|\s+)(?:and\s+)?(?=[^\W\d]\w*\s*=[^=])"
 )
 _NEXT_VALUE = re.compile(r",\s+|(?<!\d),")  # the comma of 1,200 parts nothing
+_GROUPED = re.compile(r"[1-9]\d{0,2}(,[1-9]\d\d)+")
 _ENCLOSED = re.compile(r"""\([^()\[\]]*\)|\[[^()\[\]]*\]|"[^"]*\"""")
 
 
@@ -49,11 +51,27 @@ def split_lists(
     choices, fixed = {}, []
     for given in assignments:
         is_list = given.target in named and named[given.target].is_list
+        if not is_list:
+            _check_commas(given, named.get(given.target))
         if items := [] if is_list else _choices(given.value, calculator):
             choices[given.target] = items
         else:
             fixed.append(given)
     return choices, fixed
+
+
+def _check_commas(given: Assignment, old: NamedResult | None) -> None:
+    """100,200,300 may be three numbers. So may 50,100, for an input that is 80 now."""
+    if not _GROUPED.fullmatch(given.value):
+        return
+    parts = given.value.split(",")
+    now = plain_number(old.text if old else given.target)
+    is_nearer = now and len(parts[0]) > 1 and now**2 < int(parts[0]) * int("".join(parts))
+    if is_nearer or (len(parts) > 2 and len(parts[0]) == 3):
+        raise UsageError(
+            f"{given.value} can be one number or {len(parts)} numbers. "
+            f'Write {"".join(parts)} for one, or "{", ".join(parts)}" to try each.'
+        )
 
 
 def _choices(value: str, calculator: Calculator) -> list[str]:

@@ -10,8 +10,9 @@ from llmcalc.core.results import NamedResult
 from llmcalc.core.transcript import ToolResult
 from llmcalc.sheet.assignments import Assignment
 from llmcalc.sheet.edits import Edits, not_followed
+from llmcalc.sheet.hidden_numbers import earlier_values, hidden_numbers, not_followed_text
 from llmcalc.sheet.order import CycleError, in_order
-from llmcalc.sheet.references import typed_twins, with_references
+from llmcalc.sheet.references import with_references
 from llmcalc.sheet.runner import Runner, StepError, as_one_result
 from llmcalc.tools.workspace import Workspace
 
@@ -26,6 +27,15 @@ class LiveSteps:
         self.live = {name: f for name, f in self.needed.items() if name not in graph.replaced}
         # Any result can be named, as in `/set r1 = 5`, or read, as in `/set rate = r3 * 2`.
         self.scope = {name: name for name in graph.results} | graph.scope
+        self._hidden: dict[str, list[Doubt]] = {}
+
+    def hidden_in(self, name: str) -> list[Doubt]:
+        """The typed numbers that stand for an input. A what-if table asks for each case."""
+        if name not in self._hidden:
+            given, formulas = self.live[name], list(self.live.values())
+            found = hidden_numbers(formulas, given, earlier_values(given, self.graph))
+            self._hidden[name] = [not_followed(not_followed_text(n), n.formula.name) for n in found]
+        return self._hidden[name]
 
     def plan(self, assignments: Sequence[Assignment]) -> "Plan":
         for given in assignments:
@@ -86,11 +96,10 @@ class Plan:
                 why = f"{formula.tool} is not run again" if formula.name in live else "it is past"
                 yield not_followed(f"{formula.label} keeps its old value, as {why}.", formula.name)
         edited = [live[name] for name in self.edits.edited]
-        by_model = [f for f in live.values() if not f.by_user]
         named = [f for f in edited if self.edits.edited[f.name].is_edited and f.is_input]
-        for formula, given in typed_twins(by_model, named):
-            text = f"{given.text} is typed in {formula.label}, and did not follow {given.label}."
-            yield not_followed(text, formula.name)
+        for given in named:
+            found = self._working.hidden_in(given.name)
+            yield from (doubt for doubt in found if doubt.result not in self.edits.edited)
         variables = {formula.variable for formula in named}
         for formula in live.values():
             for copied in formula.retyped:

@@ -57,6 +57,7 @@ class Edits:
             reads={word: self._scope[word] for word in words if word in self._scope},
             retyped=(),
             warnings=(),
+            expectations=(),
             states_rate=old.states_rate and "=" in given.value,
             is_edited=True,
         )

@@ -1,16 +1,14 @@
 """Turns a retyped result into a reference to it, and warns where that cannot be done."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from fractions import Fraction
 
 from llmcalc.calc import CalcError, Calculator
 from llmcalc.core.graph import Graph
 from llmcalc.core.results import NamedResult, Retyped
+from llmcalc.sheet.picked_rows import with_labels
 from llmcalc.tables.sql_words import sql_numbers
 from llmcalc.tools.names import tokens_of
-
-_EVERYWHERE = ("0", "1", "2", "100")  # these say nothing by being equal to an input
 
 
 def with_references(graph: Graph, calculator: Calculator) -> dict[str, NamedResult]:
@@ -22,25 +20,8 @@ def with_references(graph: Graph, calculator: Calculator) -> dict[str, NamedResu
             if copied.is_certain and is_there and name not in graph.replaced:
                 source = formulas[copied.holder]
                 formulas[name] = _referring(formulas[name], copied, source, calculator)
+        formulas[name] = with_labels(formulas[name], formulas)
     return formulas
-
-
-def typed_twins(
-    formulas: Iterable[NamedResult], inputs: Iterable[NamedResult]
-) -> Iterator[tuple[NamedResult, NamedResult]]:
-    """Each formula that has an input's number typed in it, with that input."""
-    by_number = {
-        given.values[0].number.lstrip("-"): given
-        for given in inputs
-        if given.values and given.values[0].is_result and given.values[0].number
-    }
-    for formula in formulas:
-        typed = dict.fromkeys(literal for value in formula.values for literal in value.literals)
-        for literal in typed:
-            if literal in by_number and literal not in _EVERYWHERE and not formula.is_input:
-                given = by_number[literal]
-                if given.name != formula.name and given.name not in formula.reads.values():
-                    yield formula, given
 
 
 def _referring(

@@ -12,6 +12,7 @@ from llmcalc.core.results import NamedResult, ResultValue
 from llmcalc.core.transcript import LoadedFile, Note, User
 from llmcalc.events import Notice
 from llmcalc.sheet.new_files import replacements
+from llmcalc.sheet.picked_rows import with_labels
 from llmcalc.sheet.runner import Runner, StepError
 from llmcalc.sheet.saved_results import bind_saved
 from llmcalc.tools.workspace import Workspace
@@ -71,7 +72,7 @@ def replay(
             question = record.text
         for formula in islice(tracer.graph.results.values(), known, None):
             if formula.action != "plot":
-                yield run.compare(formula, question)
+                yield run.compare(with_labels(formula, tracer.graph.results), question)
 
 
 def _load(file: LoadedFile, replacement: str | None, workspace: Workspace) -> None:

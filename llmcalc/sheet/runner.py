@@ -1,7 +1,7 @@
 """Computes formulas in a workspace: to resume, to replay, to set an input or to run a sheet."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
@@ -51,6 +51,8 @@ class Runner:
             return replace(done, document=made.document, extracted=made.extracted)
         if formula.action == "query" and formula.variable:
             self.workspace.calculator.assign(formula.variable, done.result_name)
+        if unmet := [*self._unmet(done)]:
+            return replace(done, doubts=(*done.doubts, *unmet))
         return done
 
     def compute_all(self, formulas: Iterable[NamedResult]) -> list[NamedResult]:
@@ -69,6 +71,18 @@ class Runner:
         finally:
             self.workspace.question = question
         return done
+
+    def _unmet(self, done: NamedResult) -> Iterator[Doubt]:
+        scope = {**done.reads, done.label: done.result_name}
+        for condition in done.expectations:
+            try:
+                found = self.workspace.calculator.copy().evaluate_with(condition, scope)
+                problem = "" if found.short_text == "true" else "that does not hold"
+            except CalcError as error:
+                problem = str(error)
+            if problem:
+                text = f"{done.label} expects {condition}, but {problem}."
+                yield Doubt("unexpected", text, done.result_name or None, text)
 
     def _run(self, formula: NamedResult) -> ToolResult:
         if formula.action == "calculate":

@@ -9,8 +9,9 @@ from llmcalc.calc.constants import is_result_name
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.graph import Graph
 from llmcalc.core.results import NamedResult
+from llmcalc.sheet.hidden_numbers import hidden_when_saved
 from llmcalc.sheet.order import in_order
-from llmcalc.sheet.references import typed_twins, with_references
+from llmcalc.sheet.references import with_references
 from llmcalc.tools.named import marked_if_input, with_names
 from llmcalc.tools.names import names_in, renamed
 
@@ -159,11 +160,10 @@ def _warnings(
     formulas: list[NamedResult], names: dict[str, str], graph: Graph
 ) -> dict[str, list[str]]:
     warnings = {f.name: [*f.warnings, *_retyped_warnings(f, names, graph)] for f in formulas}
-    by_model = [f for f in formulas if not f.by_user]
-    for formula, given in typed_twins(by_model, filter(lambda f: f.is_input, formulas)):
-        warnings[formula.name].append(
-            f"{given.text} is typed here, so this does not follow {names[given.name]}"
-        )
+    for found in hidden_when_saved(formulas, graph):
+        what = "is typed here" if found.is_twin else f"seems to be {found.meaning}"
+        text = f"{found.typed} {what}, so this does not follow {names[found.given.name]}"
+        warnings[found.formula.name].append(text)
     stale = graph.stale()
     for formula in (f for f in formulas if f.name in stale):
         for word, name in formula.reads.items():
@@ -191,6 +191,6 @@ def _named(formula: NamedResult, names: dict[str, str], warnings: list[str]) -> 
         name=name,
         variable=name if formula.has_result_name else None,
         reads={word: word for word in formula.reads},
-        warnings=tuple(warnings),
+        warnings=tuple(dict.fromkeys(warnings)),
     )
     return marked_if_input(formula)

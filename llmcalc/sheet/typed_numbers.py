@@ -36,7 +36,7 @@ class NumberChange:
     def places(self, formula: NamedResult) -> list[tuple[Place, Fraction]]:
         """Where the old number stands, with what to write there. 5% is also 0.05 and 5/100."""
         found = []
-        for place in _places(formula):
+        for place in places_in(formula):
             if place.in_percent and place.number == self.old * 100:
                 found.append((place, self.new * 100))
             elif place.number == self.old and not (place.in_percent and self.is_percentage):
@@ -47,7 +47,7 @@ class NumberChange:
         """Numbers that may hold the old one, as 1.05 and 0.95 hold 5%."""
         if not 0 < self.old < 1:
             return
-        for place in _places(formula):
+        for place in places_in(formula):
             number = place.number / 100 if place.in_percent else place.number
             if number in (1 + self.old, 1 - self.old, self.old / 12) and number != self.old:
                 yield formula.text[place.start : place.end]
@@ -65,6 +65,14 @@ def with_numbers(formula: NamedResult, changes: Iterable[NumberChange]) -> str |
     return text if found else None
 
 
+def plain_number(text: str) -> Fraction | None:
+    """The value of `5%` or `$1,200`, without its unit."""
+    try:
+        return _number(text)[0]
+    except UsageError:
+        return None
+
+
 def _number(text: str) -> tuple[Fraction, str | None]:
     try:
         result = Calculator().evaluate(text)
@@ -75,7 +83,7 @@ def _number(text: str) -> tuple[Fraction, str | None]:
     raise UsageError(f"{text} is not a number. Only a number can take a typed number's place.")
 
 
-def _places(formula: NamedResult) -> Iterator[Place]:
+def places_in(formula: NamedResult) -> Iterator[Place]:
     if formula.action == "query":
         for word in sql_numbers(formula.text):
             yield Place(word.start, word.end, Fraction(word.name))

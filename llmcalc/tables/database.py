@@ -207,9 +207,13 @@ class Database:
 
     def check_target(self, path: Path) -> None:
         """Refuse to write over a file that is loaded."""
-        read = (file for source in self._sources.values() for file in source.paths())
-        if path.exists() and any(os.path.exists(file) and path.samefile(file) for file in read):
+        if self.would_read(path):
             raise TableError(f"cannot write {path}: it is a loaded file; choose another name")
+
+    def would_read(self, path: Path) -> bool:
+        """Whether loading the same files, folders and patterns again would read this file."""
+        read = (file for source in self._sources.values() for file in source.paths())
+        return path.exists() and any(os.path.exists(file) and path.samefile(file) for file in read)
 
     def close(self) -> None:
         self._worker.close()

@@ -31,4 +31,6 @@ def marked_if_input(named: NamedResult) -> NamedResult:
 def with_names(named: NamedResult, new_names: Mapping[str, str]) -> NamedResult:
     """The same step with other names in its text. `reads` keeps its targets."""
     reads = {new_names.get(word, word): name for word, name in named.reads.items()}
-    return replace(named, text=renamed(named.action, named.text, new_names), reads=reads)
+    expected = tuple(renamed("calculate", text, new_names) for text in named.expectations)
+    text = renamed(named.action, named.text, new_names)
+    return replace(named, text=text, reads=reads, expectations=expected)

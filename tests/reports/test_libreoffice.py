@@ -78,3 +78,16 @@ def test_formulas_follow_a_tables_cells_and_what_cannot_follow_says_so():
     done = recalculated(book)
     assert "out of date" in done["Working"]["A3"].value
     assert "out of date" in done["table1"]["D1"].value
+
+
+def test_an_empty_cell_stays_empty_and_an_edited_one_marks_what_does_not_follow():
+    rows = "SELECT * FROM (VALUES ('a', 4, 8), ('b', NULL, 2), ('c', 6, 9)) t(item, n, price)"
+    steps = "ns = r1.n", "filled = count(ns)", "usual = mean(ns)", "least = min(ns)"
+    with chat_of(rows, *steps, "dear = sum(p for p in r1.price if p > 5)") as chat:
+        export(chat, "out.xlsx")
+    book = openpyxl.load_workbook("out.xlsx")
+    done = recalculated(book)
+    assert [rows_of(done)[name][0].value for name in ("filled", "usual", "least")] == [2, 5, 4]
+    assert not done["Working"]["A3"].value
+    book["table1"]["C2"] = 100
+    assert "out of date" in recalculated(book)["Working"]["A3"].value

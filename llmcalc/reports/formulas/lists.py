@@ -78,7 +78,10 @@ class ListFunctions:
         if name == "count":
             items = _items(*given)
             near = float(sum(item.value is not None for item in items))
-            return call("COUNTA", *self._listed(list(given)), near=near)
+            has_text = any(isinstance(item.value, str | bool) for item in items)
+            if has_text and near < len(items):
+                raise NoFormulaError("a spreadsheet may count its empty cells")
+            return call("COUNTA" if has_text else "COUNT", *self._listed(list(given)), near=near)
         operands = [_counted(operand) for operand in given] if name == "sum" else list(given)
         if unit_of(result) and any(isinstance(item.value, time) for item in _items(*operands)):
             operands = [Terms([as_duration(item) for item in _items(*operands)])]

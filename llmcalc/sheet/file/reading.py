@@ -124,7 +124,7 @@ def _source(item: _Item) -> SheetSource:
             options[option[1]] = _option(option[1], option[2], number)
         elif line:
             places.append(str(_plain(line.strip())))
-    return SheetSource(pair[1], "\n".join(places), options, line_number=item.number)
+    return SheetSource(pair[1], "\n".join(places), options, "\n".join(item.comments), item.number)
 
 
 def _option(name: str, text: str, number: int) -> Any:
@@ -150,14 +150,19 @@ def _plain(text: str) -> str:
 
 def _formula(item: _Item, names: set[str]) -> NamedResult:
     text = "\n".join(item.lines).strip()
-    remarks = [line for line in item.comments if not line.startswith(syntax.WARNING)]
-    warnings = [line for line in item.comments if line.startswith(syntax.WARNING)]
+    marks = (syntax.WARNING, syntax.EXPECT)
+    remarks = [line for line in item.comments if not line.startswith(marks)]
+    warnings, expectations = (
+        tuple(line.removeprefix(mark) for line in item.comments if line.startswith(mark))
+        for mark in marks
+    )
     blank = NamedResult(
         "",
         "calculate",
         text,
         comment="\n".join(remarks).strip("\n"),
-        warnings=tuple(line.removeprefix(syntax.WARNING) for line in warnings),
+        warnings=warnings,
+        expectations=expectations,
         line_number=item.number,
     )
     if call := _CALL.fullmatch(text):

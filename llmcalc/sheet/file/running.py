@@ -20,8 +20,11 @@ from llmcalc.sheet.edits import Edits, not_followed
 from llmcalc.sheet.file.linking import linked, parse_error
 from llmcalc.sheet.file.reading import read_sheet
 from llmcalc.sheet.file.syntax import LineError
+from llmcalc.sheet.hidden_numbers import hidden_numbers, not_followed_text
+from llmcalc.sheet.picked_rows import wrong_rows
 from llmcalc.sheet.runner import Runner, StepError, as_one_result
 from llmcalc.sheet.sheet import Sheet
+from llmcalc.sheet.typed_numbers import plain_number
 from llmcalc.tools.workspace import Workspace
 
 _MOST_BYTES = 10 * 2**20
@@ -63,7 +66,14 @@ def with_assignments(sheet: Sheet, assignments: Sequence[Assignment]) -> tuple[S
     read = {name for formula in edited.steps for name in formula.reads}
     unread = [f.name for f in edited.inputs if f.is_edited and f.name not in read]
     idle = [not_followed(f"No step reads {name}, so nothing follows it.", name) for name in unread]
-    return edited, [*edits.doubts, *idle]
+    hidden = [
+        not_followed(not_followed_text(found), found.formula.name)
+        for name, new in edits.edited.items()
+        if new.is_edited and plain_number(new.text) != plain_number(formulas[name].text)
+        for found in hidden_numbers(sheet.formulas, formulas[name])
+        if found.formula.name not in edits.edited
+    ]
+    return edited, [*edits.doubts, *idle, *hidden]
 
 
 def computed(sheet: Sheet, workspace: Workspace, doubts: Sequence[Doubt] = ()) -> Sheet:
@@ -78,13 +88,14 @@ def computed(sheet: Sheet, workspace: Workspace, doubts: Sequence[Doubt] = ()) -
         where = f"--set {step.line}" if step.is_edited else step.name
         raise LineError(step.line_number, f"{where}: {unread or error}") from None
     warned = [not_followed(f"{f.name}: {text}.", f.name) for f in done for text in f.warnings]
+    by_name = [replace(step, reads=formulas[step.name].reads) for step in done]
+    moved = [Doubt("wrong_row", text, step.name, text) for step, text in wrong_rows(by_name)]
     found: dict[str | None, list[Doubt]] = {}
-    for doubt in (*doubts, *warned, *_signs(done)):
-        found.setdefault(doubt.result, []).append(doubt)
-    for formula in done:
+    for doubt in (*doubts, *warned, *moved, *_signs(done)):  # one about no step goes to the last
+        found.setdefault(doubt.result or done[-1].name, []).append(doubt)
+    for formula in by_name:
         more = [replace(doubt, result=formula.result_name) for doubt in found.get(formula.name, ())]
-        reads = formulas[formula.name].reads  # by the sheet's names, as before it was run
-        formulas[formula.name] = replace(formula, reads=reads, doubts=(*formula.doubts, *more))
+        formulas[formula.name] = replace(formula, doubts=(*formula.doubts, *more))
     return replace(
         sheet,
         inputs=tuple(formulas[formula.name] for formula in sheet.inputs),

@@ -1,13 +1,15 @@
 """Loads a sheet's sources. One that is not in the sheet's own folder needs the user's leave."""
 
 import os
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import LlmcalcError
-from llmcalc.core.text import printable
+from llmcalc.core.text import listed, printable
 from llmcalc.events import Notice
+from llmcalc.sheet.file.patterns import left_out
 from llmcalc.sheet.file.syntax import LineError
 from llmcalc.sheet.sheet import SheetSource
 from llmcalc.tables import Loaded
@@ -57,6 +59,20 @@ def load(source: SheetSource, workspace: Workspace, taken: Collection[str] = ())
     for note in loaded.notes:
         workspace.emit(Notice(note))
     return loaded
+
+
+def missed_files(sources: Sequence[SheetSource]) -> Iterator[Doubt]:
+    """Files that have come to lie beside those that a source lists. Its comment may name them."""
+    for source in (source for source in sources if source.line_number):
+        names = map(os.path.basename, left_out(source.location.split("\n")))
+        if missed := [name for name in names if name not in source.comment]:
+            shown = listed([*missed[:3], "others"] if missed[3:] else missed)
+            text = (
+                f"{source.name} lists its files one by one, and so leaves out {shown}. On line"
+                f" {source.line_number}, write a pattern such as *{Path(missed[0]).suffix}, or"
+                " name what is left out in a comment."
+            )
+            yield Doubt("missed_file", text, advice=text)
 
 
 def _first_outside(paths: Sequence[str], folder: Path) -> str:

@@ -8,6 +8,7 @@ VERSION = 1
 HEADER = "llmcalc sheet"
 SECTIONS = SOURCES, INPUTS, STEPS = "[sources]", "[inputs]", "[steps]"
 WARNING = "WARNING: "  # starts a comment that is a doubt for as long as it stays in the file
+EXPECT = "EXPECT: "  # starts a comment with a condition, which is a doubt if it does not hold
 INDENT = "    "
 SQL_MARK = "sql:"  # before a query that does not start like one
 QUERY_START = re.compile(r"(SELECT|WITH|FROM)\s", re.IGNORECASE)

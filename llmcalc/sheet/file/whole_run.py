@@ -43,7 +43,7 @@ def run_sheet(
     choices, fixed = split_lists(given, named, workspace.calculator)
     sheet, doubts = running.with_assignments(sheet, fixed)
     sheet = replace(sheet, sources=_loaded(sheet, path.parent, files, workspace, trusted))
-    sheet = running.computed(sheet, workspace, doubts)
+    sheet = running.computed(sheet, workspace, [*doubts, *sources.missed_files(sheet.sources)])
     if not choices:
         return SheetRun(sheet)
     from llmcalc.core.graph import Graph

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from llmcalc.core.results import NamedResult
 from llmcalc.core.text import printable
 from llmcalc.sheet.file import syntax
+from llmcalc.sheet.file.patterns import left_out, pattern_for
 from llmcalc.sheet.sheet import Sheet, SheetSource
 
 _NO_QUESTION = "Typed directly"
@@ -27,7 +28,13 @@ def portable(sheet: Sheet, folder: Path) -> Sheet:
     for source in sheet.sources:
         location = source.location
         if os.path.isabs(location):
-            location = "\n".join(_relative(path, folder) for path in location.split("\n"))
+            paths = location.split("\n")
+            if pattern := pattern_for(paths):
+                paths = [pattern]
+            elif others := left_out(paths):
+                names = ", ".join(_relative(path, folder) for path in others)
+                source = replace(source, comment=f"Without {names}")
+            location = "\n".join(_relative(path, folder) for path in paths)
         elif location == "-":
             warnings.append(f"{source.name} came from standard input, so a run needs -f for it")
         elif not location.startswith("data:"):
@@ -62,10 +69,15 @@ def _relative(path: str, folder: Path) -> str:
 
 
 def _source(source: SheetSource) -> Iterator[str]:
+    yield from _comment(source.comment) if source.comment else ()
     first, *others = map(_quoted, source.location.split("\n"))
     yield f"{source.name} = {first}"
     options = (f"{name} = {_quoted(str(value))}" for name, value in source.options.items())
     yield from (syntax.INDENT + line for line in (*others, *options))
+
+
+def _comment(text: str) -> Iterator[str]:
+    return (f"# {printable(line)}".rstrip() for line in syntax.LINE_END.split(text))
 
 
 def _quoted(text: str) -> str:
@@ -83,8 +95,9 @@ def _steps(steps: tuple[NamedResult, ...]) -> Iterator[str]:
 def _step(formula: NamedResult, comment: str) -> Iterator[str]:
     if comment:
         yield ""
-        yield from (f"# {printable(line)}".rstrip() for line in syntax.LINE_END.split(comment))
+        yield from _comment(comment)
     yield from (f"# {syntax.WARNING}{' '.join(text.split())}" for text in formula.warnings)
+    yield from (f"# {syntax.EXPECT}{text}" for text in formula.expectations)
     if not formula.has_result_name:
         yield f"{formula.action} {json.dumps(json.loads(formula.text), ensure_ascii=False)}"
     elif formula.action == "calculate":

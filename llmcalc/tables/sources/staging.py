@@ -79,7 +79,8 @@ class Staging:
         batch = self._batch
         self._worker.allow(member.path for member in batch.members if member.stamp)
         if self._skipped:
-            text = f"skipped {counted(len(self._skipped), 'file')} of text, code, pictures or reports"
+            files = counted(len(self._skipped), "file")
+            text = f"skipped {files} of text, code or pictures, or written by llmcalc"
             batch.remarks.append(Remark(text, tuple(self._skipped)))
         if self._is_many:
             listed = ascii(sorted((dict.fromkeys(batch.unread, "") | self._fingerprints).items()))
