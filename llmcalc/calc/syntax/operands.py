@@ -256,7 +256,8 @@ class OperandParser(CallParser):
         has_sign = is_money or before.text in unit_names.CURRENCIES
         if has_sign or "," in typed or (is_term and re.fullmatch(r"[1-9]\d*\.\d\d", typed)):
             self.ambiguous(
-                f"({typed}) could be negative, as in accounts; write -{typed} or {typed}",
+                f"({typed}) is ambiguous, as accounts write a negative amount so; "
+                f"write -{typed} or {typed}",
                 self.tokens[opened].start,
             )
         elif is_term:
