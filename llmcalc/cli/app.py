@@ -1,6 +1,7 @@
 """Puts the commands together, and turns their failures into one line and an exit code."""
 
 import json
+import os
 import sys
 from importlib import import_module
 from typing import Annotated, Any
@@ -20,8 +21,7 @@ COMMANDS = ("chat", "ask", "calc", "sql", "run", "sessions", "replay", "eval", "
 def run(argv: list[str]) -> int:
     for argument in argv:  # a usage error may repeat it
         hide_passwords(argument)
-    if not argv and sys.stdin.isatty():
-        argv = ["chat"]
+    argv = _with_command(argv)
     # Only the command asked for is imported.
     app = build(argv[:1] if argv and argv[0] in COMMANDS else list(COMMANDS))
     try:
@@ -36,6 +36,20 @@ def run(argv: list[str]) -> int:
         print(f"llmcalc: {printable(in_words(error))}", file=sys.stderr)
         return 2 if isinstance(error, UsageError) else 1
     return 0
+
+
+def _with_command(argv: list[str]) -> list[str]:
+    """With options or a file and no command, a chat is meant."""
+    if not argv:
+        return ["chat"] if sys.stdin.isatty() else []
+    first = argv[0]
+    if first == "help":
+        return [*argv[1:2], "--help"]
+    if first.startswith("-") and first not in ("--help", "--version"):
+        return ["chat", *argv]
+    if first not in COMMANDS and os.path.isfile(first):
+        return ["chat", "-f", *argv]
+    return argv
 
 
 class _Group(TyperGroup):

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import get_close_matches
 from typing import TYPE_CHECKING
 
-from llmcalc.calc import CalcError, function_help
+from llmcalc.calc import CalcError, function_help, function_names
 from llmcalc.calc.constants import is_result_name
 from llmcalc.chat.conversation import Conversation
 from llmcalc.config import memory
@@ -49,6 +49,17 @@ class Command:
     run: Callable[[Conversation, Display, str], Printout | Answer]
     argument: str  # in brackets if it may be left out
     summary: str
+
+
+def with_slash(line: str, chat: Conversation) -> str:
+    """A newcomer types `help`, `help pmt` or `exit` with no slash. "Help me…" is a question."""
+    word, _, topic = line.lower().rstrip("?!. ").partition(" ")
+    if line == "?":
+        return "/help"
+    if word not in ("help", "exit", "quit") or word in chat.workspace.calculator.variables():
+        return line
+    topics = ("functions", *COMMANDS, *function_names()) if word == "help" else ()
+    return f"/{word} {topic}".strip() if topic.lstrip("/") in ("", *topics) else line
 
 
 def run_command(
@@ -136,8 +147,21 @@ def _tables(chat: Conversation, display: Display, name: str) -> Printout:
         note = f"{counted(len(tables), 'table')}. /tables WORDS finds and describes some."
         return Printout("", ("table", "columns", "size"), sizes[: 2 * _LISTED_TABLES], note, fields)
     rows = [(t.name, c.name, c.type, c.header) for t in tables for c in t.columns]
+    headings = ("table", "column", "type", "heading")
+    if not display.fits(headings, rows):
+        return Printout("\n\n".join(map(_as_list, tables)))
     text = "\n".join("\n  ".join([tables_in_brief([t]), *map(str, t.notes)]) for t in tables)
-    return Printout(text, ("table", "column", "type", "heading"), rows, fields=fields)
+    return Printout(text, headings, rows, fields=fields)
+
+
+def _as_list(table: "TableInfo") -> str:
+    """For a narrow terminal: a line for each column, with its heading if that says more."""
+    lines = [tables_in_brief([table])]
+    for column in table.columns:
+        is_same = "_".join(column.header.lower().split()) in ("", column.name)
+        heading = "" if is_same else f' "{column.header}"'
+        lines.append(f"{column.name}  {column.type.partition('(')[0]}{heading}")
+    return "\n  ".join([*lines, *(f"Note: {note}" for note in table.notes)])
 
 
 def _sql(chat: Conversation, display: Display, sql: str) -> Printout:

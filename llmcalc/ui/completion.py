@@ -2,12 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
 from prompt_toolkit.document import Document
 
 from llmcalc.calc import function_names
 from llmcalc.chat.conversation import Conversation
+from llmcalc.config.definitions import stored
+from llmcalc.core.errors import LlmcalcError
 from llmcalc.providers import PRESETS
 from llmcalc.ui.commands import COMMAND, COMMANDS
 
@@ -48,6 +51,9 @@ class ChatCompleter(Completer):
             for table in self._chat.tables:
                 yield table.name, "table"
                 yield from ((column.name, f"column of {table.name}") for column in table.columns)
+        if self._chat.tables and command not in ("help", "tables"):
+            with suppress(LlmcalcError):  # a query reports a fault in the file
+                yield from ((name, "definition") for name in stored().named)
         if command not in ("sql", "tables"):
             yield from ((name, "function") for name in function_names())
 

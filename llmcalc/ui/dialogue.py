@@ -10,7 +10,7 @@ from llmcalc.core.database_urls import hide_passwords
 from llmcalc.core.errors import LlmcalcError, in_words
 from llmcalc.core.transcript import Entry
 from llmcalc.ui import debug
-from llmcalc.ui.commands import COMMAND, Leave, run_command
+from llmcalc.ui.commands import COMMAND, Leave, run_command, with_slash
 from llmcalc.ui.display import Display
 from llmcalc.ui.output import Printout
 
@@ -43,7 +43,7 @@ class Dialogue:
         """Answer a question or run a command, and return its exit code. /exit raises Leave."""
         hide_passwords(line)
         try:
-            if command := COMMAND.fullmatch(line.strip()):
+            if command := COMMAND.fullmatch(with_slash(line.strip(), self.chat)):
                 return self._run(command["name"].lower(), command["argument"] or "")
             if table := lone_table(line):
                 from llmcalc.tables.sources.streams import Pasted

@@ -1,6 +1,7 @@
 """What goes where: answers to standard output, and everything else to standard error."""
 
 import json
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, redirect_stdout
@@ -99,6 +100,13 @@ class Display:
     def table(self, columns: Sequence[str], rows: Sequence[Sequence[object]]) -> None:
         print_table(columns, rows)
         sys.stdout.flush()
+
+    def fits(self, columns: Sequence[str], rows: Sequence[Sequence[str]]) -> bool:
+        """Whether each row of this table can have one line."""
+        if self.as_json or not is_terminal(sys.stdout):
+            return True
+        widths = (2 + max(map(len, column)) for column in zip(columns, *rows, strict=True))
+        return sum(widths) - 2 <= shutil.get_terminal_size().columns
 
     def json(self, fields: dict[str, Any]) -> None:
         line = json.dumps(fields, ensure_ascii=False)

@@ -11,7 +11,7 @@ from prompt_toolkit.filters import is_done, is_searching
 from prompt_toolkit.formatted_text import StyleAndTextTuples
 from prompt_toolkit.history import FileHistory
 from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
-from prompt_toolkit.layout.processors import AfterInput, ConditionalProcessor
+from prompt_toolkit.layout.processors import AfterInput, ConditionalProcessor, TabsProcessor
 from prompt_toolkit.output import create_output
 from prompt_toolkit.styles import Style
 
@@ -49,7 +49,10 @@ class Prompt:
             history=_PrivateHistory(chat.settings.save),
             completer=ChatCompleter(chat),
             reserve_space_for_menu=5,
-            input_processors=[ConditionalProcessor(AfterInput(self._shown_preview), ~is_done)],
+            input_processors=[
+                TabsProcessor(tabstop=8, char1=" ", char2=" "),
+                ConditionalProcessor(AfterInput(self._shown_preview), ~is_done),
+            ],
             bottom_toolbar=lambda: toolbar(chat, self._session.output.get_size().columns),
             style=Style.from_dict(_STYLE),
             output=create_output(sys.stderr),

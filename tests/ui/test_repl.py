@@ -103,3 +103,30 @@ def test_a_panel_appears_when_its_call_starts_and_ctrl_c_exits_with_130():
         assert "Traceback" not in terminal.text
         assert re.match(r"\[/]yawn\n╭─ nap .*\n│ hours: 8 .*\n│ error: interrupted", terminal.text)
         assert not terminal.screen.cursor.hidden
+
+
+def test_a_newcomer_in_a_narrow_terminal():
+    Path("bank_statement_january.csv").write_text("Description of the payee,Paid (GBP)\nOak,4.10\n")
+    with Server() as server:
+        arguments = ("-f", "bank_statement_january.csv", *server.arguments())
+        with Terminal(*arguments, columns=44, rows=120) as terminal:
+            assert terminal.enter("/tables").splitlines() == [
+                "bank_statement_january (1 row)",
+                "  description_of_the_payee  VARCHAR",
+                '  paid_gbp  DECIMAL "Paid (GBP)"',
+            ]
+            assert "/define" in terminal.enter("help")
+            assert "pmt(rate" in terminal.enter("Help pmt")
+
+            server.script(call("define", word="shop", sql="description_of_the_payee = 'Oak'"), "OK")
+            terminal.press("/define shop is what I pay Oak\r")
+            terminal.wait_for("Store this definition of shop?")
+            assert "matches 1 of 1 row" in terminal.text
+            terminal.press("y\r")
+            terminal.wait_for("OK")
+            assert "= 'Oak'" in terminal.enter("/define")
+
+            terminal.press("\x1b[200~tea\t1.25\x1b[201~")
+            terminal.wait_for("› tea     1.25")
+            terminal.press("\x15exit\r")
+            assert terminal.exit_code() == 0
