@@ -31,6 +31,7 @@ _CONVERTED = _named("|".join(["rate|fx|base|converted", *map(str.lower, COMMON_C
 _RUNNING = _named("balance|cumulative|cum|running|ytd|on_hand|headcount")
 _ID = _named("id|no|num|number|ref|reference|key|uuid|invoice|transaction|receipt")
 _SAMPLE_ROWS = 200
+_SERVER_SAMPLE_ROWS = 20_000
 
 
 def mixed_units(subject: Subject) -> Iterator[Doubt]:
@@ -203,10 +204,18 @@ def _copies(subject: Subject, table: TableInfo) -> int:
     if not key or all(map(_is_id, table.columns)):
         return 0
     name, column = identifier(table.name), identifier(key.name)
-    if subject.is_unique(table, key.name):
+    different = "count(DISTINCT hash(*COLUMNS(*)))"
+    if table.storage == "server":  # where a pass over all the ids takes longer than most queries
+        some = f"(SELECT {column} FROM {name} LIMIT {_SERVER_SAMPLE_ROWS}) _some"
+        [(filled, ids)] = subject.fetch(
+            f"SELECT count({column}), count(DISTINCT {column}) FROM {some}"
+        )
+        if ids == filled or ids < 0.5 * filled:
+            return 0
+        different = f"(SELECT count(*) FROM (SELECT DISTINCT * FROM {name}) _different)"
+    elif subject.is_unique(table, key.name):
         return 0
-    copies = f"SELECT count(*) - count(DISTINCT hash(*COLUMNS(*))), count(*) FROM {name}"
-    [(count, rows)] = subject.fetch(copies)
+    [(count, rows)] = subject.fetch(f"SELECT count(*) - {different}, count(*) FROM {name}")
     [(keys,)] = subject.fetch(f"SELECT count(DISTINCT {column}) FROM {name}") if count else [(0,)]
     return int(count) if keys >= 0.9 * (rows - count) else 0  # else the id is not the row's own
 

@@ -1,9 +1,9 @@
 """Text values: one that matches no cell, and one that the data spells in several ways."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
+from difflib import SequenceMatcher, get_close_matches
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.months import MONTH_NUMBERS, WEEKDAY_SPELLINGS
@@ -25,6 +25,7 @@ from llmcalc.tables.query.writing import sql
 _OPERATORS = ("=", "LIKE", "ILIKE")
 _CALENDAR = {*MONTH_NUMBERS, *WEEKDAY_SPELLINGS}
 _LEAST_LETTERS = 3  # in a shorter pattern, the case is often meant
+_MOST_CANDIDATES = 2000
 _CLOSE = 0.8  # how alike two spellings of one word are
 
 
@@ -76,13 +77,13 @@ def missed_spellings(subject: Subject) -> Iterator[Doubt]:
     for source, tests in by_source.items():
         column, taken = tests[0].column, " OR ".join(test.sql for test in tests)
         cells = f"(SELECT DISTINCT * FROM {source}) {identifier(column.source.alias)}"
-        for hit, missed in subject.fetch(
-            f"SELECT min({column.sql}) FILTER ({taken}) AS _hit,"
-            f" list({column.sql} ORDER BY {column.sql}) FILTER (NOT ({taken})) AS _missed"
-            f" FROM {cells} GROUP BY {_folded(column.sql)}"
-            " HAVING _hit IS NOT NULL AND _missed IS NOT NULL ORDER BY _hit LIMIT 1"
+        hits, misses = (f"({column.sql}) FILTER (WHERE {t})" for t in (taken, f"NOT ({taken})"))
+        for hit, *missed in subject.fetch(
+            f"SELECT min{hits}, min{misses}, max{misses} FROM {cells}"
+            f" GROUP BY {_folded(column.sql)} HAVING count{hits} > 0 AND count{misses} > 0"
+            " ORDER BY 1 LIMIT 1"
         ):
-            others = listed(map(quoted, missed[:3]))
+            others = listed(map(quoted, dict.fromkeys(missed)))
             yield subject.doubt(
                 "spelling_variants",
                 f"The filter takes {quoted(hit)} in {tests[0].stored}, but misses {others}.",
@@ -99,10 +100,10 @@ def missed_case(subject: Subject) -> Iterator[Doubt]:
             continue
         taken = " OR ".join(other.sql for other in tests if other.source == test.source)
         # As a word of its own: '%Art%' is not after "party".
-        word = literal(rf"(?i)\b{re.escape(test.text.strip('% '))}\b")
+        word = literal(rf"(^|\W){re.escape(test.text.strip('% ').lower())}(\W|$)")
         [(hit, missed)] = subject.fetch(
-            f"SELECT bool_or({test.sql}), min({test.value}) FILTER (NOT ({taken})"
-            f" AND regexp_matches({test.value}, {word}))"
+            f"SELECT bool_or({test.sql}), min({test.value}) FILTER (WHERE NOT ({taken})"
+            f" AND regexp_matches(lower({test.value}), {word}))"
             f" FROM {test.source} WHERE {test.value} ILIKE {literal(test.text)}"
         )
         if hit and missed:
@@ -125,9 +126,9 @@ def split_groups(subject: Subject) -> Iterator[Doubt]:
             if not stored or stored.info.type != "VARCHAR":
                 continue
             values = f"SELECT DISTINCT ({sql(key)})::VARCHAR AS v {subject.rows(query)}"
-            for (spellings,) in subject.fetch(
-                f"SELECT [min(v), max(v)] AS _both FROM ({values}) GROUP BY {_folded('v')}"
-                " HAVING count(*) > 1 ORDER BY _both LIMIT 1"
+            for spellings in subject.fetch(
+                f"SELECT min(v), max(v) FROM ({values}) _values GROUP BY {_folded('v')}"
+                " HAVING count(*) > 1 ORDER BY 1 LIMIT 1"
             ):
                 yield subject.doubt(
                     "spelling_variants",
@@ -164,11 +165,20 @@ def _is_only_absent(subject: Subject, test: Match, found: list[Match]) -> bool:
 
 def _nearest(subject: Subject, test: Match) -> list[str]:
     wanted = literal(test.text.strip("%").lower())
+    values = f"(SELECT DISTINCT ({test.value})::VARCHAR AS v FROM {test.source}) _values"
+    if test.stored.table.storage == "server":  # which has no measure of likeness
+        cells = subject.fetch(
+            f"SELECT v FROM {values} WHERE v IS NOT NULL"
+            f" ORDER BY strpos(lower(v), {wanted}) = 0 LIMIT {_MOST_CANDIDATES}"
+        )
+        known = {cell.lower(): cell for (cell,) in cells}
+        return [
+            known[v] for v in get_close_matches(test.text.strip("%").lower(), known, cutoff=0.5)
+        ]
     found = subject.fetch(
         f"SELECT v, jaro_winkler_similarity(lower(trim(v)), {wanted})"
         f" + contains(lower(v), {wanted})::INTEGER / 2 AS score"
-        f" FROM (SELECT DISTINCT ({test.value})::VARCHAR AS v FROM {test.source})"
-        " WHERE v IS NOT NULL ORDER BY score DESC, v LIMIT 3"
+        f" FROM {values} WHERE v IS NOT NULL ORDER BY score DESC, v LIMIT 3"
     )
     close = [value for value, score in found if score >= max(_CLOSE, found[0][1] - 0.05)]
     return close or [value for value, _ in found]
@@ -184,11 +194,12 @@ def _are_alike(one: str, other: str) -> bool:
 
 def _folded(value: str) -> str:
     """SQL for what spellings of one value share. A+ and A-, or 1.5 and 15, stay apart."""
-    marks = r"[\s\x{a0}.,_''’-]+(\pL)|[\s\x{a0}.,]+$|^\s+"
-    return rf"regexp_replace(lower(strip_accents({value})), '{marks}', '\1', 'g')"
+    # Each server has its own class for a letter, so a letter is what is no ASCII sign or digit.
+    marks = "[\\s\xa0.,_''’-]+([^ -`{-~])|[\\s\xa0.,]+$|^\\s+"
+    return rf"regexp_replace(strip_accents(lower({value})), '{marks}', '\1', 'g')"
 
 
-def _tidied(spellings: list[str], name: str) -> str:
+def _tidied(spellings: Sequence[str], name: str) -> str:
     """SQL that makes one value of these spellings."""
     if len({spelling.strip().lower() for spelling in spellings}) == 1:
         return f"lower(trim({name}))"

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 from importlib.util import find_spec
 from typing import Any, Protocol
+from unicodedata import decomposition, normalize
 
 from llmcalc.core.database_urls import DatabaseUrl
 from llmcalc.core.redaction import redact_error
@@ -19,6 +20,10 @@ DRIVERS = {
     "trino": ("trino", "TrinoDriver", "trino"),
 }
 CONNECT_SECONDS = 10
+_ACCENTED = {
+    c: normalize("NFD", c)[0] for c in map(chr, range(0xC0, 0x180)) if decomposition(c)[:2] == "00"
+}
+STRIP_ACCENTS = f"translate(:a, '{''.join(_ACCENTED)}', '{''.join(_ACCENTED.values())}')"
 
 
 class Unreachable(TableError):

@@ -28,6 +28,10 @@ _READERS: dict[str, Callable[[str], Any]] = {
     "TIMESTAMP": lambda text: datetime.fromisoformat(without_offset(text)),
     "BOOLEAN": lambda text: text.startswith("t"),
 }
+_INTERVAL_UNITS = {
+    f"to_{u}s": u for u in ("year", "month", "week", "day", "hour", "minute", "second")
+}
+_CLOCKS = ("current_date", "current_timestamp", "localtimestamp")
 
 
 class ServerFetch:
@@ -78,9 +82,22 @@ class ServerFetch:
     def _translated(self, sql: str) -> str:
         dialect = self._server.driver.dialect
         tree = sqlglot.parse_one(sql, read="duckdb")
-        for quotient in tree.find_all(exp.Div):  # `server_sql` keeps its digits, without floats
-            quotient.set("typed", True)
-            quotient.set("safe", False)
+        for node in list(tree.walk())[::-1]:
+            _make_portable(node, dialect.name)
         tree = syntax.parse(tree.sql(dialect.name), dialect.name)
         places = [(node, self._tables[node.name]) for node in syntax.tables_in(tree)]
         return server_sql(tree, places, dialect, {}, self._inexact).sql
+
+
+def _make_portable(node: exp.Expr, dialect: str) -> None:
+    """Mend what sqlglot would not translate, or would translate to floats."""
+    if isinstance(node, exp.Div):
+        node.set("typed", True)
+        node.set("safe", False)
+    elif unit := _INTERVAL_UNITS.get(syntax.call_name(node)):  # as DuckDB reads INTERVAL 2 MONTH
+        node.replace(syntax.filled(f"(:a * INTERVAL '1' {unit})", "duckdb", *node.expressions))
+    elif isinstance(node, exp.Column) and not node.table and node.name.lower() in _CLOCKS:
+        node.replace(exp.var(node.name.upper()))
+    elif isinstance(node, exp.RegexpReplace) and dialect == "trino":
+        replacement = node.args["replacement"]
+        replacement.set("this", replacement.name.replace("\\1", "$1"))

@@ -21,6 +21,7 @@ from llmcalc.tables.model import TableError
 from llmcalc.tables.names import literals
 from llmcalc.tables.remote.driver import (
     CONNECT_SECONDS,
+    STRIP_ACCENTS,
     Dialect,
     Driver,
     Limits,
@@ -91,6 +92,7 @@ class PostgresDriver(Driver):
         settled="round(CAST(:a AS numeric), 18)",
         calls={
             ("median", 1): "percentile_cont(0.5) WITHIN GROUP (ORDER BY :a)",
+            ("strip_accents", 1): STRIP_ACCENTS,
             ("count_if", 1): "count(CASE WHEN :a THEN 1 END)",
             **{(u, 1): f"EXTRACT({u} FROM :a)" for u in ("year", "quarter", "month", "day")},
         },

@@ -21,6 +21,7 @@ from llmcalc.tables.model import TableError
 from llmcalc.tables.names import identifier, literal
 from llmcalc.tables.remote.driver import (
     CONNECT_SECONDS,
+    STRIP_ACCENTS,
     Dialect,
     Driver,
     Limits,
@@ -68,6 +69,7 @@ class TrinoDriver(Driver):
         settled="CAST(:a AS decimal(38, 12))",
         calls={
             ("avg", 1): "avg(:a * 1E0)",
+            ("strip_accents", 1): STRIP_ACCENTS,
             ("approx_distinct", 1): "count(DISTINCT :a)",
             ("median", 1): f"CASE WHEN count(:a) > 0 THEN ({' + '.join(_MIDDLES)}) * 0.5 END",
         },
