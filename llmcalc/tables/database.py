@@ -71,10 +71,18 @@ class Database:
     def tables(self) -> list[TableInfo]:
         return [table for loaded in self._loaded.values() for table in loaded.tables]
 
-    def load(self, source: str, *, name: str | None = None, reading: Overrides = None) -> Loaded:
+    def load(
+        self,
+        source: str,
+        *,
+        name: str | None = None,
+        reading: Overrides = None,
+        usual: Overrides = None,
+    ) -> Loaded:
         """Load what follows `-f`, in place of what that source gave before.
 
         `name`, or NAME= before the source, names its table. `reading` overrides the settings.
+        `usual`, an earlier file's `Loaded.settled`, decides only what the cells leave open.
         """
         typed, source = split_name(source) if name is None else (None, source)
         found = find_source(source, self.settings)
@@ -82,17 +90,21 @@ class Database:
         plain = plain_name(typed or "", "", ())
         if any(table.name == plain for loaded in others for table in loaded.tables):
             raise TableError(f"there is already a table called {plain}; choose another name")
-        return self.load_source(found, name or typed, reading)
+        return self.load_source(found, name or typed, reading, usual)
 
     def load_bytes(self, data: bytes, source: str, name: str | None = None) -> Loaded:
         return self.load_source(WebFile(source, self.settings, data), name)
 
     def load_source(
-        self, source: DataSource, name: str | None = None, reading: Overrides = None
+        self,
+        source: DataSource,
+        name: str | None = None,
+        reading: Overrides = None,
+        usual: Overrides = None,
     ) -> Loaded:
         blank = Loaded(source.address, "", name or source.stem, [], self._unusual(reading))
         try:
-            loaded = source.load(self._worker, blank)
+            loaded = source.load(self._worker, replace(blank, usual=usual or {}))
         except TableError as error:
             raise TableError(f"cannot read {source.label}: {error}") from None
         self._loaded[source.address], self._sources[source.address] = loaded, source

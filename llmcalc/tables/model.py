@@ -62,6 +62,7 @@ class Remark:
     column: str = ""
     warning: bool = False  # a result may be wrong for it, so each query that it affects repeats it
     settled_by: str = ""  # a column whose use in a query shows that the warning was heeded
+    settled_by_number: str = ""  # or a number that does, in plain digits
     in_full: str = ""  # a sentence with the file's own figures, to say in place of `text`
 
     def worded(self, *, quoting: bool = True) -> str:
@@ -83,6 +84,10 @@ class ColumnInfo:
     type: str
     kind: Kind = Kind.UNKNOWN  # as its cells were written: with %, a currency or a unit
     unit: str | None = None
+    proven: str = ""  # the date order or decimal mark that its cells leave no doubt about
+    currency_column: str = ""  # the column that gives each row's currency
+    unit_column: str = ""  # or its unit or scale
+    local_column: str = ""  # of times converted to UTC: the column that has them as written
 
 
 @dataclass(frozen=True)
@@ -95,6 +100,7 @@ class TableInfo:
     storage: Literal["memory", "file", "server"] = "memory"
     estimated: bool = False  # the rows were not counted: `rows` is a guess, or 0 if there is none
     proof: ProofStatus | None = None
+    level_column: str = ""  # added if some rows are sums of others; it is 0 in the plain ones
 
     @property
     def size(self) -> str:
@@ -131,6 +137,14 @@ class Loaded:
     remarks: tuple[Remark, ...] = ()  # about parts of the file that are in no table
     outline: Outline | None = None  # of a JSON document that holds more than its tables do
     dialect: str = ""  # of a server: whose SQL it takes
+    usual: dict[str, str] = field(default_factory=dict)  # an earlier file's `settled`
+
+    @property
+    def settled(self) -> dict[str, str]:
+        """The date order and the decimal mark that the cells prove, if they all agree."""
+        proven = {column.proven for table in self.tables for column in table.columns}
+        found = {"date_order": proven & {"dmy", "mdy"}, "decimal_mark": proven & {".", ","}}
+        return {setting: min(values) for setting, values in found.items() if len(values) == 1}
 
     @property
     def notes(self) -> list[str]:

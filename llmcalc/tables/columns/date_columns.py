@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from llmcalc.tables.columns.date_patterns import YEAR_FIRST, date_format, parsable
+from llmcalc.tables.columns.date_patterns import YEAR_FIRST, date_format, parsable, zone_name
 from llmcalc.tables.columns.heading_words import FUTURE_DATE, PAST_DATE, says
 from llmcalc.tables.columns.plan import ColumnPlan, as_text, examples
 from llmcalc.tables.columns.profile import Profile
@@ -54,6 +54,8 @@ def read_dates(
 ) -> ColumnPlan:
     """`chosen` is the user's order or "auto"; `elsewhere`, the orders that other columns have."""
     order = chosen if chosen != "auto" else _order(counts, elsewhere)
+    if not order and not counts.proven:
+        order = _evenly_spaced(db, table, profile)
     if chosen == "auto" and _may_start_with_year(db, table, profile, order or "dmy"):
         plan = as_text(profile)
         plan.note(
@@ -93,6 +95,7 @@ def read_dates(
     if any("%z" in layout for layout in formats):
         plan.companions["local"] = _local_time(profile, formats)
         plan.note("times with an offset converted to UTC; {name}_local has them as written")
+    _describe_zones(plan, profile)
     strays = []
     if counts.valid[order] < profile.filled:
         marks = literals(["", *examples(profile.missing + profile.errors)])
@@ -102,6 +105,7 @@ def read_dates(
         ).fetchall()
     plan.account_for_rest(profile, counts.valid[order], [cell for (cell,) in strays], "a date")
     is_regular = not plan.remarks and formats in (["%Y-%m-%d"], ["%Y-%m-%d %H:%M:%S"])
+    is_regular = is_regular and _date_text(profile) == (profile.date_text or profile.column)
     if profile.compact:
         plan.note("digits read as dates", profile.compact)
         if is_regular and not timed and len(profile.dates) == 1:
@@ -112,6 +116,19 @@ def read_dates(
         time = r" \d\d:\d\d:\d\d" if timed else ""
         plan.pattern = rf"\d{{4}}-\d\d-\d\d{time}"
     return plan
+
+
+def _describe_zones(plan: ColumnPlan, profile: Profile) -> None:
+    names = sorted({zone_name(example) for example in examples(profile.dates)} - {""})
+    # PST and PDT are one place in winter and summer, as are GMT and BST.
+    places = {name if "/" in name else re.sub("BST|UTC", "GMT", name)[0] for name in names}
+    if len(places) > 1:
+        text = (
+            "times read as written, but they are in several time zones, so their order may be off"
+        )
+        plan.note(text, *names, warning=True)
+    elif set(names) - {"UTC", "GMT"}:
+        plan.note("times read as written, without the name of their zone", *names)
 
 
 def _latest(header: str) -> date:
@@ -151,6 +168,23 @@ def _order(counts: OrderCounts, elsewhere: set[str]) -> str:
     if counts.doubtful is None or "." in counts.doubtful.split(":")[0]:
         return "dmy"  # nobody writes the month first with dots
     return min(elsewhere) if len(elsewhere) == 1 else ""
+
+
+def _evenly_spaced(db: Connection, table: str, profile: Profile) -> str:
+    """The order in which the dates are a regular series, if in the other they come in clumps.
+
+    The first of each month in several years would otherwise be twelve days of each January.
+    """
+    unevenness = {}
+    for order in _ORDER_NAMES:
+        days = f"SELECT DISTINCT {_parsed(profile, order)}::DATE AS day FROM {table}"
+        [unevenness[order]] = one_row(
+            db,
+            f"""SELECT if(count(gap) > 2, max(gap) / min(gap), 5)
+            FROM (SELECT day - lag(day) OVER (ORDER BY day) AS gap FROM ({days}))""",
+        )
+    even, uneven = sorted(unevenness, key=unevenness.__getitem__)
+    return even if unevenness[even] < 3.5 and unevenness[uneven] > 20 else ""
 
 
 def _formats(profile: Profile, order: str) -> list[str]:

@@ -6,7 +6,6 @@ from llmcalc.core.months import MONTH_NUMBERS, WEEKDAY_SPELLINGS
 
 _MONTH = rf"(?P<month>{'|'.join(MONTH_NUMBERS)})"
 _WEEKDAY = rf"(?:(?:{'|'.join(WEEKDAY_SPELLINGS)})[.,]? )"
-_SEPT = r"sept\b"
 _YEAR = r"(?P<year>\d{4}|\d\d)"
 _TIME = (
     r"(?:(?P<gap>T|,? )\d\d?:\d\d(?P<seconds>:\d\d(?P<fraction>\.\d{1,9})?)?"
@@ -24,9 +23,31 @@ _FORMS = {
     ),
     rf"{_MONTH}(?P<a>\.? |-)\d\d?(?P<b>(?:st|nd|rd|th)?,? |-){_YEAR}": "{month}{a}%d{b}{year}",
 }
-_PATTERNS = {
-    re.compile(f"{_WEEKDAY}?{form}{_TIME}", re.I | re.A): layout for form, layout in _FORMS.items()
+_PATTERNS = {re.compile(f"{form}{_TIME}", re.I | re.A): layout for form, layout in _FORMS.items()}
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?(?i:[ap]m))?"
+_ZONE_NAME = rf"({_CLOCK}) ((?:[A-Z]{{1,4}}T|UTC|MES?Z|MSK)|[A-Z][a-z]+/[A-Za-z_/]+)$"
+# Other spellings, each with how to make it one of the forms above. They are applied in this order,
+# by both Python and DuckDB.
+_RESPELLINGS = {
+    r"  +": " ",
+    rf"(?i)^{_WEEKDAY}": "",
+    r"(?i)sept\b": "Sep",
+    r"(?i)(\d) ?([ap])\. ?m\.": r"\1 \2m",
+    r"(:\d\d) (?:Uhr|hrs)$": r"\1",
+    r"(:\d\d:\d\d),(\d)": r"\1.\2",
+    r"^(\S+[-/.]\d{2,4}[ T]\d\d?)\.(\d\d)\.(\d\d)": r"\1:\2:\3",
+    r"^(\d{4})(\d\d)(\d\d)[;, ]+(\d\d):?(\d\d):?(\d\d)\b": r"\1-\2-\3 \4:\5:\6",
+    rf"^([A-Za-z]{{3}} \d\d?) ({_CLOCK}(?: \S+)?) (\d{{4}})$": r"\1 \3 \2",  # as `date` prints
+    rf"^({_CLOCK}),? (?:on |- )?(\w+[-/., ]+\w+[-/., ]+\d+)$": r"\2 \1",
+    r"(\d)(?:; ?|[_,]|,? (?:at|um|[-@|]) )(\d\d?:\d\d)": r"\1 \2",
+    r"(/\d{4}):(\d\d:)": r"\1 \2",  # as web servers log it
+    r"(:.*[-+]\d\d:?\d\d) ?(?:\([A-Za-z ]+\)|\[[\w/]+\]|[A-Z]{3,4})$": r"\1",
+    r"(:.*)(?:GMT|UTC)([-+]\d)": r"\1\2",
+    r" \+(\d(?::\d\d)?)$": r" +0\1",
+    r" -(\d(?::\d\d)?)$": r" -0\1",
+    _ZONE_NAME: r"\1",
 }
+_LONGEST_DATE = 90
 _ORDERS = {"dmy": ("%d", "%m"), "mdy": ("%m", "%d")}
 
 # Dates without separators, each with how to spell it as one of the forms above.
@@ -44,6 +65,9 @@ _PERIOD = re.compile(r"(?:1[89]|20)\d\d(?:\D.{0,7})?|\w{1,9}[-/. ](?:19|20)\d\d|
 
 def date_format(text: str, order: str = "dmy") -> str | None:
     """The strptime format that `text` matches. The date may still be invalid, as 31/02 is."""
+    if not 5 < len(text) < _LONGEST_DATE or not re.search(r"\d\D+\d", text):
+        return None
+    text = _respelled(text)[0]
     for pattern, layout in _PATTERNS.items():
         if match := pattern.fullmatch(text):
             parts = match.groupdict("")
@@ -52,7 +76,7 @@ def date_format(text: str, order: str = "dmy") -> str | None:
                 "first": first,
                 "second": second,
                 "year": "%y" if len(parts.get("year", "")) == 2 else "%Y",
-                "month": "%b" if _is_short(parts.get("month", "")) else "%B",
+                "month": "%b" if len(parts.get("month", "")) == 3 else "%B",
             }
             return layout.format_map(parts | fields) + _time_format(parts)
     return None
@@ -67,16 +91,28 @@ def is_period(cell: str) -> bool:
 
 
 def parsable(cell: str, examples: list[str]) -> str:
-    """SQL that drops a weekday and shortens "Sept", if `examples` have them, for strptime."""
-    if any(re.match(_WEEKDAY, example, re.I) for example in examples):
-        cell = f"regexp_replace({cell}, '^{_WEEKDAY}', '', 'i')"
-    if any(re.search(_SEPT, example, re.I) for example in examples):
-        cell = f"regexp_replace({cell}, '{_SEPT}', 'Sep', 'i')"
+    """SQL that respells a cell for strptime, in the ways that `examples` need."""
+    needed = {pattern for example in examples for pattern in _respelled(example)[1]}
+    for pattern, spelling in _RESPELLINGS.items():
+        if pattern in needed:
+            cell = f"regexp_replace({cell}, '{pattern}', '{spelling}', 'g')"
     return cell
 
 
-def _is_short(month: str) -> bool:
-    return len(month) == 3 or month.lower() == "sept"
+def zone_name(text: str) -> str:
+    """The name after a time that has no offset, such as PST. Such names are not unique."""
+    found = re.search(rf"{_ZONE_NAME[:-1]}(?: \d{{4}})?$", text)
+    return found[2] if found else ""
+
+
+def _respelled(text: str) -> tuple[str, list[str]]:
+    """The text in one of the forms, and the patterns that made it so."""
+    used = []
+    for pattern, spelling in _RESPELLINGS.items():
+        text, count = re.subn(pattern, spelling, text)
+        if count:
+            used.append(pattern)
+    return text, used
 
 
 def _time_format(parts: dict[str, str]) -> str:

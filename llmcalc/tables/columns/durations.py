@@ -1,8 +1,15 @@
 """Reads a column of durations, such as 100:30:00 or 1h 30m."""
 
 import re
+from collections.abc import Collection
 
-from llmcalc.tables.columns.duration_patterns import CLOCK_TIME, DURATION, UNITS, is_duration
+from llmcalc.tables.columns.duration_patterns import (
+    CLOCK_TIME,
+    DURATION,
+    UNITS,
+    is_clock_time,
+    is_duration,
+)
 from llmcalc.tables.columns.heading_words import CLOCK, HOURS, MINUTES, NO_TIME, says
 from llmcalc.tables.columns.heading_words import DURATION as DURATION_WORDS
 from llmcalc.tables.columns.plan import ColumnPlan, as_text, examples
@@ -13,8 +20,10 @@ from llmcalc.tables.names import literal, literals
 _READINGS = ("hours and minutes", "minutes and seconds")  # of 3:15
 
 
-def read_durations(db: Connection, table: str, profile: Profile, header: str) -> ColumnPlan | None:
-    """None if the column holds something else."""
+def read_durations(
+    db: Connection, table: str, profile: Profile, header: str, place: int, dates: Collection[int]
+) -> ColumnPlan | None:
+    """None if the column holds something else. `dates` are the places of the columns of dates."""
     shapes = [s for s in (*profile.others, *profile.numbers) if is_duration(s.example)]
     # With one unit throughout they are plain numbers, and 5m may be metres or millions.
     units = {profile.numbers[s].unit if s in profile.numbers else "" for s in shapes}
@@ -36,15 +45,19 @@ def read_durations(db: Connection, table: str, profile: Profile, header: str) ->
     )
     plan = ColumnPlan(_interval(cell, cells, in_minutes))
     marks = literals(["", *examples(profile.missing + profile.errors)])
-    read, within_a_day, strays = one_row(
+    read, hours, strays = one_row(
         db,
-        f"""SELECT count(span), max(span) < INTERVAL 24 HOURS,
+        f"""SELECT count(span), epoch(max(span)) / 3600,
             min(DISTINCT cell, 4) FILTER (span IS NULL AND cell NOT IN ({marks}))
         FROM (SELECT {cell} AS cell, {plan.sql} AS span FROM {table})""",
     )
     if 4 * read < 3 * profile.filled or 2 * read <= cells_in(shapes):
         return None
-    is_clock = within_a_day and says(header, CLOCK)
+    within_a_day = hours < 24
+    # Whatever the heading's language, a date's time stands beside it, or reaches the afternoon.
+    goes_with_date = bool(dates) and hours >= (6 if place - 1 in dates else 12)
+    is_time = all(map(is_clock_time, cells)) and goes_with_date and not says(header, "length")
+    is_clock = within_a_day and (says(header, CLOCK) or is_time)
     is_clock = is_clock and not says(header, f"{DURATION_WORDS}|{HOURS}|{MINUTES}")
     padded = all(re.match(r"\d\d:", text) for text in cells)
     if is_clock and padded:  # times of day, which sort rightly as they are
@@ -60,7 +73,8 @@ def read_durations(db: Connection, table: str, profile: Profile, header: str) ->
             fix = "'hours' or 'minutes' in the heading settles it"
             text = f"ambiguous: {text}, but may be {other}; {fix}"
         plan.note(text, short[0], warning=not is_sure)
-    plan.note("read as durations; epoch({name}) gives the seconds")
+    what = "the time since midnight" if is_clock and is_time else "durations"
+    plan.note(f"read as {what}; epoch({{name}}) gives the seconds")
     plan.account_for_rest(profile, read, strays or [], "a duration")
     return plan
 

@@ -7,8 +7,8 @@ from dataclasses import replace
 from llmcalc.core.currencies import WITHOUT_CENTS, codes_of
 from llmcalc.core.kinds import Kind
 from llmcalc.core.sides import CREDITS, CRORE, DEBITS, is_rupees
-from llmcalc.tables.columns.heading_words import BALANCE, COUNT, MONEY, VERSION, says
-from llmcalc.tables.columns.number_patterns import MINUS, Number
+from llmcalc.tables.columns.heading_words import BALANCE, COUNT, ITEM_NUMBER, MONEY, VERSION, says
+from llmcalc.tables.columns.number_patterns import MINOR_UNITS, MINUS, Number
 from llmcalc.tables.columns.plan import ColumnPlan, as_mixed_text, as_text, examples, unmarked
 from llmcalc.tables.columns.profile import Profile, Shape, cells_in, shape_key
 from llmcalc.tables.layout.grid import STORED_NUMBER
@@ -40,10 +40,7 @@ def read_numbers(
     if not numbers and all(number.may_be_code for number in profile.numbers.values()):
         return as_text(profile)
     if numbers and says(header, VERSION) and (example := _version(numbers)):
-        plan = as_text(profile)
-        text = "kept as text, as .1 and .10 differ; string_split({name}, '.')::INT[] sorts them"
-        plan.note(text, example)
-        return plan
+        return as_outline_numbers(profile, example)
     if numbers and (reason := _why_codes(profile, numbers)):
         plan = as_text(profile)
         plan.note(f"kept as text, {reason[0]}", reason[1])
@@ -52,7 +49,7 @@ def read_numbers(
     if 4 * cells_in(numbers) < 3 * profile.filled:
         return as_mixed_text(profile, header)
 
-    mark, sure = (chosen, True) if chosen != "auto" else _mark(numbers, elsewhere, separator)
+    mark, sure = (chosen, True) if chosen != "auto" else decimal_mark(numbers, elsewhere, separator)
     if mark and not sure and says(header, f"(?:{COUNT})$") and separator == ",":
         sure = all(
             mark in number.marks and not number.parts(mark)[1] for number in numbers.values()
@@ -65,7 +62,10 @@ def read_numbers(
         plan.note(f"{question}; {fix}", doubtful, warning=True)
         return plan
 
-    numbers = {shape: number for shape, number in numbers.items() if mark in number.marks}
+    # A cell that can be read in one way only is read so, even if most have the other mark.
+    numbers = _with_hundredths(
+        {shape: n for shape, n in numbers.items() if mark in n.marks or chosen == "auto"}
+    )
     if not numbers:
         plan = as_text(profile)
         example = next(iter(profile.numbers)).example
@@ -76,13 +76,30 @@ def read_numbers(
         guess = f"ambiguous: read with a {_MARK_NAMES[mark]} as the decimal mark, which is a guess"
         plan.note(f"{guess}; {fix}", doubtful, warning=True)
         plan.pattern = None
-    if says(header, VERSION) and any("." in number.digits for number in numbers.values()):
+    if says(header, f"{VERSION}|{ITEM_NUMBER}") and any("." in n.digits for n in numbers.values()):
         plan.pattern = None  # a later cell may show that they are versions
     _describe(plan, profile, numbers, mark)
     strays = [shape for shape in profile.numbers if shape not in numbers]
     strays += profile.others + profile.dates
     plan.account_for_rest(profile, cells_in(numbers), examples(strays), "a number")
     return plan
+
+
+def as_outline_numbers(profile: Profile, example: str) -> ColumnPlan:
+    plan = as_text(profile)
+    text = "kept as text, as .1 and .10 differ; string_split({name}, '.')::INT[] sorts them"
+    plan.note(text, example)
+    return plan
+
+
+def _with_hundredths(numbers: Numbers) -> Numbers:
+    """Pence beside pounds are converted, if the column has no other currency."""
+    minor = {number.symbol for number in numbers.values()} & MINOR_UNITS.keys()
+    major = {number.symbol for number in numbers.values()} - minor
+    codes = {codes_of(MINOR_UNITS.get(symbol, symbol))[0] for symbol in minor | major}
+    if not (minor and major and len(codes) == 1):
+        return numbers
+    return {shape: replace(n, in_hundredths=n.symbol in minor) for shape, n in numbers.items()}
 
 
 def _without_odd_letters(profile: Profile, header: str) -> Numbers:
@@ -132,7 +149,7 @@ def _why_codes(profile: Profile, numbers: Numbers) -> tuple[str, str] | None:
     return None
 
 
-def _mark(numbers: Numbers, elsewhere: set[str], separator: str) -> tuple[str, bool]:
+def decimal_mark(numbers: Numbers, elsewhere: set[str], separator: str) -> tuple[str, bool]:
     """The column's decimal mark ("" if there is no telling), and whether that is sure."""
     proven = {m: cells_in({s: n for s, n in numbers.items() if n.marks == m}) for m in ".,"}
     if any(proven.values()):
@@ -171,7 +188,11 @@ def _converted(profile: Profile, numbers: Numbers, mark: str) -> ColumnPlan:
 
     plain = all(re.fullmatch(r"-?[0-9]*\.?[0-9]+", shape.example) for shape in numbers)
     plain = plain and (mark == "." or not any("." in shape.example for shape in numbers))
-    text = cell if plain else _plain_digits(cell, numbers, mark)
+    odd = {shape: number for shape, number in numbers.items() if mark not in number.marks}
+    text = cell if plain and not odd else _plain_digits(cell, numbers, mark)
+    if odd:
+        is_odd = f"{shape_key(cell)} IN ({literals(shape.key for shape in odd)})"
+        text = f"if({is_odd}, {_plain_digits(cell, odd, _OTHER_MARK[mark])}, {text})"
     if cells_in(numbers) < profile.filled or profile.errors:
         keys = literals(shape.key for shape in numbers)
         text = f"CASE WHEN {shape_key(cell)} IN ({keys}) THEN {text} END"
@@ -208,8 +229,8 @@ def _plain_digits(cell: str, numbers: Numbers, mark: str) -> str:
     if any(number.sign not in ("", "+") for number in forms):
         negative = literal(f"^[^0-9]*[{MINUS}(]|[^-.,]-$")
         text = f"if(regexp_matches({cell}, {negative}) OR {is_negative_side}, '-', '') || {text}"
-    if any(number.symbol == "%" for number in forms):
-        text = f"{text} || if(contains({cell}, '%'), 'e-2', '')"
+    if hundredths := {n.symbol for n in forms if n.symbol == "%" or n.in_hundredths}:
+        text = f"{text} || if(regexp_matches({cell}, '{'|'.join(sorted(hundredths))}'), 'e-2', '')"
     if any(number.stored for number in forms):
         stored = f"split_part({unmarked(cell)}, ' ', 1)"  # a currency or a side may follow
         stored = f"if({is_negative_side}, '-', '') || {stored}"
@@ -226,7 +247,9 @@ def _negative_sides(numbers: Numbers) -> list[str]:
 
 def _describe(plan: ColumnPlan, profile: Profile, numbers: Numbers, mark: str) -> None:
     habits: dict[str, Callable[[Number], object]] = {
-        "a decimal comma": lambda n: mark == "," and not n.stored and n.parts(mark)[1],
+        "a decimal comma": lambda n: n.read_with(mark) == "," and n.parts(mark)[1],
+        "the other decimal mark in some cells": lambda n: mark not in n.marks,
+        "hundredths converted": lambda n: n.in_hundredths,
         "thousands marks": lambda n: not re.fullmatch("[0-9]*", n.parts(mark)[0]),
         "brackets for negatives": lambda n: n.sign == "(",
         "a minus after negatives": lambda n: n.sign == ">",
@@ -259,9 +282,10 @@ def _describe(plan: ColumnPlan, profile: Profile, numbers: Numbers, mark: str) -
         text = "a spreadsheet seems to have rounded these, so their last digits are lost"
         plan.note(text, rounded[0], warning=True)
 
-    affixes = sorted({number.symbol or number.unit for number in numbers.values()})
+    whole = [number for number in numbers.values() if not number.in_hundredths]
+    affixes = sorted({number.symbol or number.unit for number in whole})
     named = [affix for affix in affixes if affix]
-    if len({codes_of(affix) for affix in named}) == 1:  # kr and Kr., or € and EUR
+    if len({currency_of(affix) for affix in named}) == 1:  # kr and Kr., or € and EUR
         del named[1:]
     if "%" in named:
         plan.note("percentages read as fractions, that is, divided by a hundred")
@@ -280,6 +304,11 @@ def _describe(plan: ColumnPlan, profile: Profile, numbers: Numbers, mark: str) -
         is_money = any(number.symbol for number in numbers.values())
         plan.kind, plan.unit = Kind.MONEY if is_money else Kind.QUANTITY, named[0]
         plan.note(f"read as numbers, in {named[0]}")
+
+
+def currency_of(affix: str) -> tuple[str, ...]:
+    """Equal for two spellings of one currency. GBp is not a spelling of GBP."""
+    return (MINOR_UNITS[affix], "hundredths") if affix in MINOR_UNITS else codes_of(affix)
 
 
 def _example(numbers: Numbers, test: Callable[[Number], object]) -> str:

@@ -17,8 +17,10 @@ MINUS = "-−–\u2010\u2011\u2012"
 _SIDE = f"(?i:{'|'.join(mark for mark in DEBITS + CREDITS if len(mark) > 1)})"
 _ABBREVIATION = "|".join(map(re.escape, sorted(CODES_BY_ABBREVIATION, key=len, reverse=True)))
 _CODE = f"{'|'.join(CODES)}|(?i:{'|'.join(COMMON_CODES)})"
+# Hundredths of a currency, each with the code of the whole.
+MINOR_UNITS = {"GBp": "GBP", "GBX": "GBP", "GBx": "GBP", "p": "GBP", "ZAc": "ZAR", "¢": "USD"}
 _SIGN = rf"[A-Z]{{1,3}}\$|[{CURRENCY_SIGNS}¢]"
-_CURRENCY = rf"(?:{_SIGN}|{_CODE}|(?:{_ABBREVIATION})\.?)"
+_CURRENCY = rf"(?:{_SIGN}|{_CODE}|GB[Xx]|(?<=[0-9])p|(?:{_ABBREVIATION})\.?)"
 # Without a space before it, only a well-known unit counts: 12A is more likely a code.
 _UNIT = r"(?<= )(?:[^\W\d_]|°)[^\W\d_]{0,11}(?:/[a-z]{1,3})?[²³.]?|[kmc]?[gml]|k?Wh?|[KMGT]B|°[CF]"
 _NUMBER = re.compile(
@@ -52,6 +54,7 @@ class Number:
     exponent: int | None
     stored: bool
     may_be_code: bool = False  # its currency may as well be the letters of a name or a code
+    in_hundredths: bool = False  # pence in a column of pounds
 
     @property
     def ambiguous(self) -> bool:
@@ -73,16 +76,22 @@ class Number:
         is_plain = self.is_bare and not self.sign and whole.isdigit() and "." in self.marks
         return fraction if is_plain else None
 
+    def read_with(self, mark: str) -> str:
+        """Its decimal mark, in a column whose usual one is `mark`."""
+        if self.stored:
+            return "."
+        return mark if mark in self.marks else self.marks
+
     def parts(self, mark: str) -> tuple[str, str]:
         """What stands before and after the decimal mark."""
-        match = _DIGITS["." if self.stored else mark].fullmatch(self.digits)
+        match = _DIGITS[self.read_with(mark)].fullmatch(self.digits)
         assert match
         return match["whole"], match["fraction"] or ""
 
     def size(self, mark: str) -> tuple[int, int]:
         """How many digits its value needs before and after the point."""
         whole, fraction = self.parts(mark)
-        shift = (self.exponent or 0) - (2 if self.symbol == "%" else 0)
+        shift = (self.exponent or 0) - (2 if self.symbol == "%" or self.in_hundredths else 0)
         return max(sum(map(str.isdigit, whole)) + shift, 0), max(len(fraction) - shift, 0)
 
 
@@ -119,4 +128,4 @@ def read_number(text: str) -> Number | None:
 def _may_be_letters(symbol: str, text: str) -> bool:
     if symbol in COMMON_CODES or not (symbol.isascii() and symbol.isalpha()):
         return False
-    return symbol in ALSO_WORDS or (symbol.isupper() and " " not in text)
+    return symbol in (*ALSO_WORDS, "p") or (symbol.isupper() and " " not in text)

@@ -17,6 +17,8 @@ _UNREAD_FIGURE = re.compile(
     r"|\d\d?\.?[- ](?:de )?[^\W\d]{3,10}\.?[- ](?:de )?\d{4}|\d\d?/\d\d?/\d{4} .*|\d\d?/\d{4}"
     rf"|(?i:{'|'.join(SHORT_MONTHS)})[a-z]*[- ](?:\d\d|\d{{4}})"
     r"|\d\d?:\d\d(?::\d\d)? ?(?i:[ap]m)|\d+h\d\d|\d+\.\d\d:\d\d:\d\d"
+    r"|(?=.{,50}$)(?=.*\b(?:19|20)\d\d\b|.*\d/\d\d?/\d)"
+    r"\S+(?: \S+){,4}\W\d\d?[:.h]\d\d\S*(?: \S+){,2}"
 )
 _UNREAD_AMOUNT = re.compile(r"\D{0,5}\d[\d., ]*\D{0,5}")  # in an unknown currency
 
@@ -32,6 +34,7 @@ class ColumnPlan:
     pattern: str | None = None
     kind: Kind = Kind.UNKNOWN
     unit: str | None = None
+    proven: str = ""  # see `ColumnInfo`
 
     def note(self, text: str, *quoted: str, warning: bool = False) -> None:
         quoted = tuple(quote.removeprefix(STORED_NUMBER) for quote in quoted)

@@ -78,7 +78,7 @@ def cells_in(shapes: Iterable[Shape]) -> int:
 
 
 def is_missing(text: str) -> bool:
-    return bool(_MISSING.fullmatch(text))
+    return bool(_MISSING.fullmatch(text.removeprefix("'")))  # as spreadsheets mark a text
 
 
 def is_error(text: str) -> bool:

@@ -16,6 +16,9 @@ _PLAIN_REMARK = re.compile(r",? *(?:\(.*\)|\[.*\]|[*†]+|as of .*)", re.I)
 _NO_REMARK = re.compile(
     r"\W*(?:to|bis|until|thr(?:u|ough)|[ap]\.?m|bce?)\b|.*\d:\d\d| [-–] .*\d", re.I
 )
+_DATE_WORD = re.compile(
+    "(?i)日期|日付|[易账帳引用]日|年月日|날짜|일자|дата|ημερομην|تاريخ|תאריך|วันที่"
+)
 _LONGEST_DATE = 45
 
 
@@ -32,7 +35,8 @@ def _compact(db: Connection, table: str, profile: Profile, header: str) -> Profi
     ]
     if not shapes or not profile.is_mostly([*shapes, *profile.dates]):
         return None
-    is_named = says(header, f"{DATE}|{PAST_DATE}") and not says(header, "id|number|num|no|key")
+    is_named = says(header, f"{DATE}|{PAST_DATE}") or bool(_DATE_WORD.search(header))
+    is_named = is_named and not says(header, "id|number|num|no|key")
     if not is_named and says(header, f"{IDENTIFIER}|{MONEY}"):
         return None
     cell = profile.column

@@ -128,6 +128,8 @@ class _DelimitedFile:
             return None
         headers = headings.headers or [""] * width
         places = [p for p in range(width) if headers[p] or any(row[p:][:1] != [""] for row in head)]
+        if not headings.fields:
+            places = [*range(width)]
         # A row that Python would treat specially is an error, which brings in the fallback.
         odd = [f"c{place} NOT NULL" for place in range(width) if place not in places]
         # That is a row with nothing after its first cell, which may name a section.
@@ -144,6 +146,7 @@ class _DelimitedFile:
         scan = Scan(width, self._separator, headings.start, tuple(places), test)
         grid = self._scanned([headers[place] for place in places], scan, headings.remarks)
         grid.margins = headings.above
+        grid.captions = {new: headings.caption(place) for new, place in enumerate(places)}
         return grid
 
     def _scanned(self, headers: list[str], scan: Scan, remarks: list[Remark]) -> Grid:
@@ -151,6 +154,7 @@ class _DelimitedFile:
             headers,
             scan.of([self._path]),
             remarks,
+            numbers=[place - scan.places[0] + 1 for place in scan.places],
             direct=(scan, self._path),
             separator=self._separator,
             laid_out=True,

@@ -4,8 +4,7 @@ import itertools
 from collections import Counter
 from collections.abc import Iterator
 
-from llmcalc.core.kinds import Kind
-from llmcalc.tables.connection import Connection, is_exact_number
+from llmcalc.tables.connection import Connection
 from llmcalc.tables.model import ColumnInfo, Remark, TableInfo
 from llmcalc.tables.names import identifier
 
@@ -21,15 +20,12 @@ def breakdown_remark(blocks: int, column: str = "", settled_by: str = "") -> Rem
     return Remark(text, column=column, warning=True, settled_by=settled_by)
 
 
-def _is_amount(column: ColumnInfo) -> bool:
-    """Shares add up to the same in every block as a matter of course."""
-    return is_exact_number(column.type) and column.kind not in (Kind.PERCENTAGE, Kind.RATIO)
-
-
-def breakdown_remarks(db: Connection, draft: str, table: TableInfo) -> list[Remark]:
+def breakdown_remarks(
+    db: Connection, draft: str, table: TableInfo, added: list[ColumnInfo]
+) -> list[Remark]:
     """For blocks that a column names, and that have no total rows."""
     texts = [column.name for column in table.columns if column.type == "VARCHAR"]
-    amounts = [column.name for column in table.columns if _is_amount(column)]
+    amounts = [column.name for column in added]
     if len(texts) < 2 or not amounts:
         return []
     layouts = [(texts[0], texts[1])]
@@ -53,7 +49,8 @@ def breakdown_remarks(db: Connection, draft: str, table: TableInfo) -> list[Rema
             sums = Counter(sum(row[place] or 0 for row in block) for block in blocks)
             [(total, count)] = sums.most_common(1)
             is_telling = abs(total) >= _ROUND or (count > 2 and abs(total) > 10)
-            varies = len({row[place] for row in rows}) > 2
+            # The same numbers in each block are labels, such as ages or sizes.
+            varies = len({tuple(sorted(row[place] or 0 for row in block)) for block in blocks}) > 1
             if count > 1 and 3 * count >= 2 * len(blocks) and is_telling and varies:
                 found.append(breakdown_remark(count, name, group))
         if found:

@@ -8,7 +8,14 @@ from pathlib import Path
 from llmcalc.tables.columns.profile import is_error, is_figure
 from llmcalc.tables.layout.grid import Grid, Hint, Row, spool
 from llmcalc.tables.layout.headings import HEAD_ROWS, Headings, find_headings
-from llmcalc.tables.layout.rows import filled, heads_figures, is_blank_or_comment, line_of, tidy
+from llmcalc.tables.layout.rows import (
+    column_of,
+    filled,
+    heads_figures,
+    is_blank_or_comment,
+    line_of,
+    tidy,
+)
 from llmcalc.tables.layout.sections import Sections
 from llmcalc.tables.model import Remark, TableError, counted, shorten
 
@@ -32,7 +39,10 @@ def find_table(
     body = _Body(headings, head)
     cells = body.rows(itertools.chain(head[headings.start :], rows))
     source = spool(cells, body.width + 1, folder)  # the last cell is the row's section
-    places = [place for place in range(body.width) if place not in body.unused]
+    # With no headings an empty column stays, as the next such file may fill it.
+    places = [p for p in range(body.width) if p not in body.unused or not headings.fields]
+    notes = "\n".join(["", *body.sections.names[:1], *map(line_of, body.footnotes)])
+    captions = {new: headings.caption(place) + notes for new, place in enumerate(places)}
     has_sections = bool(body.sections.names) and not body.sections.is_outline
     headers = [body.headers[place] for place in places]
     if has_sections:
@@ -44,6 +54,8 @@ def find_table(
         [*headings.remarks, *body.remarks()],
         laid_out=True,
         hints={new: hints[place] for new, place in enumerate(places) if hints and place in hints},
+        numbers=[place - places[0] + 1 for place in places],
+        captions=captions,
         has_sections=has_sections,
         margins=headings.above + body.footnotes,
     )
@@ -73,7 +85,10 @@ class _Body:
         self.width = max(len(headings.headers), 0 if headings.fields else max(map(len, head)))
         self.headers = headings.headers + [""] * (self.width - len(headings.headers))
         self.unused = {place for place, header in enumerate(self.headers) if not header}
-        self._first_column = min(set(range(self.width)) - self.unused, default=0)
+        # A column of labels often has no heading.
+        rows = [row for row in head[headings.start :] if filled(row)]
+        labelled = {p for p in self.unused if 2 * len(column_of(rows, p)) > len(rows)}
+        self._first_column = min(set(range(self.width)) - self.unused | labelled, default=0)
         self.sections = Sections(
             head[headings.start :], self._first_column, headings.figures, headings.title
         )
@@ -184,6 +199,8 @@ class _Body:
         start = len(last)
         while start > 1 and self._is_thin(tidy(last[start - 1][1])):
             start -= 1
+        if any(self._is_out_of_place(tidy(row)) for _, row in last[start:]):
+            return start
         columns = sum(map(bool, self.headers)) or self.width
         for place in range(start, len(last)):
             number, row = last[place]
@@ -195,6 +212,11 @@ class _Body:
             ):
                 return place
         return len(last)
+
+    def _is_out_of_place(self, row: Row) -> bool:
+        """Whether a row has words where figures belong, and nothing where a record's name does."""
+        first = "".join(row[: self._first_column + 1])
+        return not first and heads_figures(row, self._headings.figures)
 
     def _is_thin(self, row: Row) -> bool:
         figures = self._headings.figures

@@ -23,11 +23,14 @@ _file_numbers = itertools.count()
 
 @dataclass
 class Hint:
-    """What a workbook shows of a column, other than in its cells."""
+    """What is known of a column other than from its cells, such as a workbook's formats."""
 
     kind: Kind = Kind.UNKNOWN
     unit: str | None = None
     remarks: list[Remark] = field(default_factory=list)
+    # What the files behind it have settled, each by itself.
+    date_order: str = ""
+    marks_are_decimal: bool = False  # the thousands marks of cells like 1,200 have been removed
 
 
 @dataclass(frozen=True)
@@ -58,8 +61,11 @@ class Grid:
     laid_out: bool = False  # for people to read, rather than stored as records
     typed: bool = False  # the file gave the types, so the cells are not text after all
     hints: dict[int, Hint] = field(default_factory=dict)  # by a column's place
+    numbers: list[int] = field(default_factory=list)  # of its columns in the file, if they differ
+    captions: dict[int, str] = field(default_factory=dict)  # what titles and notes say, by place
     has_sections: bool = False  # the last column names them, and is not the file's own
     margins: list[Row] = field(default_factory=list)  # the titles above it and the notes below
+    usual: dict[str, str] = field(default_factory=dict)  # `Loaded.usual`, for what cells leave open
     # A big file is first read directly, assuming a regular layout. This is the slower fallback.
     fallback: Callable[[], "Grid"] | None = None
     direct: tuple[Scan, Path] | None = None  # what `source` does then

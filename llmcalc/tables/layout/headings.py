@@ -1,9 +1,11 @@
 """Finds the headings among the first rows of a sheet, below whatever titles it has."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
+from itertools import dropwhile, takewhile, zip_longest
 
-from llmcalc.tables.columns.date_patterns import is_year
+from llmcalc.tables.columns.date_patterns import is_period, is_year
 from llmcalc.tables.columns.profile import is_error, is_figure, is_missing
 from llmcalc.tables.layout.descriptions import find_descriptions
 from llmcalc.tables.layout.first_row import judge_first_row
@@ -22,6 +24,11 @@ from llmcalc.tables.model import Remark, TableError, counted
 
 HEAD_ROWS = 300
 _LONGEST_PREAMBLE = 40
+_MOST_HEADING_ROWS = 5
+# What Power Query, pandas and their like call a column that they found no heading for.
+_STAND_IN = re.compile(
+    r"(?i)(column|spalte|colonne|columna|colonna|coluna|kolom|kolumna?|field|unnamed:|列) ?\d+"
+)
 
 
 @dataclass
@@ -34,6 +41,13 @@ class Headings:
     row: Row | None = None  # the last row of headings, as the file has it
     title: str = ""  # a line of one cell just above them
     above: list[Row] = field(default_factory=list)  # every row before them that is not blank
+    described: list[Row] = field(default_factory=list)  # their rows, and those that give units
+
+    def caption(self, place: int) -> str:
+        """What the lines above the data say of a column, other than in its heading."""
+        heading = "".join(self.headers[place : place + 1])
+        own = [cell for cell in column_of(self.described, place) if cell not in heading]
+        return "\n".join([*map(line_of, self.above), *own])
 
 
 def find_headings(head: list[Row], header_row: int) -> Headings:
@@ -48,13 +62,14 @@ def find_headings(head: list[Row], header_row: int) -> Headings:
     elif header_row == 0:
         first, found = 0, Headings([], 0, figures)
     else:
-        first, found = _look_for_headings(rows, figures)
+        first, found = _below_stand_ins(rows) or _look_for_headings(rows, figures)
     found.headers = [header.removeprefix(STORED_NUMBER) for header in found.headers]
     if found.fields:
         found.row = head[found.start - 1]
         found.title = line_of(rows[first - 1]) if first and filled(rows[first - 1]) == 1 else ""
-        skipped, remarks = find_descriptions(rows[found.start :], figures)
+        skipped, remarks = find_descriptions(rows[found.start :], found.figures)
         found.remarks += remarks
+        found.described = rows[first : found.start + skipped]
         if skipped:
             found.start += skipped
             found.figures = _figure_columns([found.row, *rows[found.start :]])
@@ -66,6 +81,21 @@ def find_headings(head: list[Row], header_row: int) -> Headings:
         )
         found.remarks.insert(0, Remark(text, tuple(titles)))
     return found
+
+
+def _below_stand_ins(rows: list[Row]) -> tuple[int, Headings] | None:
+    """The real headings, if they stand under a row of Column1, Column2 and so on."""
+    top = next((place for place, row in enumerate(rows) if filled(row)), 0)
+    stand_ins = sum(bool(_STAND_IN.fullmatch(cell)) for cell in rows[top])
+    if not stand_ins or stand_ins < filled(rows[top]) - 1:
+        return None
+    rest = [[] if place == top else row for place, row in enumerate(rows)]
+    figures = _figure_columns(rest)
+    if not figures:
+        return None
+    first, found = _look_for_headings(rest, figures)
+    is_clear = found.fields and not any(remark.warning for remark in found.remarks)
+    return (first, found) if is_clear else None
 
 
 def _look_for_headings(rows: list[Row], figures: set[int]) -> tuple[int, Headings]:
@@ -82,6 +112,13 @@ def _look_for_headings(rows: list[Row], figures: set[int]) -> tuple[int, Heading
         return first, Headings([], first, figures, remarks=[remark])
     found = Headings(row, first + 1, figures, len(row))
     above = rows[first - 1] if first else []
+    stack = _stacked_rows(rows, first, figures)
+    if len(stack) > 2 and stack[-1] + 1 < len(rows):
+        found.headers, found.start = _stacked([rows[place] for place in stack]), stack[-1] + 1
+        text = f"rows {stack[0] + 1} to {found.start} were all read as headings"
+        lines = tuple(line_of(rows[place]) for place in stack)
+        found.remarks.append(Remark(f"{text}; --header-row picks one", lines))
+        return stack[0], found
     if len(below) > 1 and _is_subheading(rows[first + 1], below[1:], figures):
         top = first
         found.start += 1
@@ -95,6 +132,50 @@ def _look_for_headings(rows: list[Row], figures: set[int]) -> tuple[int, Heading
     text = f"rows {top + 1} and {top + 2} were both read as headings; --header-row picks one"
     found.remarks.append(Remark(text, (line_of(rows[top]), line_of(rows[top + 1]))))
     return top, found
+
+
+def _stacked_rows(rows: list[Row], first: int, figures: set[int]) -> list[int]:
+    """The rows around `first` that it takes to tell the columns of figures apart."""
+
+    def is_heading(row: Row) -> bool:
+        cells = [cell for place, cell in enumerate(row) if place in figures and cell]
+        is_line = filled(row) == 1 and bool(row[0])
+        return bool(cells) and not is_line and all(is_word(c) or is_period(c) for c in cells)
+
+    def are_told_apart(stack: list[int]) -> bool:
+        names = _stacked([rows[place] for place in stack])
+        own = [name for place, name in enumerate(names) if place in figures]
+        return len(set(own)) == len(own)
+
+    used = [place for place, row in enumerate(rows) if filled(row)]
+    before = [place for place in reversed(used) if place < first][: _MOST_HEADING_ROWS - 1]
+    after = [place for place in used if place > first][: _MOST_HEADING_ROWS - 1]
+    stack = [first]
+    if are_told_apart(stack) and all(rows[first][p:][:1] != [""] for p in figures):
+        return stack
+    stack[:0] = reversed([*takewhile(lambda p: is_heading(rows[p]) and _spans(rows[p]), before)])
+    for place in takewhile(lambda p: is_heading(rows[p]) and words_over(rows[p], figures), after):
+        if not are_told_apart(stack):
+            stack.append(place)
+    return stack if are_told_apart(stack) else [first]
+
+
+def _spans(row: Row) -> bool:
+    """Unlike a line such as "Account, Savings", it has gaps or repeats between its cells."""
+    cells = list(dropwhile(lambda cell: not cell, reversed(row)))
+    return len(set(cells)) < len(cells) or "" in cells
+
+
+def _stacked(rows: list[Row]) -> list[str]:
+    """One heading for each column. A cell spans the gaps to its right, within the span above it."""
+    current = [""] * len(rows)
+    headers = []
+    for column in zip_longest(*rows, fillvalue=""):
+        starts = [level for level, cell in enumerate(column) if cell and cell != current[level]]
+        kept = min(starts, default=len(rows) - 1) if any(column) else 0
+        current[kept:] = column[kept:]
+        headers.append(" ".join(dict.fromkeys(filter(None, current))))
+    return headers
 
 
 def _doubt(place: int, row: Row, reading: str) -> Remark:

@@ -19,14 +19,19 @@ class Sections:
         self._column = column
         self._over_figures = column in figures
         rows = [cells for cells in map(tidy, body) if filled(cells)]
+        while len(rows) > 1 and filled(rows[-1]) == 1:  # notes below the table
+            rows.pop()
         lone = [row for row in rows if self._label(row)]
         records = [row for row in rows if filled(row) > 1]
         self._is_table = bool(figures and records)
+        self._is_wide = len(figures) > 7  # a record would have at least one of so many figures
         self._starts_with_one = bool(lone and records) and lone[0] is rows[0]
         # In an outline, the records leave empty the column that their section's name is in.
         self.is_outline = self._starts_with_one and not "".join(records[0][: column + 1])
         self._are_titles = self._starts_with_one and (
-            self.is_outline or _differ(lone, records, column, figures)
+            self.is_outline
+            or (self._is_wide and len(lone) > 1)
+            or _differ(lone, records, column, figures)
         )
         self.current = title
         self.names: list[str] = []
@@ -43,7 +48,7 @@ class Sections:
             self.names.append(label)
             return True
         self._doubtful.append(label)
-        is_pattern = self._starts_with_one and len(self._doubtful) > 1
+        is_pattern = (self._starts_with_one or self._is_wide) and len(self._doubtful) > 1
         self._is_suspect |= not is_last and (is_apart or is_pattern or label.endswith(":"))
         return False
 

@@ -67,9 +67,10 @@ class SummaryRows:
     def where(self, test: str, limit: int) -> list[Candidate]:
         texts = f"[{', '.join(self._texts)}]::VARCHAR[]"
         label = f"list_filter({texts}, lambda cell: regexp_matches(cell, {literal(LABEL)}))[1]"
+        words = f"list_count(list_filter({texts}, lambda cell: trim(cell, '-–—') <> ''))"
         gap = " OR ".join(f"{name} IS NULL" for name in self._types)
         found = self._db.execute(f"""
-            SELECT rowid, {label}, {self.bare}, {gap}, list_count({texts}),
+            SELECT rowid, {label}, {self.bare}, {gap}, {words},
                 {", ".join(self.amounts)} FROM {self._table} WHERE {test} LIMIT {limit}
         """).fetchall()
         return [

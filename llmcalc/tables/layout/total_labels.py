@@ -17,11 +17,11 @@ _EVERYONE = (
     "both sexes|all (persons|people|ages|sexes|genders|races|households|regions|areas|countries"
     "|states|categories|groups|industries|sectors|types|causes|products|departments)"
 )
-AVERAGE = r"(?i)\W*(average|mean)\W*"
+AVERAGE = r"(?i)\W*(average|mean|median)\W*"
 
 # Matches a whole cell that is certainly the label of a summary row.
 PLAIN_LABEL = (
-    rf"(?i)\W*(({_TOTAL})( ({_OF_WHAT}))?|all|overall|average|mean|{_BALANCE}|{_PROFIT})\W*"
+    rf"(?i)\W*(({_TOTAL})( ({_OF_WHAT}))?|all|overall|average|mean|median|{_BALANCE}|{_PROFIT})\W*"
 )
 # Also "Total North", "North total" and "All ages", which could also be ordinary names.
 LABEL = rf"(?i)^({PLAIN_LABEL[4:]}|{_EVERYONE})$|^\W*({_TOTAL})[ :(]| ({_TOTAL}|ergebnis)[\W\d]*$"

@@ -10,10 +10,12 @@ import duckdb
 
 from llmcalc.tables.connection import Connection, column_types
 from llmcalc.tables.layout.breakdowns import breakdown_remark
+from llmcalc.tables.layout.stray_rows import find_stray_rows
 from llmcalc.tables.layout.summary_rows import Candidate, RowSums, SummaryRows
 from llmcalc.tables.layout.total_labels import AVERAGE
 from llmcalc.tables.model import Remark, counted
 
+_INNER = "_inner_rows"
 _MOST_MARKED = 250_000  # more than this get a warning in place of a check
 _FIRST_BARE = 200
 _MOST_GROUPS = 30  # that a subtotal may span, unless it spans all since the last such one
@@ -30,9 +32,23 @@ class Totals:
     remarks: list[Remark] = field(default_factory=list)
 
 
-def find_totals(db: Connection, table: str, rows: int, ignored: str = "") -> Totals:
-    """`ignored` is a column that is not the file's own."""
-    types = {name: kind for name, kind in column_types(db, table).items() if name != ignored}
+def find_totals(db: Connection, table: str, rows: int) -> Totals:
+    types = column_types(db, table)
+    found = _find_sums(db, table, types, rows)
+    strays, remarks = find_stray_rows(db, table, types, rows)
+    if set(strays) <= set(found.rows):
+        is_said = bool(strays) or any(remark.warning for remark in found.remarks)
+        return found if is_said else Totals(found.rows, found.remarks + remarks)
+    # Without those rows, others may turn out to be totals, or no longer be in doubt.
+    db.execute(f"CREATE OR REPLACE TABLE {_INNER} AS FROM {table} WHERE rowid NOT IN {strays}")
+    inner = _find_sums(db, _INNER, types, rows - len(strays))
+    db.execute(f"DROP TABLE {_INNER}")
+    for stray in strays:
+        inner.rows = [row + (row >= stray) for row in inner.rows]
+    return Totals(inner.rows + strays, inner.remarks + remarks)
+
+
+def _find_sums(db: Connection, table: str, types: dict[str, str], rows: int) -> Totals:
     search = SummaryRows(db, table, types, rows)
     if not search.amounts or rows < 2:
         return Totals()

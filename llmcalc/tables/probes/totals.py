@@ -44,7 +44,8 @@ def mixed_units(subject: Subject) -> Iterator[Doubt]:
                 unit = _unit_column(query, column, used)
                 if not unit or unit in used:
                     continue
-                label = f"upper(trim({unit.sql}::VARCHAR))"
+                pence = f"replace(replace({unit.sql}::VARCHAR, 'GBp', 'GBX'), 'ZAc', 'ZAC¢')"
+                label = f"upper(trim({pence}))"
                 if unit.name == f"{column.name}_unit":  # there, empty means a plain number
                     label = f"coalesce({unit.sql}, 'none')"
                 ends = f"min({label}), max({label})"
@@ -140,7 +141,9 @@ def _unit_column(query: Query, column: Column, used: list[Column]) -> Column | N
         return None
     if any(_CONVERTED.search(other.name) for other in used if other != column):
         return None
-    for name in (f"{column.name}_unit", f"{column.name}_currency"):
+    # A quantity times its price is money, whatever the unit.
+    found = stored.info.currency_column or (stored.info.unit_column if len(used) == 1 else "")
+    for name in (found, f"{column.name}_unit", f"{column.name}_currency"):
         if name in column.source.columns:
             return Column(column.source, name)
     if (

@@ -18,7 +18,7 @@ from llmcalc.tables.layout.grid import Contents, Grid, Layouts
 from llmcalc.tables.model import Options, Remark, TableError, counted
 from llmcalc.tables.names import plain_name
 from llmcalc.tables.sources.batch import Batch, Member, partitions_of, stamp_of, stem_of, store_of
-from llmcalc.tables.sources.union import FileUnion
+from llmcalc.tables.sources.union import FileUnion, some_files
 from llmcalc.tables.statements.grid import StatementGrid, joined
 
 _NAMED_FAILURES = 5
@@ -180,7 +180,7 @@ def _left_out(group: FileGroup, groups: list[FileGroup]) -> Iterator[Remark]:
     others = [other for other in groups if other is not group]
     if similar := [file for other in others if _are_similar(group, other) for file in other.files]:
         text = (
-            f"totals leave out {_listed(similar)}, whose headings or format differ a little;"
+            f"totals leave out {some_files(similar)}, whose headings or format differ a little;"
             " those rows are in another table"
         )
         yield Remark(text, warning=True)
@@ -199,12 +199,6 @@ def _are_similar(one: FileGroup, other: FileGroup) -> bool:
 
 def _made_of(group: FileGroup) -> Iterator[Remark]:
     if len(group.files) > 1:
-        yield Remark(f"made of {counted(len(group.files), 'file')}: {_listed(group.files)}")
+        yield Remark(f"made of {counted(len(group.files), 'file')}: {some_files(group.files)}")
         if isinstance(group.grid, View):
             yield Remark("too large to check for rows that repeat across its files")
-
-
-def _listed(names: list[str]) -> str:
-    shown = list(dict.fromkeys(names))[:3]
-    rest = len(set(names)) - len(shown)
-    return ", ".join(shown) + (f" and {rest} more" if rest else "")

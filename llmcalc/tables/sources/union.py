@@ -6,11 +6,9 @@ from itertools import groupby
 
 import duckdb
 
-from llmcalc.tables.columns.number_patterns import Number, read_number
-from llmcalc.tables.columns.profile import shape_key
 from llmcalc.tables.connection import Connection
 from llmcalc.tables.formats.parquet import SOURCE_FILE
-from llmcalc.tables.layout.grid import STORED_NUMBER, Grid, Hint, Row
+from llmcalc.tables.layout.grid import Grid, Hint, Row
 from llmcalc.tables.model import Remark, TableError, counted
 from llmcalc.tables.names import literal, literals
 
@@ -22,6 +20,7 @@ class UnionGrid(Grid):
     """Its last column holds a tag for each file, since a name could pass for a date or a total."""
 
     files: dict[str, str] = field(default_factory=dict)  # the names, by tag
+    grids: dict[str, Grid] = field(default_factory=dict)  # by tag; captions go by our places
     margins_by_file: dict[str, list[Row]] = field(default_factory=dict)
 
 
@@ -72,7 +71,8 @@ class FileUnion:
             self._pending.append(part)
         else:
             grid = self._insert(part)
-        self._grids[file] = grid
+        captions = {ours: grid.captions.get(place, "") for ours, place in enumerate(places)}
+        self._grids[file] = replace(grid, captions=captions)
         for ours, place in enumerate(places):
             if hint := grid.hints.get(place):
                 self._hints[ours] = _combined(self._hints.get(ours, hint), hint)
@@ -80,22 +80,24 @@ class FileUnion:
     def grid(self) -> UnionGrid:
         separators = {grid.separator for grid in self._grids.values()}
         queries = [_rows_of(list(parts)) for _, parts in groupby(self._pending, _Part.layout)]
-        while len(queries) > _AT_ONCE or (queries and len(separators) > 1):
+        while len(queries) > _AT_ONCE:
             self._db.execute(f"INSERT INTO {self._table} {' UNION ALL '.join(queries[:_AT_ONCE])}")
             del queries[:_AT_ONCE]
-        if len(separators) > 1:  # other programs wrote them, perhaps for other countries
-            for place in range(len(self.headers)):
-                self._settle_decimal_marks(place)
+        first = next(iter(self._grids.values()))
         joined = UnionGrid(
             [*self.headers, SOURCE_FILE],
             f"({' UNION ALL '.join([f'FROM {self._table}', *queries])})",
             by_file({file: grid.remarks for file, grid in self._grids.items()}),
-            separator=separators.pop() if len(separators) == 1 else "",
+            separator=min(separators) if len(separators) == 1 else "",
             laid_out=any(grid.laid_out for grid in self._grids.values()),
             hints=self._hints,
             files={_tag(number): file for number, file in enumerate(self._grids)},
+            numbers=[*first.numbers, 0] if first.numbers else [],
+            grids={_tag(number): grid for number, grid in enumerate(self._grids.values())},
             margins_by_file={file: grid.margins for file, grid in self._grids.items()},
         )
+        if len(separators) > 1:  # other programs wrote them, so the first rows speak for few
+            return joined
         return replace(joined, fallback=lambda: joined)  # which lets it be read in one pass
 
     def drop(self) -> None:
@@ -113,48 +115,6 @@ class FileUnion:
             return self._insert(replace(part, grid=grid))
         return part.grid
 
-    def _settle_decimal_marks(self, place: int) -> None:
-        """A column is read with one decimal mark, but one file may have 1,5 and another 1.5.
-
-        For a file with only cells like 1.200, those with the same separator decide.
-        """
-        cell, tag = f"c{place}", f"c{len(self.headers)}"
-        files = {_tag(number): file for number, file in enumerate(self._grids)}
-        cells: dict[str, dict[str, Number | None]] = {}  # one of each shape, by file
-        for file, example in self._db.execute(
-            f"SELECT {tag}, min({cell}) FROM {self._table} WHERE {cell} <> ''"
-            f" GROUP BY {tag}, {shape_key(cell)} ORDER BY ALL"
-        ).fetchall():
-            cells.setdefault(file, {})[example] = read_number(example)
-        own = {
-            file: "".join({n.marks for n in numbers.values() if n and len(n.marks) == 1})
-            for file, numbers in cells.items()
-        }
-        separators = {tag: self._grids[files[tag]].separator for tag in own}
-        marks = set("".join(own.values()))
-        with_comma = []
-        for file, numbers in cells.items():
-            fits_comma = all(
-                n and n.is_bare and n.sign in "-" and "," in n.marks for n in numbers.values()
-            )
-            example = next((text for text, n in numbers.items() if n and n.ambiguous), "")
-            kin = (own[other] for other in own if separators[other] == separators[file])
-            shown = set(own[file] or "".join(kin))
-            if shown == {","} and fits_comma:
-                with_comma.append(file)
-            elif example and marks and not own[file] and len(shown) != 1:
-                text = (
-                    f"ambiguous in {files[file]}, whose separator differs from other files':"
-                    " their decimal mark may not be its own; load it alone to check"
-                )
-                remark = Remark(text, (example,), warning=True)
-                self._hints.setdefault(place, Hint()).remarks.append(remark)
-        if with_comma and "." in marks:
-            self._db.execute(f"""
-                UPDATE {self._table}
-                SET {cell} = '{STORED_NUMBER}' || replace(replace({cell}, '.', ''), ',', '.')
-                WHERE {cell} <> '' AND {tag} IN ({literals(with_comma)})""")
-
 
 def _combined(first: Hint, second: Hint) -> Hint:
     remarks = list(dict.fromkeys(first.remarks + second.remarks))
@@ -166,6 +126,12 @@ def _combined(first: Hint, second: Hint) -> Hint:
         )
         remarks.append(Remark(text, warning=True, settled_by=SOURCE_FILE))
     return Hint(remarks=remarks)
+
+
+def some_files(names: list[str]) -> str:
+    shown = list(dict.fromkeys(names))[:3]
+    rest = len(set(names)) - len(shown)
+    return ", ".join(shown) + (f" and {rest} more" if rest else "")
 
 
 def _tag(number: int) -> str:

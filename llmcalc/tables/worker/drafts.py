@@ -8,11 +8,19 @@ import duckdb
 
 from llmcalc.tables.connection import Connection, is_float
 from llmcalc.tables.formats.views import View
+from llmcalc.tables.layout.amounts import amount_columns
 from llmcalc.tables.layout.grid import Grid
 from llmcalc.tables.model import Options, Remark, TableInfo
 from llmcalc.tables.names import identifier
+from llmcalc.tables.sources.overlaps import without_overlaps
+from llmcalc.tables.sources.own_spelling import respell_by_file
 from llmcalc.tables.sources.union import UnionGrid
-from llmcalc.tables.sources.union_checks import name_files, repeats, totals_by_file
+from llmcalc.tables.sources.union_checks import (
+    name_files,
+    stated_remarks,
+    totals_by_file,
+    without_files_of_totals,
+)
 from llmcalc.tables.statements.balance_rows import BalanceRowFinder
 from llmcalc.tables.statements.grid import StatementGrid
 from llmcalc.tables.statements.stated_total import PrintedGrid, checked_totals, proof_by
@@ -35,8 +43,14 @@ def draft_table(
         return table
     if isinstance(named.grid, StatementGrid) and named.grid.is_free_of_overlaps:
         return table
-    found = repeats(db, draft, table.columns[len(named.grid.headers) - 1].name)
-    return replace(table, remarks=(*found, *table.remarks))
+    file = table.columns[len(named.grid.headers) - 1]
+    amounts = amount_columns(db, draft, table)
+    if isinstance(named.grid, UnionGrid):
+        table = replace(
+            table, remarks=(*table.remarks, *stated_remarks(named.grid, table, amounts))
+        )
+    table = without_overlaps(db, draft, table, file, amounts)
+    return without_files_of_totals(db, draft, table, file, amounts)
 
 
 def drop(db: Connection, name: str) -> None:
@@ -66,7 +80,8 @@ def _build(
     last = len(grid.headers) - 1
     if isinstance(grid, UnionGrid):
         finder = BalanceRowFinder(partial(totals_by_file, grid), grid.files, last)
-        table = TableBuilder(db, draft, options, reserved, finder).build(grid, name)
+        respell = partial(respell_by_file, grid)
+        table = TableBuilder(db, draft, options, reserved, finder, respell).build(grid, name)
         name_files(db, draft, table.columns[last].name, grid)
         around = StatedAround(grid.margins_by_file, finder.found, table.columns[last].name)
     else:

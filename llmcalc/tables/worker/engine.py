@@ -241,6 +241,8 @@ class TableEngine:
 
     def _replace_tables(self, loaded: Loaded, wanted: list[NamedGrid], options: Options) -> Loaded:
         replaced = {name for name, source in self._sources.items() if source == loaded.source}
+        for one in wanted:
+            one.grid.usual = loaded.usual
         tables = self._install(wanted, loaded.source, replaced, options)
         self._documents.pop(loaded.source, None)
         name = tables[0].name if len(tables) == 1 else self._table_name(loaded.name)

@@ -141,7 +141,6 @@ def test_the_date_order_option_resolves_ambiguous_dates(reader, order, day):
     [
         ("1.5", "about 3"),
         ("1.5", "#DIV/0!"),
-        ("1.5", "2,5"),
         ("15", "2 kg"),
         ("2024-01-31", "2024-02-30"),
     ],

@@ -18,7 +18,7 @@ from llmcalc.tables.sources.batch import Batch, Member
 from llmcalc.tables.sources.find import find_source, split_name
 from llmcalc.tables.worker.engine import TableEngine
 
-JANUARY = "Date,Payee,Amount\n01/02/2024,Rent,10.10\n03/02/2024,Food,0.20\n"
+JANUARY = "Date,Payee,Amount\n01/02/2024,Rent,10.10\n13/02/2024,Food,0.20\n"
 FEBRUARY = "amount;DATE;payee\n5;27/02/2024;Bus\n"
 
 
@@ -59,7 +59,7 @@ def test_files_with_the_same_headings_are_one_table_typed_over_all_of_them(datab
     assert result.columns == ("date", "payee", "amount", "source_file")
     assert result.rows == [
         (date(2024, 2, 1), "Rent", Decimal("10.10"), "a.csv"),
-        (date(2024, 2, 3), "Food", Decimal("0.20"), "a.csv"),
+        (date(2024, 2, 13), "Food", Decimal("0.20"), "a.csv"),
         (date(2024, 2, 27), "Bus", Decimal(5), "b.csv"),
     ]
     assert (table.rows, result.warnings) == (3, ())
@@ -111,7 +111,7 @@ def test_rows_that_repeat_across_files_are_kept_with_a_warning(database):
     twice = "Date,Payee,Amount\n27/02/2024,Bus,5\n27/02/2024,Bus,5\n"
     write("overlap", a_csv=JANUARY, b_csv=twice)
     assert total(database, database.load("overlap").tables[0]) == (Decimal("20.3"), "")
-    write("overlap", c_csv="Payee;Date;Amount\nFood;03/02/2024;0.2\n")
+    write("overlap", c_csv="Payee;Date;Amount\nFood;13/02/2024;0.2\n")
     amount, warning = total(database, database.load("overlap").tables[0])
     assert amount == Decimal("20.5")
     assert "1 row that another file has too (a.csv and c.csv)" in warning
