@@ -1,28 +1,30 @@
 """A query in plain words, for someone who cannot read SQL. No model has a hand in it."""
 
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 from llmcalc.core.text import listed, printable
+from llmcalc.tables.query.clauses import ConditionPhrases
 from llmcalc.tables.query.expressions import (
     Call,
     Column,
     Comparison,
     Expression,
     Verbatim,
-    aggregates,
-    find,
 )
-from llmcalc.tables.query.model import Join, Query, Relation
-from llmcalc.tables.query.phrases import Phrases
+from llmcalc.tables.query.model import Join, Output, Query, Relation, relations
+from llmcalc.tables.query.shapes import narrowed
 
 UNWORDED = "The part between backticks cannot be put in words."
 _LONGEST_LABEL = 60  # an inner query's column is called by what it is, if that is no longer
 _MOST_OUTPUTS = 12
 _JOINS = {
     "INNER": "{0} matched with {1} {2}",
-    "LEFT": "every row of {0} with any match in {1} {2}",
-    "RIGHT": "every row of {1} with any match in {0} {2}",
-    "FULL": "every row of {0} and of {1}, matched {2}",
+    "LEFT": "every row of {0}, matched where possible with {1} {2}",
+    "RIGHT": "every row of {1}, matched where possible with {0} {2}",
+    "FULL": "every row of {0} and of {1}, matched where possible {2}",
     "SEMI": "the rows of {0} that have a match in {1} {2}",
     "ANTI": "the rows of {0} that have no match in {1} {2}",
 }
@@ -47,26 +49,29 @@ def in_words(query: Query, *, name_tables: bool = False) -> QueryWords:
         lines = reader.sentences()
     except RecursionError:
         return QueryWords("This query is too deeply nested to be put in words.", False)
-    lines = [line[0].upper() + line[1:] if _starts_with_prose(line) else line for line in lines]
     if reader.unworded:
         lines.append(UNWORDED)
-    return QueryWords(
-        "\n".join(" ".join(printable(x).split("\n")) for x in lines), not reader.unworded
-    )
+    lines = [x if x.startswith(tuple(reader.headings)) else x[:1].upper() + x[1:] for x in lines]
+    text = "\n".join(printable(line).replace("\n", "\\n") for line in lines)
+    return QueryWords(text, not reader.unworded)
 
 
-class QueryReader(Phrases):
+class QueryReader(ConditionPhrases):
     def __init__(self, root: Query, *, name_tables: bool = False) -> None:
         super().__init__()
         self.steps: list[Query] = []
-        self._root, self._current = root, root
+        self.headings: set[str] = set()  # which keep their own letter case
+        self._root, self._current, self._is_in_join = root, root, False
         self._labels: dict[Column, str] = {}
         self._owners = {source: query for query in root.all() for source in query.sources}
         read = {source.name for source in self._owners if source.table or source.kind == "result"}
-        self.names_tables = name_tables or len(read) > 1
+        self._names_tables = name_tables or len(read) > 1
 
     def sentences(self) -> list[str]:
-        lines = [self.inner(self._root)]
+        root = self._root
+        lines = [self._sentence(root, rows_only=False)]
+        if isinstance(root.source, Join):
+            lines.append(f"from {self._join(root.source)}")
         for step in self.steps:  # which grows as it is read
             lines.append(f"{self.step(step)}: {self.inner(step)}")
         return lines
@@ -94,14 +99,12 @@ class QueryReader(Phrases):
         owner = self._owners.get(column.source, self._current)
         if owner is not self._current and owner not in self._current.all():
             return f"this row's {label}"
-        rivals = (
-            Column(s, name) for s in owner.sources if s is not column.source for name in s.columns
-        )
-        if any(
-            rival.name == column.name and not _are_equal(owner, column, rival) for rival in rivals
-        ):
-            return f"{label} ({self.relation(column.source)})"
-        return label
+        others = (s for s in owner.sources if s is not column.source)
+        rivals = (Column(source, name) for source in others for name in source.columns)
+        twins = [rival for rival in rivals if self.heading(rival) == label]
+        if not twins or (not self._is_in_join and all(_are_equal(owner, column, t) for t in twins)):
+            return label
+        return f"{label} ({self.relation(column.source)})"
 
     def heading(self, column: Column) -> str:
         """The file's own heading, or what an inner query made it of: an alias could mislead."""
@@ -109,51 +112,54 @@ class QueryReader(Phrases):
             label = column.name
             if stored := column.stored:
                 label = " ".join(stored.info.header.split()) or stored.info.name
-            elif column.source.kind == "query" and column.definitions:
-                each = {self._within(inner, value) for inner, value in column.definitions}
-                label = each.pop() if len(each) == 1 else f'"{column.name}"'
-                if len(label) > _LONGEST_LABEL:
+                label = f"[{label}]" if re.search(r" [-+×÷] |, ", label) else label
+            if stored or column.source.kind != "query" or not column.definitions:
+                self.headings.add(label)
+            else:
+                each = {self._label(inner, value) for inner, value in column.definitions}
+                label = each.pop() if len(each) == 1 else ""
+                if not 0 < len(label) <= _LONGEST_LABEL:
                     label = f'"{column.name}"'
             self._labels[column] = label
         return self._labels[column]
 
     def inner(self, query: Query, *, rows_only: bool = False) -> str:
-        outer, self._current = self._current, query
-        try:
-            return self._sentence(query, rows_only)
-        finally:
-            self._current = outer
+        with self._inside(query):
+            text = self._sentence(query, rows_only=rows_only and not query.groups)
+            if isinstance(query.source, Join):
+                text += f", from {self._join(query.source)}"
+            return text
 
-    def _within(self, query: Query, value: Expression) -> str:
-        outer, self._current = self._current, query
-        try:
+    @contextmanager
+    def _inside(self, query: Query, *, is_in_join: bool = False) -> Iterator[None]:
+        before = self._current, self._is_in_join
+        self._current, self._is_in_join = query, is_in_join
+        yield
+        self._current, self._is_in_join = before
+
+    def _label(self, query: Query, value: Expression) -> str:
+        with self._inside(query):
             return self.value(value)
-        finally:
-            self._current = outer
 
-    def _sentence(self, query: Query, rows_only: bool) -> str:
+    def _sentence(self, query: Query, *, rows_only: bool) -> str:
         text = "rows" if rows_only else self._outputs(query)
-        if isinstance(query.source, Join):
-            text += f", from {self._join(query.source)}"
-        elif query.source and (self.names_tables or not query.source.table):
-            text += f" in {self.relation(query.source)}"
+        source = query.source
+        if isinstance(source, Relation) and (self._names_tables or not source.table):
+            is_long = "(" in text or " where " in text or ", " in text
+            text += f"{', from' if is_long else ' in'} {self.relation(source)}"
         clauses = [text]
         if query.conditions:
             clauses.append(f"where {self.all_of(query.conditions)}")
         if kept := (*query.having, *query.qualify):
             clauses.append(f"keeping those where {self.all_of(kept)}")
-        if query.distinct_on:
-            clauses.append(f"the first for each {listed(map(self.operand, query.distinct_on))}")
         if query.sample:
             clauses.append(f"in a random sample of {self.as_sql(query.sample)}")
         return ", ".join([*clauses, *self._ranking(query)])
 
     def _outputs(self, query: Query) -> str:
-        shown = [output for output in query.outputs if output.value not in query.groups]
-        is_all = all(output.is_starred for output in shown) and len(shown) >= sum(
-            len(source.columns) for source in query.sources[:1]
-        )
-        if shown and is_all and not query.groups:
+        shown = _shown(query)
+        width = sum(len(source.columns) for source in query.sources[:1])
+        if all(output.is_starred for output in shown) and len(shown) >= width and not query.groups:
             return "different rows" if query.distinct and not query.distinct_on else "rows"
         words = []
         for output in shown[:_MOST_OUTPUTS]:
@@ -170,10 +176,11 @@ class QueryReader(Phrases):
             words.append(f"{len(shown) - _MOST_OUTPUTS} more columns")
         text = listed(words)
         if query.groups:
-            each = f"each {listed(self.operand(k).removeprefix('the ') for k in query.groups)}"
+            keys = (self.operand(key).replace("start of the", "calendar") for key in query.groups)
+            each = f"each {listed(key.removeprefix('the ') for key in keys)}"
             text = f"{text} for {each}" if text else each
         if query.group_sets:
-            text += " (with subtotals)"
+            text += f" (and for other groupings of {'it' if len(query.groups) == 1 else 'them'})"
         return f"each different {text}" if query.distinct and not query.distinct_on else text
 
     def _is_combined(self, query: Query) -> bool:
@@ -190,8 +197,9 @@ class QueryReader(Phrases):
             return f"{left} beside {right}, row by row"
         if not join.conditions:
             return f"{left} paired with every row of {right}"
-        keys = [self._shared_key(test) for test in join.conditions]
-        on = f"on {listed(keys)}" if all(keys) else f"where {self.all_of(join.conditions)}"
+        keys = [self._shared_key(join, test) for test in join.conditions]
+        with self._inside(self._current, is_in_join=True):
+            on = f"by {listed(keys)}" if all(keys) else f"so that {self.all_of(join.conditions)}"
         if join.method == "ASOF":
             on += " (the nearest only)"
         if isinstance(join.left, Join):
@@ -200,45 +208,47 @@ class QueryReader(Phrases):
             left = f"({left})"
         return _JOINS[join.kind].format(left, right, on)
 
-    def _shared_key(self, test: Expression) -> str:
+    def _shared_key(self, join: Join, test: Expression) -> str:
+        """The heading that a test matches on both sides, if no other column has it."""
         match test:
-            case Comparison(Column() as one, "=", Column() as other):
-                sides = self._current.sources[:2] == self._current.sources
-                if self.heading(one) == self.heading(other) and one.source is not other.source:
-                    is_clear = (
-                        sides or sum(one.name in s.columns for s in self._current.sources) < 3
-                    )
-                    return self.heading(one) if is_clear else ""
+            case Comparison(Column() as one, "=", Column() as other) if one.source != other.source:
+                label = self.heading(one)
+                here = (
+                    Column(source, name) for source in relations(join) for name in source.columns
+                )
+                twins = {column for column in here if self.heading(column) == label} - {one, other}
+                are_alike = all(_are_equal(self._current, t, one) for t in twins) or all(
+                    _are_equal(self._current, t, other) for t in twins
+                )
+                return label if label == self.heading(other) and are_alike else ""
         return ""
 
     def _ranking(self, query: Query) -> list[str]:
-        order = ", then ".join(map(self.ordering, query.order))
-        clauses = [f"sorted by {order}"] if order else []
+        clauses = [f"sorted by {self.order(query.order)}"] if query.order else []
+        if [key.value for key in query.order] == [output.value for output in _shown(query)]:
+            clauses = [self.direction(query.order[0])] if len(query.order) == 1 else clauses
+        if query.distinct_on:
+            clauses.append(
+                f"only the first for each {listed(map(self.operand, query.distinct_on))}"
+            )
         if (limit := query.limit) and limit.offset:
             clauses.append(f"skipping the first {self.operand(limit.offset)}")
         if limit and limit.count:
             number = self.operand(limit.count) + ("%" if limit.is_percent else "")
-            clauses.append(f"only the {'next' if limit.offset else 'first'} {number}")
+            which = "next" if limit.offset else "first"
+            clauses.append(f"only the {which} {'one' if number == '1' else number}")
         return clauses
 
 
+def _shown(query: Query) -> list[Output]:
+    return [output for output in query.outputs if output.value not in query.groups]
+
+
 def _is_plain_measure(value: Expression) -> bool:
-    return isinstance(value, Call) and aggregates(value) == [value] and len(find(value, Call)) == 1
+    return isinstance(value, Call) and value.is_aggregate and not narrowed(value)[1]
 
 
 def _are_equal(query: Query, one: Column, other: Column) -> bool:
     """Whether an inner join holds them equal, so that it is no matter which is meant."""
     tests = [test for join in query.joins if join.kind == "INNER" for test in join.conditions]
     return Comparison(one, "=", other) in tests or Comparison(other, "=", one) in tests
-
-
-def _starts_with_prose(line: str) -> bool:
-    """A heading keeps its own letter case."""
-    return line.split(" ")[0].rstrip(",") in _OPENINGS
-
-
-_OPENINGS = {
-    *("sum", "average", "median", "number", "highest", "lowest", "latest", "earliest", "rows"),
-    *("each", "different", "step", "the", "whether", "minus", "commonest", "first", "last"),
-    *("sample", "population", "correlation", "list", "product", "rank", "position"),
-}

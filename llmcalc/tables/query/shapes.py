@@ -25,7 +25,9 @@ _PERIODS = {
     "monthname": "month",
     "weekofyear": "week",
 }
-_FORMATS = {"%Y": "year", "%Y-%m": "year and month", "%m": "month", "%B": "month", "%A": "weekday"}
+_FORMATS = {"%Y": "year", "%Y-%m": "calendar month", "%m": "month", "%B": "month", "%A": "weekday"}
+_SKIPPING_EMPTIES = ("sum", "count", "avg", "min", "max", "median", "stddev_samp", "string_agg")
+_KEEPING_TYPES = re.compile(r"DOUBLE|FLOAT\d*|REAL|DECIMAL|VARCHAR|TEXT|TIMESTAMP|BOOLEAN")
 _NOW = ("current_date", "current_timestamp", "today", "now")
 
 
@@ -37,8 +39,11 @@ def narrowed(call: Call) -> tuple[Call, Expression | None]:
     match call:
         case Call("count_if", (when,)):
             test, call = when, replace(call, name="count", arguments=())
-        case Call(name, (Case(((when, then),), otherwise),)) if _adds_nothing(name, otherwise):
-            test, call = when, _of(call, then)
+        case Call(name, (Case(((when, then),), otherwise) as choice,)):
+            if _adds_nothing(name, otherwise) and not choice.definition:
+                test, call = when, _of(call, then)
+        case Call("count", (value,)):
+            call = _of(call, value)
     tests = tuple(filter(None, (test, call.filter)))
     return replace(call, filter=None), And(tests) if len(tests) > 1 else next(iter(tests), None)
 
@@ -49,6 +54,18 @@ def terms(part: Expression) -> list[Expression]:
         case Call("+" | "-", (left, right)):
             return terms(left) + terms(right)
     return [part]
+
+
+def unwrapped(part: Expression) -> Expression:
+    """Without the casts and the × 1.0 that only choose a type."""
+    match part:
+        case Expression(definition=name) if name:
+            return part
+        case Cast(value, kind) if _KEEPING_TYPES.fullmatch(kind):
+            return unwrapped(value)
+        case Call("*", (value, Constant("1.0")) | (Constant("1.0"), value)):
+            return unwrapped(value)
+    return part
 
 
 def period(part: Expression) -> tuple[str, Expression] | None:
@@ -91,9 +108,20 @@ def is_dated(part: Expression) -> bool:
     return isinstance(part, Call) and part.name in ("date_trunc", "make_date", "last_day")
 
 
+def is_text(part: Expression) -> bool:
+    """Whether it is known to be a text cell, perhaps tidied."""
+    match part:
+        case Column(stored=stored) if stored:
+            return stored.info.type == "VARCHAR"
+        case Column(definitions=[(_, value)]) | Call("lower" | "upper" | "trim", (value,)):
+            return is_text(value)
+    return False
+
+
 def _adds_nothing(aggregate: str, value: Expression) -> bool:
     is_zero = isinstance(value, Constant) and value.number == 0
-    return bool(constant(value, "null")) or (aggregate == "sum" and is_zero)
+    is_skipped = bool(constant(value, "null")) and aggregate in _SKIPPING_EMPTIES
+    return is_skipped or (aggregate == "sum" and is_zero)
 
 
 def _of(call: Call, value: Expression) -> Call:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from llmcalc.core.text import counted, listed
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.query.conditions import Condition, conditions_of
-from llmcalc.tables.query.expressions import Call, Column, bare, columns, constant, find
+from llmcalc.tables.query.expressions import Call, Column, Expression, bare, columns, constant, find
 from llmcalc.tables.query.model import Query, Relation
 from llmcalc.tables.query.reading import QueryReader
 from llmcalc.tables.query.shapes import narrowed
@@ -199,7 +199,17 @@ def _lonely(subject: Subject, pairing: Pairing, reader: QueryReader) -> Iterator
     if found.lonely:
         text = f"{counted(found.lonely, 'row')} of {own} found no partner in {other}"
         text += f" ({some_keys(subject, pairing, '_all IS NULL')})"
-        held = [f"{amount_text(n)} of {reader.operand(amount)}" for amount, n in found.held.items()]
+        held = [f"{amount_text(n)} {_measure(amount, reader)}" for amount, n in found.held.items()]
         yield f"{text}, holding {listed(held)}" if held else text
     elif is_added and found.rows and not pairing.filters(pairing.own):
         yield f"Every row of {own} found a partner in {other}"
+
+
+def _measure(amount: Expression, reader: QueryReader) -> str:
+    """What an amount is of, to follow its figure. A sum of sums is simply of their column."""
+    match [bare(value) for _, value in amount.definitions] if isinstance(amount, Column) else []:
+        case [Call("sum", (Column() as column,), filter=None) | (Column() as column)]:
+            return _measure(column, reader)
+        case [Call("count", (), filter=None)]:
+            return "rows"
+    return f"of {reader.heading(amount) if isinstance(amount, Column) else reader.operand(amount)}"

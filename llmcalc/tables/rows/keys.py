@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.names import literal
 from llmcalc.tables.probes.subject import Subject, quoted
-from llmcalc.tables.query.expressions import Column, Expression, Stored, columns
+from llmcalc.tables.query.expressions import Column, Expression, Stored
+from llmcalc.tables.query.shapes import is_text
 from llmcalc.tables.query.writing import all_of, sql
 from llmcalc.tables.rows.partners import (
     Pairing,
@@ -43,7 +44,7 @@ def near_keys(subject: Subject) -> Iterator[Doubt]:
     told: set[frozenset[str]] = set()
     for pairing in _by_key(subject):
         sides = [sides_of(test, pairing.own) for test in pairing.tests]
-        texts = [(mine, theirs) for mine, _, theirs in sides if _is_text(mine) and _is_text(theirs)]
+        texts = [(mine, theirs) for mine, _, theirs in sides if is_text(mine) and is_text(theirs)]
         if not texts or (is_costly(subject) and pairing.is_from_smaller):
             continue
         if not meeting(subject, pairing).lonely:
@@ -96,12 +97,6 @@ def _spelling(key: str) -> list[str]:
     text = re.sub(rf"(?<=[^\W\d_])[{re.escape(_SEPARATORS)}]+(?=\w)", "", text)
     text = re.sub(r"(?<![\d.])0+(?=\d)", "", text)
     return re.split(r"(?<=\d)[ \-_/]+(?=\w)", text)
-
-
-def _is_text(key: Expression) -> bool:
-    stored = [column.stored for column in columns(key)]
-    is_passed_on = isinstance(key, Column) or getattr(key, "name", "") in ("lower", "upper", "trim")
-    return is_passed_on and all(one and one.info.type == "VARCHAR" for one in stored)
 
 
 def _overlap(subject: Subject, one: Stored, other: Stored) -> bool:
