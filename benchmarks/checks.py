@@ -3,28 +3,35 @@
     python -m benchmarks.checks DATA_FOLDER [--list] [--only PART...]
 
 The folder holds wrong-setups.jsonl, honest-answers.jsonl, gold-queries/ and word-problems/. Each
-case is played through a whole chat, with a script in place of the model.
+case is played through a whole chat, with a script in place of the model. The variable SEED
+chooses other changes for `spoilt`.
 """
 
 import argparse
+import os
+import re
 import subprocess
 import sys
 import tempfile
 import time
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import groupby
 from pathlib import Path
+from random import Random
 from unittest import mock
 
 from benchmarks import tables, tracing_replay
 from benchmarks.calculator import rows
+from benchmarks.spoiling import Spoiler
 from llmcalc.chat.conversation import Conversation
 from llmcalc.checks.closing import closing_line
 from llmcalc.config.settings import Settings
 from llmcalc.core.answer import Answer
 from llmcalc.figures.question import parse_question
 from llmcalc.tables import Database, database
+from llmcalc.tables.model import TableError
 from tests.support.scripted import Scripted, call, calls
 
 Row = tuple[str, str, str]  # the measure, the result and the target
@@ -34,6 +41,7 @@ SHOP = "id,product,units,price,sold_at\n" + "\n".join(
      "16,Chair,18,19.00,2025-06-17 13:06"]
 )  # fmt: skip
 SHOP_QUERIES = ("", "FROM shop", "SELECT count(*) AS n, avg(price) AS growth_pct FROM shop")
+ORDERED = re.compile(r"(?i)\border|\bsort|alphabetic")
 LARGE_ROWS = 2_000_000
 LARGE_QUESTIONS = {
     "Who are our top five customers by revenue?": tables.QUERY,
@@ -98,24 +106,76 @@ def honest(folder: Path) -> Iterator[Row]:
     yield "Honest answers with no flag or retry", f"{clean} of {len(cases)}", "at least 17"
 
 
-def gold(folder: Path) -> Iterator[Row]:
+def ticks(folder: Path) -> Iterator[Row]:
+    cases, right = list(rows(folder / "ticks.jsonl")), 0
+    for case in cases:
+        files = {name.removesuffix(".csv"): text for name, text in case["files"].items()}
+        steps = [calls(call(step["name"], **step["arguments"])) for step in case["calls"]]
+        [(answer, _)] = play(files, case["question"], steps, case["answer"])
+        right += answer.has_tick == case["tick"]
+        verdict = "right" if answer.has_tick == case["tick"] else "WRONG"
+        remark(f"{verdict}, {case['kind']}", " · ".join(closing_line(answer)))
+    yield "Conversations with the right verdict", f"{right} of {len(cases)}", "at least 33"
+
+
+def gold_cases(folder: Path) -> Iterator[tuple[Database, dict]]:
     folder /= "gold-queries"
     cases = sorted(rows(folder / "queries.jsonl"), key=lambda case: case["tables"])
-    doubted = tied = 0
     for name, group in groupby(cases, key=lambda case: case["tables"]):
         data = Database(Settings())
         for path in sorted((folder / name).glob("*.csv")):
             data.load(str(path))
-        for case in group:
-            doubts = data.query(case["sql"], question=parse_question(case["question"])).doubts
-            kinds = {doubt.kind for doubt in doubts}
-            tied += kinds == {"limit_cuts_tie"}  # the probe has seen the tied rows
-            doubted += bool(kinds - {"limit_cuts_tie"})
-            for doubt in doubts:
-                remark(doubt.kind, f"{doubt.text}\n    {case['question']}\n    {case['sql']}")
+        yield from ((data, case) for case in group)
         data.close()
-    share = f"{doubted} of {len(cases)}, {doubted / len(cases):.1%}"
-    yield f"Right queries doubted, apart from {tied} real ties", share, "at most 5%"
+
+
+def gold(folder: Path) -> Iterator[Row]:
+    doubted = total = 0
+    for data, case in gold_cases(folder):
+        doubts = data.query(case["sql"], question=parse_question(case["question"])).doubts
+        doubted, total = doubted + bool(doubts), total + 1
+        for doubt in doubts:
+            remark(doubt.kind, f"{doubt.text}\n    {case['question']}\n    {case['sql']}")
+    yield "Right queries doubted", f"{doubted} of {total}, {doubted / total:.1%}", "at most 4%"
+
+
+def spoilt(folder: Path) -> Iterator[Row]:
+    """A change counts if it alters the result, and is caught only by a new doubt."""
+    made: Counter[str] = Counter()
+    caught: Counter[str] = Counter()
+    random = Random(os.environ.get("SEED", "1"))
+    for data, case in gold_cases(folder):
+        question = parse_question(case["question"])
+        right = data.query(case["sql"], question=question)
+        known = {doubt.text for doubt in right.doubts}
+        for sort, sql in spoiler_for(data, random).changes(case["sql"]):
+            with suppress(TableError):
+                wrong = data.query(sql, question=question)
+                # Order is part of the result only where the question asks for one.
+                is_ordered = sort == "direction" and ORDERED.search(case["question"])
+                arranged = list if is_ordered else Counter
+                if arranged(wrong.rows) != arranged(right.rows):
+                    new = [d for d in wrong.doubts if d.text not in known and d.kind != "unchecked"]
+                    made[sort] += 1
+                    caught[sort] += bool(new)
+                    if not new:
+                        remark(f"missed, {sort}", f"{case['question']}\n    {sql}")
+    for sort in made:
+        yield f"Spoilt queries doubted: {sort}", f"{caught[sort]} of {made[sort]}", ""
+    share = f"{caught.total()} of {made.total()}, {caught.total() / made.total():.0%}"
+    yield "Spoilt queries doubted", share, "at least 75%"
+
+
+def spoiler_for(data: Database, random: Random) -> Spoiler:
+    def columns(table: str) -> list[str]:
+        return [c.name for t in data.tables if t.name == table.lower() for c in t.columns]
+
+    def cells(table: str, column: str) -> list:
+        names = [table] if table else [t.name for t in data.tables if column in columns(t.name)]
+        selects = (f'SELECT DISTINCT "{column}" FROM "{name}" ORDER BY 1' for name in names)
+        return [cell for sql in selects for (cell,) in data.query(sql).rows if cell is not None]
+
+    return Spoiler(random, cells, columns)
 
 
 def percentages(_: Path) -> Iterator[Row]:
@@ -163,11 +223,14 @@ def cost(_: Path) -> Iterator[Row]:
             yield (
                 f"Time added on {LARGE_ROWS:,} rows: {question}",
                 f"{shares[1]:.0%}",
-                "at most 30%",
+                "at most 20%",
             )
 
 
-PARTS = {part.__name__: part for part in (setups, honest, gold, percentages, solutions, cost)}
+PARTS = {
+    part.__name__: part
+    for part in (ticks, setups, honest, gold, spoilt, percentages, solutions, cost)
+}
 
 
 def main() -> None:

@@ -3,10 +3,12 @@
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 
+from llmcalc.checks.claims import false_claims, sampled_figures
 from llmcalc.checks.guesses import guessed_input
 from llmcalc.checks.signs import negative_amount
+from llmcalc.checks.signs_and_units import lost_signs
 from llmcalc.checks.stale import stale_answer, stale_inputs
-from llmcalc.checks.standing import standing
+from llmcalc.checks.standing import open_gaps, standing
 from llmcalc.checks.unused import unused_number, unused_result
 from llmcalc.checks.working import Working
 from llmcalc.core.answer import Answer
@@ -18,6 +20,10 @@ __all__ = ["Working", "after_agreement", "doubts_about", "reviewed"]
 
 # Queries are probed where the data is, in tables/probes. Their doubts come with the result.
 _CHECKS: tuple[Callable[[Working], Iterable[Doubt]], ...] = (
+    lambda working: (gap for gap in open_gaps(working) if gap.kind != "unused_number"),
+    false_claims,
+    sampled_figures,
+    lost_signs,
     stale_answer,
     negative_amount,
     guessed_input,

@@ -12,6 +12,7 @@ from llmcalc.core.question import (
     Amount,
     Bound,
     Cue,
+    Grouping,
     Measure,
     MeasureKind,
     Period,
@@ -25,7 +26,7 @@ from llmcalc.figures.finder import figures_in
 from llmcalc.figures.mention import Mention
 from llmcalc.figures.periods import is_year
 from llmcalc.figures.question_periods import periods_named
-from llmcalc.figures.units import currencies_of, unit_after
+from llmcalc.figures.units import currencies_in, currencies_of, unit_after
 
 _Item = TypeVar("_Item", Amount, Period)
 
@@ -48,7 +49,8 @@ def parse_question(text: str) -> Question:
     amounts = _with_bounds(text, amounts, english.BOUNDS_BEFORE)
     periods = _with_bounds(text, periods, english.PERIOD_BOUNDS_BEFORE)
     bounds = [a.bound for a in amounts if a.bound] + [p.bound for p in periods if p.bound]
-    rankings = [r for r in _rankings(text, amounts) if not any(map(r.overlaps, bounds))]
+    times = [Words(found[0], *found.span()) for found in english.TIME_FROM_TODAY.finditer(text)]
+    rankings = [r for r in _rankings(text, amounts) if not any(map(r.overlaps, [*bounds, *times]))]
     cues = {cue for cue, pattern in english.CUES.items() if pattern.search(text)}
     if _is_foreign(text):
         return Question(text, tuple(amounts), tuple(periods), cues=frozenset({Cue.FOREIGN}))
@@ -63,7 +65,20 @@ def parse_question(text: str) -> Question:
         tuple(rankings),
         tuple(_negations(text, bounds)),
         frozenset(cues),
+        tuple(_groupings(text)),
+        next(_orders(text), None),
+        tuple(times),
+        tuple(name for name in _names(text) if not any(map(name.overlaps, periods))),
     )
+
+
+def whole_neighbours(question: Question) -> dict[int, Amount]:
+    """The other way to write each bound on whole numbers: "at least 5" is also `> 4`."""
+    return {
+        int(amount.value) + (-1 if amount.bound.sign in (">=", "<") else 1): amount
+        for amount in question.amounts
+        if amount.bound and amount.value == int(amount.value)
+    }
 
 
 def _is_number(mention: Mention) -> bool:
@@ -159,6 +174,34 @@ def _rankings(text: str, amounts: Sequence[Amount]) -> Iterator[Ranking]:
         highest = True if word in english.HIGHEST else False if word in english.LOWEST else None
         of = _noun_phrase(text, end)
         yield Ranking(text[start:end], start, end, highest, count, of, bool(found["standing"]))
+
+
+def _groupings(text: str) -> Iterator[Grouping]:
+    for found in english.GROUPING.finditer(text):
+        if nouns := english.NOUN_PHRASE.match(text, found.end()):
+            span = text[found.start() : nouns.end()], found.start(), nouns.end()
+            of = _noun_phrase(text, found.end())
+            yield Grouping(*span, of, "each" if found["each"] else "per" if found["per"] else "by")
+
+
+def _orders(text: str) -> Iterator[Ranking]:
+    """The last that is stated comes first."""
+    high, low = english.HIGHEST | {"high", "best"}, english.LOWEST | {"low"}
+    for found in reversed(list(english.ORDER.finditer(text))):
+        start, end = (found["first"] or found["leading"] or "").lower(), found["second"]
+        if not start:
+            yield Ranking(found[0], *found.span(), not found["up"])
+        elif start in high | low and (not end or end.lower() in (low if start in high else high)):
+            yield Ranking(found[0], *found.span(), start in high)
+
+
+def _names(text: str) -> Iterator[Words]:
+    if text.istitle():
+        return
+    for found in english.NAME.finditer(text):
+        group = "quoted" if found["quoted"] else "plain"
+        if not currencies_in(found[group]):
+            yield Words(found[group], *found.span(group))
 
 
 def _noun_phrase(text: str, start: int) -> tuple[str, ...]:

@@ -75,6 +75,20 @@ RANKING = _any_case(
     rf"|{'|'.join(sorted(HIGHEST | LOWEST))})\b"
 )
 
+ORDER = _any_case(
+    r"\b(?:(?P<up>ascending|increasing order|(?<!reverse )alphabetical)|descending|decreasing order"
+    r"|reverse alphabetical|(?P<first>\w+) to (?:the )?(?P<second>\w+)|(?P<leading>\w+) first\b)"
+)
+GROUPING = _any_case(
+    r"\b(?:(?P<each>each|(?<=for )every)|(?P<per>per)"
+    r"|(?<!ed )(?<!en )(?<!order )(?<!sort )(?<!rank )by|(?<=grouped )by)(?= )"
+)
+NAME = re.compile(
+    r"(?<!\w)[\"“'‘](?P<quoted>[^\W\d][^\"“”\n,.]{1,40}?)[\"”'’](?!\w)"
+    r"|\b(?:in|at|from|to|for|by|of|with|named|called) (?:the )?"
+    r"(?P<plain>[A-Z][a-z]+(?:[ -][A-Z][a-z]+)*)\b(?! ?\d| [A-Z(])"
+)
+
 NEGATION = _any_case(
     r"\b(?:not|no(?!\.)|non|never|none|neither|nor|without|exclu\w+|except|outside|besides|ignor\w+"
     r"|omit\w*|(?:other|rather) than|(?:apart|aside) from|instead of|(?:leav\w+|left) out"
@@ -88,6 +102,9 @@ NEGATION_REACH = _any_case(
 )
 
 _UNIT_OF_TIME = "(?:hour|day|week|weekend|month|quarter|year)s?"
+TIME_FROM_TODAY = _any_case(
+    rf"\b(?:last|past|this|next|previous|prior|current)(?: \w+)? {_UNIT_OF_TIME}\b|\byesterday\b"
+)
 CUES = {
     Cue.DISTINCT: _any_case(r"\b(?:different|distinct|unique)\b"),
     Cue.ANY_YEAR: _any_case(
@@ -105,7 +122,8 @@ CUES = {
         r"|than (?:(?!\W?\d)|(?:19|20)\d\d\b)|chang|gr[eo]w|increas|decreas|relative to|against)|%"
     ),
     Cue.YES_OR_NO: _any_case(
-        r"(?:^|[.?:,] )(?:is|are|was|were|did|do|does|has|have|will)\b|\b(?:if|whether)\b"
+        r"(?:^|[.?:,] )(?:is|are|was|were|did|do|does|has|have|will)\b"
+        r"|\b(?:if|whether|[Cc]heck(?![- ]?ins?\b)|verify|confirm)\b"
     ),
     Cue.SIGNED: _any_case(
         r"(?<![\w)])[-−]\W?\d|\d [-−] \W?\d|[=°^]|\b(?:chang|differ|profit|los[st]|net\b|gain"
@@ -113,6 +131,21 @@ CUES = {
         r"|fahrenheit|varia|deviat|correlat|score|slope|solv|root|log|sin\b|cos\b|tan\b|minus"
         r"|negative|subtract|below|compar|versus|vs\b|budget|surplus|deficit|margin)"
     ),
+    Cue.FOLLOWS_UP: _any_case(
+        r"^\W*(?:(?:ok(?:ay)?|thanks|now|so|but|great)\W+)*(?:(?:and )?(?:what|how) about|and|same"
+        r"|(?:just|only|excluding|without|for|in|by|per) (?:\S+ ){0,3}\S+$)"
+        r"|\b(?:of|among) (?:those|these|them)\b|\bthe same for\b|\binstead\W*$"
+    ),
+    Cue.REFERS_BACK: _any_case(
+        r"\b(?:those|these|them|they|their|he|she|his|her|it|its|again|same|then|there\W*$|instead"
+        r"|that\b(?! (?:is|are|was|were|has|have|had|do|did)\b)|rest|others)\b"
+    ),
+    Cue.OVERALL: _any_case(r"\b(?:overall|all|every\w*|whole|entire|altogether|grand|ever)\b"),
+    Cue.EITHER: _any_case(r"\b(?:or|either|nor|any of)\b|/"),
+    Cue.BOTH: _any_case(r"\bboth\b"),
+    Cue.PICKS: _any_case(r"\b(?:which|who|when|where|list|names?|what are)\b"),
+    Cue.HOW_MUCH: _any_case(r"\bhow much\b"),
+    Cue.HAPPENED: _any_case(r"\b(?:did|have|has|was|were)\b"),
     Cue.GROUPS: _any_case(r"\b(?:each|every|per|by|across|(?:dai|week|month|quarter|year)ly)\b"),
 }
 

@@ -152,7 +152,6 @@ class Database:
         keep_as: str = "",
         bindings: Bindings | None = None,
         question: Question | None = None,
-        used: tuple[str, ...] = (),
     ) -> QueryResult:
         """Run one SELECT. With `keep_as`, later queries can read its whole result by that name."""
         bindings = replace(bindings or Bindings(), definitions=self.glossary.all().needed_by(sql))
@@ -165,7 +164,7 @@ class Database:
             request = requests.RunQuery(route.sql, max_rows, keep_as, bindings, twin)
             result = replace(self._worker.send(request), sql=unwrapped(sql))
             spent, quoting = time.monotonic() - started, self.settings.share_samples
-            inquiry = Inquiry(question, spent, used, quoting)
+            inquiry = Inquiry(question, spent, quoting)
             if on_server:
                 result = probed_on_server(self._worker, result, inquiry, on_server)
             else:
@@ -173,12 +172,14 @@ class Database:
         # What limited an earlier result, or cast doubt on it, does so to those built on it.
         for name in sorted(result.lineage.results):
             earlier = self._results[name]
+            # What it left out of the question is judged afresh, with this query's own tests.
+            inherited = (doubt for doubt in earlier.doubts if not doubt.words)
             limits = (*result.lineage.limits, *earlier.lineage.limits)
             result = replace(
                 result,
                 lineage=replace(result.lineage, limits=limits),
                 warnings=tuple(dict.fromkeys((*result.warnings, *earlier.warnings))),
-                doubts=tuple(dict.fromkeys((*result.doubts, *earlier.doubts))),
+                doubts=tuple(dict.fromkeys((*result.doubts, *inherited))),
             )
         if keep_as:
             self._results[keep_as] = replace(result, rows=[])

@@ -13,6 +13,7 @@ Fetch = Callable[[str], list[tuple[Any, ...]]]
 
 _LONGEST = 6  # words in a phrase
 _MOST_WORDS = 200  # beyond this it is a pasted text, not a question
+_ROWS_ON_A_SERVER = 20_000
 # Words that a question has anyway, whether or not some cell holds them too.
 _COMMON_WORDS = (
     "a about above after all also an and any are as at average be before below best between "
@@ -43,9 +44,19 @@ def with_names(
     return replace(question, cells=tuple(kept), columns=tuple(columns))
 
 
-def whole_cells(question: Question, tables: Iterable[TableInfo], fetch: Fetch) -> list[CellName]:
-    """The cells whose whole text stands in the question, but not York where it says New York."""
-    cells = [cell for table in tables for cell in _whole_cells(question, table, fetch)]
+def whole_cells(
+    question: Question, tables: Iterable[TableInfo], fetch: Fetch, known: Sequence[Words] = ()
+) -> list[CellName]:
+    """The cells whose whole text stands in the question, but not York where it says New York.
+
+    No phrase inside one of `known` is looked for.
+    """
+    phrases = [
+        phrase
+        for phrase in filter(_could_be_value, _phrases(question.text))
+        if not any(word.start <= phrase.start and phrase.end <= word.end for word in known)
+    ]
+    cells = [cell for table in tables for cell in _whole_cells(phrases, table, fetch)]
     return [
         cell
         for cell in cells
@@ -53,10 +64,10 @@ def whole_cells(question: Question, tables: Iterable[TableInfo], fetch: Fetch) -
     ]
 
 
-def _whole_cells(question: Question, table: TableInfo, fetch: Fetch) -> Iterator[CellName]:
+def _whole_cells(phrases: list[Words], table: TableInfo, fetch: Fetch) -> Iterator[CellName]:
     """It takes one pass, whatever the number of columns."""
     typed: dict[str, list[Words]] = {}
-    for phrase in filter(_could_be_value, _phrases(question.text)):
+    for phrase in phrases:
         lower = phrase.text.lower()
         for form in dict.fromkeys((lower, singular(lower))):
             typed.setdefault(form, []).append(phrase)
@@ -67,7 +78,11 @@ def _whole_cells(question: Question, table: TableInfo, fetch: Fetch) -> Iterator
         f"CASE WHEN lower({name}) IN ({literals(typed)}) THEN {name} END"
         for name in map(identifier, columns)
     )
-    rows = fetch(f"SELECT DISTINCT {found} FROM {identifier(table.name)}")
+    source = identifier(table.name)
+    if table.storage == "server":  # a rare name is still missed by its capitals: Question.names
+        names = ", ".join(map(identifier, columns))
+        source = f"(SELECT {names} FROM {source} LIMIT {_ROWS_ON_A_SERVER}) _some"
+    rows = fetch(f"SELECT DISTINCT {found} FROM {source}")
     for place, column in enumerate(columns):
         for value in sorted({row[place] for row in rows} - {None}):
             is_code = len(value) <= 3 and value.isupper()  # ARE is not "are"

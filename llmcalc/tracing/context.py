@@ -36,6 +36,8 @@ _A_LEVEL = re.compile(
 )
 _COMPARED = re.compile(r" ?\S* (?:below|under|less|fewer|lower|short|in debt|overdrawn)\b")
 _CLAIM = re.compile(r"(?:[=≈:]|(?<![Tt]here )\b(?:is|are|was|be)) ?\Z")
+_BEFORE_BRACKET = re.compile(r"\b(?:is|are|was|were) \(\Z")
+_AFTER_BRACKET = re.compile(r"\)(?:[.,;]|\s*\Z|\n)")
 # A dash, star or slash is also punctuation, so it needs a number or a variable on its other side.
 _OPERATOR_BEFORE = re.compile(
     r"""(?: [\w)%]\ ?[+×÷^·]\ ? | \w\ [*/]\  | (?:[\d)%]|\b[a-z])(?:[*/]|\ [-−–x*/]\ )
@@ -75,6 +77,12 @@ def may_differ_in_sign(text: str, mention: Mention, is_negative: bool) -> bool:
     if not is_negative and before.endswith("(") and after.startswith(")"):  # as accountants write
         return not (nearest in ("up", "arrow_up") and distance < 16 and "|" not in before)
     return nearest in ("down", "arrow_down", "outlay") or (nearest == "gap" and not is_negative)
+
+
+def is_stated_in_brackets(text: str, mention: Mention) -> bool:
+    """ "The total is ($5)." reads as negative, unlike the aside in "Ann ($5)"."""
+    before = _BEFORE_BRACKET.search(text, max(0, mention.start - 10), mention.start)
+    return bool(before and _AFTER_BRACKET.match(text, mention.end))
 
 
 def is_claim(text: str, mention: Mention) -> bool:

@@ -16,7 +16,7 @@ from llmcalc.tracing.equations import equations_in
 from llmcalc.tracing.facts import disputable
 from llmcalc.tracing.fit import Fit
 from llmcalc.tracing.matching import Evidence
-from llmcalc.tracing.operands import lineage_of
+from llmcalc.tracing.operands import EXEMPT, lineage_of
 from llmcalc.tracing.proofs import Proofs
 from llmcalc.tracing.sources import Source
 from llmcalc.tracing.trends import contradictions
@@ -98,8 +98,22 @@ class _Judge:
             slips,
             tuple(sorted(lineage.results)),
             disputable=disputable(lineage, self.evidence.facts),
+            is_sampled=self._is_sampled(source),
         )
         return Finding(figure, source)
+
+    def _is_sampled(self, source: Source) -> bool:
+        """An operand such as 2 or 12 may only happen to be in a sample row too."""
+        pending, seen = [source], set()
+        while pending:
+            each = pending.pop()
+            is_common = each is not source and each.value in EXEMPT | self.evidence.facts
+            if each.is_described and each.cell and not is_common:
+                return True
+            if each.lineage not in seen:
+                seen.add(each.lineage)
+                pending += each.lineage.parents
+        return False
 
     def _objection(self, mention: Mention) -> tuple[Fault, str]:
         reason = _NO_SOURCE

@@ -8,7 +8,7 @@ from fractions import Fraction
 from llmcalc.core.digits import EXACT
 from llmcalc.figures.arithmetic import Number, last_nonzero_place, last_place, rounding_to, size
 from llmcalc.figures.mention import COUNTS, Mention, Reading
-from llmcalc.tracing.context import is_hedged, may_differ_in_sign
+from llmcalc.tracing.context import is_hedged, is_stated_in_brackets, may_differ_in_sign
 from llmcalc.tracing.sources import EITHER, Source, Sources
 
 _SHORT = 3  # a rounding to fewer significant digits than this coincides too easily
@@ -105,7 +105,8 @@ def agrees(source: Source, reading: Reading, mention: Mention, text: str) -> boo
     value = reading.value
     if isinstance(source.value, str) or isinstance(value, str) or not value:
         return True
-    return (source.value < 0) == (value < 0) or may_differ_in_sign(text, mention, value < 0)
+    is_negative = value < 0 or is_stated_in_brackets(text, mention)
+    return (source.value < 0) == is_negative or may_differ_in_sign(text, mention, is_negative)
 
 
 def _rounding(

@@ -13,8 +13,9 @@ from llmcalc.core.graph import Graph
 from llmcalc.core.records import Record
 from llmcalc.core.results import ResultValue, Retyped
 from llmcalc.core.transcript import Note, Step, ToolResult, User
-from llmcalc.figures.arithmetic import parse, shifted, size
+from llmcalc.figures.arithmetic import Number, parse, shifted, size
 from llmcalc.figures.finder import figures_in
+from llmcalc.figures.question import parse_question, whole_neighbours
 from llmcalc.figures.units import currencies_in
 from llmcalc.tracing.collect import (
     sources_in_text,
@@ -55,6 +56,7 @@ class Tracer:
         self._recent: deque[str] = deque(maxlen=_RECENT)
         self._reviewed = 0  # how many results of the step that is running
         self._currencies: frozenset[str] = frozenset()  # that the user has named
+        self._neighbours: dict[Number | str, Source] = {}  # the 4 that "at least 5" gives a query
         self._findings: list[Finding] = []  # of the last answer
 
     def observe(self, record: Record) -> None:
@@ -62,6 +64,11 @@ class Tracer:
         if isinstance(record, User):
             self._evidence.results = Sources()
             self._take_as_users(record.text, "user")
+            self._neighbours |= {
+                Decimal(number): Source(Decimal(number), "user", amount.bound.text)
+                for number, amount in whole_neighbours(parse_question(record.text)).items()
+                if amount.bound
+            }
             self._retyped.ask(record.text)
             self._reviewed = 0
         elif isinstance(record, Note):
@@ -244,6 +251,8 @@ class Tracer:
         value = value_of(literal)
         if source := self._evidence.for_operand(value):
             return source
+        if result.tables and not result.calculated and value in self._neighbours:
+            return self._neighbours[value]
         if isinstance(value, str):  # the user's "3 March", with a year that has a source
             year = parse(value[:4])
             has_year = year is not None and self._evidence.for_operand(year)

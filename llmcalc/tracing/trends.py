@@ -8,9 +8,9 @@ from llmcalc.figures.mention import Mention
 from llmcalc.figures.periods import is_amount
 from llmcalc.tracing.context import sentence_around
 
-_UP = r"r[io]se[ns]?|rising|increas\w+|gr[eo]w\w*|climb\w+|jump\w+|surg\w+|up"
-_DOWN = r"f[ae]ll(?:s|en|ing)?|drop\w*|decreas\w+|declin\w+|shr[aiu]nk\w*|dip\w*|slip\w+|down"
-_MOVE = rf"\b(?:(?P<up>{_UP})|(?P<down>{_DOWN}))"
+UP = r"r[io]se[ns]?|rising|increas\w+|gr[eo]w\w*|climb\w+|jump\w+|surg\w+|up"
+DOWN = r"f[ae]ll(?:s|en|ing)?|drop\w*|decreas\w+|declin\w+|shr[aiu]nk\w*|dip\w*|slip\w+|down"
+_MOVE = rf"\b(?:(?P<up>{UP})|(?P<down>{DOWN}))"
 _HEDGE = r"(?:about |roughly |around |just |only )?"
 _AMOUNT = r"(?: (?:by )?(?:about |roughly )?\S*\d\S*| \w+ly| year over year)?,?"
 _WHEN = r"(?: \(?(?:in|on|at|for|last|this) [\w ]{1,20}?\)?| \([\w ]{1,20}\))?"

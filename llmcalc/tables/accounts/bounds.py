@@ -20,10 +20,10 @@ _MONTHS = {"month": 1, "quarter": 3, "year": 12}
 def stated_bounds(tally: Tally) -> Iterator[Doubt]:
     amounts = _bounded(tally)
     tests = [c for c in tally.conditions if c.is_bound and c.number is not None]
-    stated = {size for amount, _ in amounts for size in _forms(amount)}
+    stated = {size for amount, _ in amounts for size in forms(amount)}
     spare = [test for test in tests if abs(test.number or 0) not in stated]
     for amount, bound in amounts:
-        if own := [test for test in tests if abs(test.number or 0) in _forms(amount)]:
+        if own := [test for test in tests if abs(test.number or 0) in forms(amount)]:
             tally.cover(amount, own)
             yield from _other_sign(tally, amount, bound, own)
         elif same := next((t for t in spare if _has_the_effect(tally, t, amount, bound)), None):
@@ -41,7 +41,7 @@ def stated_bounds(tally: Tally) -> Iterator[Doubt]:
 
 def _bounded(tally: Tally) -> list[tuple[Amount, Bound]]:
     """A year is a number too, to a column that holds years."""
-    question = tally.question
+    question = tally.asked
     years = [
         Amount(p.text, p.start, p.end, (Decimal(p.year),), bound=p.bound, is_label=True)
         for p in question.periods
@@ -50,9 +50,12 @@ def _bounded(tally: Tally) -> list[tuple[Amount, Bound]]:
     return [(amount, amount.bound) for amount in (*question.amounts, *years) if amount.bound]
 
 
-def _forms(amount: Amount) -> set[Fraction]:
+def forms(amount: Amount) -> set[Fraction]:
+    """The numbers that a query may have for it."""
     sizes = {abs(Fraction(value)) for value in amount.values}
     factors = [Fraction(1)]
+    if amount.unit.lower().startswith("figure") and amount.value in range(4, 11):  # six figures
+        sizes.add(Fraction(10) ** (int(amount.value) - 1))
     if amount.scale:
         factors += _SCALES
     elif amount.currencies:
@@ -66,7 +69,7 @@ def _forms(amount: Amount) -> set[Fraction]:
 def _other_sign(
     tally: Tally, amount: Amount, bound: Bound, tests: list[Condition]
 ) -> Iterator[Doubt]:
-    question = tally.question
+    question = tally.asked
     asked = {other.sign for a, other in _bounded(tally) if a.value == amount.value}
     if any(_sign(test, amount) == bound.sign for test in tests):
         return
@@ -120,15 +123,15 @@ def _has_the_effect(tally: Tally, test: Condition, amount: Amount, bound: Bound)
 
 def _needs_a_test(tally: Tally, amount: Amount, bound: Bound) -> bool:
     """Not so for "at least one", "over two years", or a total that the answer can compare."""
-    if Cue.YES_OR_NO in tally.question.cues or any(
-        p.start == amount.start for p in tally.question.periods
+    if Cue.YES_OR_NO in tally.asked.cues or any(
+        p.start == amount.start for p in tally.asked.periods
     ):
         return False
     is_a_span = amount.unit.lower().removesuffix("s") in (*_SECONDS, *_MONTHS)
     if is_a_span and (
-        bound.text.lower().startswith("over") or Cue.RELATIVE_TIME in tally.question.cues
+        bound.text.lower().startswith("over") or Cue.RELATIVE_TIME in tally.asked.cues
     ):
         return False
     if amount.value == 0 or (amount.value == 1 and bound.sign == ">="):
         return False
-    return not any(spelled(form) in tally.texts | tally.headings for form in _forms(amount))
+    return not any(spelled(form) in tally.texts | tally.headings for form in forms(amount))

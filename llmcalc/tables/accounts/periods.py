@@ -7,14 +7,17 @@ calendar first, and on the table's own days only if they differ there.
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.months import MONTHS, WEEKDAYS
 from llmcalc.core.question import Cue, Period, Question
+from llmcalc.tables.accounts.bounds import forms
 from llmcalc.tables.accounts.tally import Tally
 from llmcalc.tables.accounts.values import other_sense
-from llmcalc.tables.query.conditions import Condition
+from llmcalc.tables.accounts.wording import is_date
+from llmcalc.tables.named import stems
+from llmcalc.tables.query.conditions import Condition, number_of
 from llmcalc.tables.query.expressions import (
     Case,
     Column,
@@ -24,12 +27,14 @@ from llmcalc.tables.query.expressions import (
     columns,
     conjuncts,
     find,
+    walk,
 )
 from llmcalc.tables.query.writing import all_of
 
 Days = set[date]
 
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
+_DAY = re.compile(r"\d{4}-\d\d-(\d\d)")
 _ABOUT_TIME = {"year", "yr", "quarter", "month", "day", "weekday", "date", "period", "season"}
 _A_LITTLE = 3  # days; a range that is off by no more has a wrong end
 
@@ -43,13 +48,8 @@ class _Mismatch:
 
 
 def named_periods(tally: Tally) -> Iterator[Doubt]:
-    question = tally.question
-    dated = [
-        Stored(table, column)
-        for table in tally.subject.tables
-        for column in table.columns
-        if is_date(column.type)
-    ]
+    question = tally.asked
+    dated = [stored for stored in tally.stored if is_date(stored.info)]
     tested = [stored for stored in dated if any(c.stored == stored for c in tally.conditions)]
     on_dates = [c for c in tally.conditions if c.stored in dated]
     if question.periods or Cue.RELATIVE_TIME in question.cues:
@@ -73,8 +73,21 @@ def named_periods(tally: Tally) -> Iterator[Doubt]:
             yield tally.missing(period, text, advice)
 
 
-def is_date(column_type: str) -> bool:
-    return column_type.startswith(("DATE", "TIMESTAMP"))
+def times_from_today(tally: Tally) -> Iterator[Doubt]:
+    """Which days "last month" means cannot be judged, but some must be chosen, and as many."""
+    timed = [s for s in tally.stored if is_date(s.info) or _ABOUT_TIME & set(stems(s.info.name))]
+    intervals = [call for call in tally.calls if call.name.startswith("to_")]
+    for time in tally.asked.times:
+        lengths = [amount for amount in tally.asked.amounts if amount.overlaps(time)]
+        typed = {abs(n) for call in intervals for part in walk(call) if (n := number_of(part))}
+        if timed and not set(timed) & set(tally.read) and not tally.asked.periods:
+            text = f'The question says "{time.text}", but the query takes every date.'
+            yield tally.missing(time, text, "If the answer is only about that time, add a filter.")
+        elif (
+            lengths and typed and not any(abs(a - b) <= 1 for a in forms(lengths[0]) for b in typed)
+        ):
+            text = f'The question says "{time.text}", but the query counts back another length.'
+            yield tally.missing(time, text, "Use that length.", "other_period")
 
 
 def _spellings(period: Period) -> list[set[str]]:
@@ -114,22 +127,20 @@ def _is_typed(tally: Tally, period: Period, on_dates: list[Condition]) -> bool:
 def _is_judged_otherwise(tally: Tally, period: Period) -> bool:
     """`year > 2019` is judged as a bound, and "two days before Saturday" cannot be judged."""
     years = (c for c in tally.conditions if c.is_bound and _YEAR.fullmatch(str(c.number)))
-    return bool(period.bound) and (any(years) or Cue.RELATIVE_TIME in tally.question.cues)
+    return bool(period.bound) and (any(years) or Cue.RELATIVE_TIME in tally.asked.cues)
 
 
 def _mismatches(tally: Tally, stored: Stored, periods: list[Period]) -> dict[Period, _Mismatch]:
     selections = _selections(tally, stored)
     years = {int(year) for text in tally.texts for year in _YEAR.findall(text)}
     years |= {period.year for period in periods if period.year} or {date.today().year}
-    moment = "range::DATE" if stored.info.type == "DATE" else "range + INTERVAL 12 HOUR"
-    calendar = (
-        f"SELECT {moment} AS _at FROM range("
-        f"DATE '{min(years) - 1}-01-01', DATE '{max(years) + 2}-01-01', INTERVAL 1 DAY)"
-    )
+    moment = "DATE '{}'" if stored.info.type == "DATE" else "TIMESTAMP '{} 12:00:00'"
+    listed = ", ".join(f"({moment.format(day)})" for day in _telling_days(tally, years))
+    calendar = f"SELECT _at FROM (VALUES {listed}) _calendar(_at)"
     own = f"SELECT DISTINCT {stored.sql} AS _at FROM {stored.table_sql}"
     found: dict[Period, _Mismatch] = {}
     for source in (calendar, own):
-        flags = "".join(f", bool_or({selection})" for selection in selections)
+        flags = "".join(f", max(CASE WHEN {each} THEN 1 ELSE 0 END)" for each in selections)
         rows = tally.subject.fetch(
             f"SELECT _at::DATE{flags} FROM ({source}) _days WHERE _at IS NOT NULL GROUP BY 1"
         )
@@ -139,6 +150,18 @@ def _mismatches(tally: Tally, stored: Stored, periods: list[Period]) -> dict[Per
         if not (periods := list(found)):
             break
     return found
+
+
+def _telling_days(tally: Tally, years: set[int]) -> list[date]:
+    """The ends and middle of each month, and the days around each day that is named or typed."""
+    numbers = {period.day for period in tally.asked.periods if period.day}
+    numbers |= {int(found) for text in tally.texts for found in _DAY.findall(text)}
+    days = set()
+    for year in {each + step for each in years for step in (-1, 0, 1)}:
+        for first in (date(year, month, 1) for month in range(1, 13)):
+            steps = {-2, -1, 0, 1, 14, *(n - 1 + step for n in numbers for step in (-1, 0, 1))}
+            days |= {first + timedelta(step) for step in steps}
+    return sorted(days)
 
 
 def _selections(tally: Tally, stored: Stored) -> list[str]:
@@ -167,7 +190,7 @@ def _selections(tally: Tally, stored: Stored) -> list[str]:
 def _compared(
     tally: Tally, stored: Stored, periods: list[Period], days: Days, selections: list[Days]
 ) -> Iterator[tuple[Period, _Mismatch]]:
-    question = tally.question
+    question = tally.asked
     asked = {day for day in days if _is_asked(question, day)}
     is_split = str(stored) in tally.told_apart
     is_vague = Cue.RELATIVE_TIME in question.cues or any(p.is_fiscal for p in question.periods)

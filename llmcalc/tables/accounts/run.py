@@ -3,26 +3,50 @@
 from collections.abc import Iterator
 
 from llmcalc.core.doubts import Doubt
-from llmcalc.core.question import Cue
-from llmcalc.tables.accounts import bounds, measures, periods, values
+from llmcalc.tables.accounts import (
+    bounds,
+    columns,
+    conditions,
+    follow_ups,
+    logic,
+    measures,
+    periods,
+    rankings,
+    values,
+)
 from llmcalc.tables.accounts.tally import Tally
 from llmcalc.tables.probes.subject import Subject
 
+# Each notes on the tally what it has accounted for, so the order matters.
 _ACCOUNTS = (
+    conditions.named_conditions,
     values.named_values,
     periods.named_periods,
+    periods.times_from_today,
     bounds.stated_bounds,
+    values.named_numbers,
+    follow_ups.kept_from_before,
     measures.asked_measures,
+    measures.counted_twice,
+    rankings.asked_rankings,
+    rankings.asked_limit,
+    rankings.ranked_rows,
+    columns.asked_groups,
+    columns.named_columns,
+    columns.repeated_lines,
+    columns.unasked_joins,
+    logic.asked_logic,
+    logic.asked_negation,
 )
 
 
 def against_the_question(subject: Subject) -> Iterator[Doubt]:
-    question = subject.question
-    if not question.text:
+    if not subject.question.text:
         return
-    tally, used = Tally(subject), " ".join(subject.inquiry.used).lower()
-    # A comparison, or a question in several parts, may take a query for each.
-    has_parts = Cue.COMPARES in question.cues or "?" in question.text.rstrip("? ")
-    for doubt in (doubt for account in _ACCOUNTS for doubt in account(tally)):
-        if not doubt.words or not (has_parts or doubt.words.lower() in used):
-            yield doubt
+    tally = Tally(subject, subject.question)
+    if not tally.tables:
+        return
+    for account in _ACCOUNTS:
+        yield from account(tally)
+    unasked = list(conditions.unasked_conditions(tally))
+    yield from unasked or values.unused_names(tally)  # an assumption may stand for the name

@@ -5,11 +5,13 @@ from dataclasses import replace
 from functools import cached_property
 
 from llmcalc.core.doubts import Doubt
-from llmcalc.core.question import Question, Words
+from llmcalc.core.question import Cue, Question, Words
+from llmcalc.tables.accounts.wording import PLAIN, words_of
 from llmcalc.tables.named import stems, whole_cells, with_names
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.query.conditions import Condition, conditions_of
 from llmcalc.tables.query.expressions import (
+    Call,
     Column,
     Constant,
     Expression,
@@ -24,27 +26,58 @@ from llmcalc.tables.query.model import Query
 
 
 class Tally:
-    def __init__(self, subject: Subject) -> None:
-        self.subject = subject
+    def __init__(self, subject: Subject, asked: Question) -> None:
+        self.subject, self.asked = subject, asked
         self.queries = _with_earlier_results(subject.query)
         self.parts: list[Expression] = [part for query in self.queries for part in query.parts]
+        self.calls = [part for part in self.parts if isinstance(part, Call)]
         self.conditions = [c for query in self.queries for c in conditions_of(query)]
-        self.covered: list[Words] = []  # the parts of the question that the query uses
+        self.tables = list(
+            {s.name: s.table for q in self.queries for s in q.sources if s.table}.values()
+        )
+        self.covered: list[Words] = [*asked.defined]  # the parts of the question that are used
+        refers = asked.cues & {Cue.FOLLOWS_UP, Cue.REFERS_BACK}
+        # If so, its own words do not say all that is asked.
+        self.is_partial = Cue.FOREIGN in asked.cues or bool(refers and asked.earlier)
         self.explained: set[Condition] = set()  # the conditions that come from the question
 
     @cached_property
     def question(self) -> Question:
         """With the cells and columns that it names in the query's tables."""
-        asked, tables = self.subject.question, self.subject.tables
-        return with_names(asked, tables, whole_cells(asked, tables, self.subject.fetch))
+        cells = whole_cells(self.asked, self.tables, self.subject.fetch, self.covered)
+        return with_names(self.asked, self.tables, cells)
 
     def cover(self, words: Words, conditions: Iterable[Condition] = ()) -> None:
         self.covered.append(words)
         self.explained.update(conditions)
 
-    def missing(self, words: Words, text: str, advice: str) -> Doubt:
+    def is_covered(self, words: Words) -> bool:
+        return any(map(words.overlaps, self.covered))
+
+    def missing(self, words: Words, text: str, advice: str, kind: str = "unused_value") -> Doubt:
         """A doubt that falls if another step of the working uses `words`."""
-        return replace(self.subject.doubt("unused_value", text, advice), words=words.text)
+        self.covered.append(words)
+        return replace(self.subject.doubt(kind, text, advice), words=words.text)
+
+    def spare_words(self) -> list[Words]:
+        """The words that nothing in the query stands for yet. They may ask for a condition."""
+        asked = self.asked
+        parsed = (*asked.measures, *asked.rankings, *asked.periods, *asked.amounts, *self.covered)
+        return [
+            word
+            for word in words_of(asked.text)
+            if not any(map(word.overlaps, parsed))
+            and word.text.lower() not in PLAIN
+            and not set(stems(word.text)) <= self.headings
+        ]
+
+    def names_a_table(self, words: Words) -> bool:
+        return any(set(stems(table.name)) <= set(stems(words.text)) for table in self.tables)
+
+    @cached_property
+    def known_words(self) -> set[str]:
+        """The words of its typed texts."""
+        return {word for text in self.texts for word in stems(text)}
 
     @cached_property
     def texts(self) -> set[str]:
@@ -58,16 +91,25 @@ class Tally:
         return {str(cell).strip().lower() for row in self.subject.result.rows for cell in row}
 
     @cached_property
+    def stored(self) -> list[Stored]:
+        """Every column of its tables."""
+        return [Stored(table, column) for table in self.tables for column in table.columns]
+
+    @cached_property
     def headings(self) -> set[str]:
         """The words in the names of its tables and of their columns."""
-        tables = self.subject.tables
-        names = (name for t in tables for name in (t.name, *(c.name for c in t.columns)))
+        names = (name for t in self.tables for name in (t.name, *(c.name for c in t.columns)))
         return {word for name in names for word in stems(name)}
 
     @cached_property
-    def read(self) -> set[str]:
-        """Every stored column that it reads, as "sales.amount"."""
-        return {str(p.stored) for p in self.parts if isinstance(p, Column) and p.stored}
+    def read(self) -> list[Stored]:
+        """The stored columns that it reads."""
+        return list({p.stored: None for p in self.parts if isinstance(p, Column) and p.stored})
+
+    @cached_property
+    def read_words(self) -> set[str]:
+        """The words in the names of those."""
+        return {word for stored in self.read for word in stems(stored.info.name)}
 
     @cached_property
     def told_apart(self) -> set[str]:
@@ -98,6 +140,17 @@ def stored_in(parts: Parts) -> list[Stored]:
         elif column.source.kind != "recursive":
             found += stored_in(value for _, value in column.definitions)
     return found
+
+
+def calls_in(parts: Parts) -> list[Call]:
+    """The calls in these expressions, and in what inner queries give for them."""
+    inner = [value for column in columns(parts) for _, value in _definitions(column)]
+    inner += [value for subquery in find(parts, Subquery) for value in subquery.query.values]
+    return find(parts, Call) + (calls_in(inner) if inner else [])
+
+
+def _definitions(column: Column) -> list[tuple[Query, Expression]]:
+    return [] if column.source.kind == "recursive" else column.definitions
 
 
 def _with_earlier_results(query: Query) -> list[Query]:

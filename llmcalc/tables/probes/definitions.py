@@ -103,7 +103,7 @@ def _calendar_for_fiscal(subject: Subject) -> Iterator[Doubt]:
             part = call.arguments[0].text.lower()
         if f"fiscal_{part}" in FISCAL_FUNCTIONS:
             swaps.append((call, sql(call.arguments[-1]).join(fiscal_sql(f"fiscal_{part}", start))))
-    if swaps and not _holds(lambda: subject.fingerprint(*swaps) == subject.fingerprint()):
+    if swaps and not _holds(lambda: not subject.changes(*swaps)):
         text = "The question is about the fiscal year, but the query's dates do not follow yours."
         yield subject.doubt(_KIND, text, "Use fiscal_year(date) and fiscal_quarter(date).")
 
@@ -172,7 +172,7 @@ def _same_rows(
         defined = f"NOT coalesce({defined}, false)"
     swaps = [(test, defined) for test in _stand_ins(subject, word, query)]
     narrowed = (source, f"SELECT * FROM {{}} WHERE {defined}")
-    return _holds(lambda: subject.fingerprint(*swaps or [narrowed]) == subject.fingerprint())
+    return _holds(lambda: not subject.changes(*swaps or [narrowed]))
 
 
 def _is_otherwise_asked_for(subject: Subject, word: DefinedWord, test: Expression) -> bool:

@@ -18,7 +18,6 @@ _ROWS_SEEN = 1000  # of the result
 class Inquiry:
     question: Question = field(default_factory=Question)
     spent: float = 0  # seconds that the query itself took
-    used: tuple[str, ...] = ()  # the values typed in earlier queries for the same question
     quoting: bool = True  # the model that answers it may be shown cells
 
 

@@ -37,8 +37,6 @@ PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "missing brackets": logic.missing_brackets,
     "a contradiction": logic.contradiction,
     "a misread value in quotes": logic.misread_values,
-    "things counted twice": counts.counted_twice,
-    "rows ranked in place of totals": counts.ranked_rows,
     "unmatched rows in a count": counts.counted_absence,
     "equal amounts merged": repeats.merged_amounts,
     "what the question asks": against_the_question,

@@ -1,7 +1,9 @@
 """The query under test, and the ways in which a probe can put questions to its data."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from decimal import Decimal
 from typing import Any
 
 from llmcalc.core.doubts import Doubt
@@ -19,6 +21,7 @@ Row = tuple[Any, ...]
 Fetch = Callable[[str], list[Row]]
 
 _MOST_BITS = 100_000_000
+_MOST_ROWS = 1000  # of two results that are compared here, and not where the data is
 
 
 class Subject:
@@ -53,13 +56,13 @@ class Subject:
         query: Query,
         having: str,
         *tests: Expression | str,
-        show: str = "1",
+        show: str = "count(*)",
         swaps: Sequence[Swap] = (),
     ) -> Row | None:
         """`show` for one group of the rows of `query` for which `having` holds."""
-        keys = ", ".join(map(sql, query.keys)) or "()"
+        groups = f"GROUP BY {', '.join(map(sql, query.keys))} " if query.keys else ""
         rows = self.rows(query, *tests, swaps=swaps)
-        found = self.fetch(f"SELECT {show} {rows} GROUP BY {keys} HAVING {having} LIMIT 1")
+        found = self.fetch(f"SELECT {show} {rows} {groups}HAVING {having} LIMIT 1")
         return found[0] if found else None
 
     def is_unique(self, table: TableInfo | None, column: str) -> bool:
@@ -80,18 +83,36 @@ class Subject:
 
     def matters(self, old: Part, new: Part | str) -> bool:
         """Whether the result changes if `new` takes the place of `old`. See `writing.sql`."""
-        before = self._fingerprint
+        return self.changes((old, new))
+
+    def changes(self, *swaps: Swap) -> bool:
+        """Whether the result changes with these swaps. Where it does not, that takes one pass."""
         try:
-            return self.fingerprint((old, new)) != before
+            new = self._outcome(sql(self.query, *swaps))
         except ArithmeticError:  # which the query itself does not raise
             return True
+        if min(new.total(), _MOST_ROWS + 1) != min(self.result.row_count, _MOST_ROWS + 1):
+            return True
+        if new.total() <= _MOST_ROWS:
+            return new != _comparable(self.result.rows) and new != self._outcome(sql(self.query))
+        sides = [f"SELECT * FROM ({sql(self.query, *each)}) _side" for each in ((), swaps)]
+        [(count,)] = self.fetch(f"SELECT count(*) FROM ({sides[1]}) _rows")
+        differing = f"SELECT 1 FROM ({' EXCEPT '.join(sides)}) _rows LIMIT 1"
+        return count != self.result.row_count or bool(self.fetch(differing))
 
-    def fingerprint(self, *swaps: Swap) -> list[Row]:
-        return self.fetch(f"SELECT count(*), sum(hash(_row)) FROM ({sql(self.query, *swaps)}) _row")
+    def _outcome(self, statement: str) -> Counter[Row]:
+        return _comparable(self.fetch(f"SELECT * FROM ({statement}) _rows LIMIT {_MOST_ROWS + 1}"))
 
-    @cached_property
-    def _fingerprint(self) -> list[Row]:
-        return self.fingerprint()
+
+def _comparable(rows: Iterable[Row]) -> Counter[Row]:
+    """In any order, and without the noise that the order of adding floats brings."""
+
+    def plain(cell: object) -> object:
+        if isinstance(cell, float):
+            return Decimal(f"{cell:.12g}") if math.isfinite(cell) else str(cell)
+        return cell if isinstance(cell, int | Decimal | None) else str(cell)
+
+    return Counter(tuple(map(plain, row)) for row in rows)
 
 
 def quoted(cell: object) -> str:

@@ -46,5 +46,5 @@ def _depends_on_chance(subject: Subject, query: Query) -> bool:
     outcomes = []
     for descending in (False, True):
         order = (*query.order, *(Ordering(value, descending) for value in query.values))
-        outcomes.append(subject.fingerprint((query, replace(query, order=order))))
-    return outcomes[0] != outcomes[1]
+        outcomes.append(subject.matters(query, replace(query, order=order)))
+    return any(outcomes)

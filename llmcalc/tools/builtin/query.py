@@ -5,16 +5,18 @@ from dataclasses import replace
 from datetime import date
 
 from llmcalc.calc import Columns
+from llmcalc.core.doubts import Doubt
+from llmcalc.core.graph import Graph
 from llmcalc.core.kinds import Kind
 from llmcalc.core.results import ResultValue, Table
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import ToolResult
 from llmcalc.events import Notice
-from llmcalc.figures.question import parse_question
 from llmcalc.tables import Cell, QueryResult, cell_number, cell_text
 from llmcalc.tables.coverage import unmatched
 from llmcalc.tables.model import Origin, counted, shorten
 from llmcalc.tools.builtin.query_names import bindings_for, results_named, with_inputs
+from llmcalc.tools.builtin.query_question import in_context, is_gap
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
@@ -25,7 +27,6 @@ _BOUND_ROWS = 10_000  # the calculator gets whole columns up to this length
 
 
 def query_tool(workspace: Workspace) -> Tool:
-    typed: dict[tuple[int, str], tuple[str, ...]] = {}  # the values in each question's queries
     told: set[str] = set()
 
     def query(sql: str) -> ToolResult:
@@ -37,11 +38,10 @@ def query_tool(workspace: Workspace) -> Tool:
         name = f"r{workspace.calculator.next_number}"
         bindings = bindings_for(sql, workspace.calculator)
         read = results_named(bindings, workspace.calculator)
-        turn = (len(workspace.user_texts), workspace.question)
-        used = typed.get(turn, ()) if workspace.question else ()
-        question = parse_question(workspace.question)
+        graph = workspace.graph() if workspace.graph else Graph()
+        question = in_context(workspace.question, graph)
         result = workspace.database.query(
-            sql, _BOUND_ROWS, keep_as=name, question=question, used=used, bindings=bindings
+            sql, _BOUND_ROWS, keep_as=name, question=question, bindings=bindings
         )
         for note in unmatched(workspace.database, result):
             if note not in told:
@@ -50,14 +50,13 @@ def query_tool(workspace: Workspace) -> Tool:
         cells = {c: [row[place] for row in result.rows] for place, c in enumerate(result.columns)}
         kinds = {c: origin.kind for c, origin in zip(cells, result.lineage.origins, strict=True)}
         workspace.calculator.bind(Columns(cells, len(result.rows) == result.row_count, kinds))
-        if not result.doubts:
-            typed[turn] = (*used, *result.lineage.texts, *result.lineage.literals)
-        return with_inputs(shown_result(name, result), bindings, read)
+        gaps = [doubt for doubt in result.doubts if is_gap(doubt, question, graph)]
+        return with_inputs(shown_result(name, result, gaps), bindings, read)
 
     return Tool.from_function(query, workspace)
 
 
-def shown_result(name: str, result: QueryResult) -> ToolResult:
+def shown_result(name: str, result: QueryResult, gaps: Sequence[Doubt] = ()) -> ToolResult:
     width, lines = _fitting(result)
     rows = [row[:width] for row in result.rows[: len(lines) - 1]]
     text = [_headline(name, result, len(rows), width), *(lines if rows else [])]
@@ -73,8 +72,9 @@ def shown_result(name: str, result: QueryResult) -> ToolResult:
         tuple(sorted({column for origin in result.lineage.origins for column in origin.columns})),
         definitions=tuple(map(str, result.definitions)),
         reading=result.reading,
+        gaps=tuple(replace(gap, result=name) for gap in gaps),
     )
-    doubts = tuple(replace(doubt, result=name) for doubt in result.doubts)
+    doubts = tuple(replace(doubt, result=name) for doubt in result.doubts if doubt not in gaps)
     values = tuple(_values(name, result, rows))
     return ToolResult("\n".join(text), values=values, table=table, doubts=doubts)
 
