@@ -45,11 +45,11 @@ def sampled_figures(working: Working) -> Iterator[Doubt]:
     text, results = working.answer.text, working.graph.results
     for figure in working.answer.figures:
         is_queried = any(results[name].tables for name in figure.results if name in results)
-        if figure.is_sampled and not is_queried:
-            if figure.results or not _AS_A_SAMPLE.search(text, 0, figure.start):
-                fault = f"{figure.text} rests on the table's sample rows, and on no query."
-                yield Doubt("sample_rows", fault, None, f"{fault} Query the whole table.")
-                return
+        is_an_example = not figure.results and _AS_A_SAMPLE.search(text, 0, figure.start)
+        if figure.is_sampled and not is_queried and not is_an_example:
+            fault = f"{figure.text} rests on the table's sample rows, and on no query."
+            yield Doubt("sample_rows", fault, None, f"{fault} Query the whole table.")
+            return
 
 
 def false_claims(working: Working) -> Iterator[Doubt]:
@@ -102,10 +102,11 @@ class _Claims:
             cells = [cell for cell in self._cells_behind(figure) if cell[1]]
             mention = next((m for m in self.passage.mentions if m.end == figure.end), None)
             is_calculated = figure.results != (name,)
-            if mention and is_calculated and len({row for _, row in cells}) == 1:
-                if rival := self.binder.rival(mention, Cell(self.table, *cells[0])):
-                    used = self.table.row_name(cells[0][1])
-                    return f"{figure.text} was worked out from the row of {used}, not of {rival}."
+            if not (mention and is_calculated and len({row for _, row in cells}) == 1):
+                continue
+            if rival := self.binder.rival(mention, Cell(self.table, *cells[0])):
+                used = self.table.row_name(cells[0][1])
+                return f"{figure.text} was worked out from the row of {used}, not of {rival}."
         return ""
 
     def false_ranking(self) -> str:
@@ -115,11 +116,11 @@ class _Claims:
             sentence = self.passage.sentence_at(found.start())
             clause = self.passage.clause_at(found.start())
             row = self._row_in((clause.start, clause.end))
-            if row and not _NOT_OUTRIGHT.search(self.text, *sentence):
-                if fault := self._outranked(
-                    row, bool(found["high"]), self.text[found.end() : clause.end]
-                ):
-                    return fault
+            if not row or _NOT_OUTRIGHT.search(self.text, *sentence):
+                continue
+            words = self.text[found.end() : clause.end]
+            if fault := self._outranked(row, bool(found["high"]), words):
+                return fault
         for found in _COMPARATIVE.finditer(self.text):
             start, end = self.passage.sentence_at(found.start())
             before = self.passage.clause_at(found.start())
@@ -137,17 +138,15 @@ class _Claims:
         rankings = [ranking for ranking in self.question.rankings if ranking.highest is not None]
         row = self._row_in((0, len(self.text)))
         if (
-            len(rankings) == 1
-            and row
-            and not rankings[0].count
-            and not self._asks_of_a_row(rankings[0])
+            len(rankings) != 1
+            or not row
+            or _NOT_OUTRIGHT.search(f"{self.question.text} {self.text}")
         ):
-            if (
-                not _NOT_OUTRIGHT.search(f"{self.question.text} {self.text}")
-                and "recent" not in rankings[0].of
-            ):
-                return self._outranked(row, bool(rankings[0].highest), " ".join(rankings[0].of))
-        return ""
+            return ""
+        [ranking] = rankings
+        if ranking.count or "recent" in ranking.of or self._asks_of_a_row(ranking):
+            return ""
+        return self._outranked(row, bool(ranking.highest), " ".join(ranking.of))
 
     def false_trend(self) -> str:
         for found in _MOVE.finditer(self.text):
@@ -189,14 +188,9 @@ class _Claims:
         for cells in self._meant(words):
             if row not in cells or min(cells.values()) < 0:  # the biggest loss is the lowest
                 return ""
-            peers = [list(cells)] + [
-                alike
-                for dimension in self.table.dimensions
-                if len(
-                    alike := [r for r in cells if dimension.rows.get(r) == dimension.rows.get(row)]
-                )
-                > 1
-            ]
+            labels = (dimension.rows for dimension in self.table.dimensions)
+            alike = ([r for r in cells if label.get(r) == label.get(row)] for label in labels)
+            peers = [list(cells), *(rows for rows in alike if len(rows) > 1)]
             labelled = {r for dimension in self.table.dimensions for r in dimension.rows}
             for rows in peers:
                 best = (max if highest else min)(

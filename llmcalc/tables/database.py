@@ -25,9 +25,10 @@ from llmcalc.tables.model import (
 )
 from llmcalc.tables.names import plain_name
 from llmcalc.tables.probes.inquiry import Inquiry, probed
-from llmcalc.tables.remote.probing import probed_on_server
-from llmcalc.tables.remote.route import QueryRoute, is_local, lent
+from llmcalc.tables.remote.probing import probed_on_server, rows_on_server
+from llmcalc.tables.remote.route import QueryRoute, ServerQuery, is_local, lent
 from llmcalc.tables.remote.table_names import TableNames
+from llmcalc.tables.rows.wanted import MOST_PINNED, RowsPage, RowsWanted
 from llmcalc.tables.sources.data_source import DataSource
 from llmcalc.tables.sources.find import find_source, split_name
 from llmcalc.tables.sources.server import Server
@@ -64,7 +65,8 @@ class Database:
             self._worker.on_pages = partial(_show_pages, progress)
         self._loaded: dict[str, Loaded] = {}
         self._sources: dict[str, DataSource] = {}  # by address, like the above
-        self._results: dict[str, QueryResult] = {}  # without their rows
+        self._results: dict[str, QueryResult] = {}  # with only their first rows
+        self._routes: dict[str, tuple[Bindings, ServerQuery | None]] = {}  # how those were run
         self.glossary = Glossary(self._worker, lambda: self.tables, settings.fiscal_year_start)
 
     @property
@@ -182,9 +184,20 @@ class Database:
                 doubts=tuple(dict.fromkeys((*result.doubts, *inherited))),
             )
         if keep_as:
-            self._results[keep_as] = replace(result, rows=[])
-            self._worker.after_restart(requests.RememberResult(keep_as, self._results[keep_as]))
+            self._results[keep_as] = replace(result, rows=result.rows[:MOST_PINNED])
+            self._routes[keep_as] = bindings, on_server
+            self._worker.after_restart(requests.RememberResult(keep_as, replace(result, rows=[])))
         return result
+
+    def source_rows(self, name: str, wanted: RowsWanted) -> RowsPage:
+        """A page of the rows that a kept result counted, or left out."""
+        if name not in self._results:
+            raise TableError(f"the rows of {name} are no longer known; ask again")
+        result, (bindings, on_server) = self._results[name], self._routes[name]
+        if on_server:
+            return rows_on_server(self._worker, result, wanted, on_server)
+        with lent(self._worker, self._route(result.sql, bindings).copies):
+            return self._worker.send(requests.ListRows(result, wanted))
 
     def rows(self, sql: str, definitions: Definitions) -> QueryResult:
         """Run one of the program's own queries, which needs no checks."""

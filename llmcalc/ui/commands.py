@@ -19,6 +19,7 @@ from llmcalc.ui import debug, sheet_commands
 from llmcalc.ui.define_command import define
 from llmcalc.ui.display import Display
 from llmcalc.ui.output import Printout, check_replaceable, typed_path
+from llmcalc.ui.rows_command import source_rows
 from llmcalc.ui.working import dollars, marked, table_caption
 
 if TYPE_CHECKING:
@@ -276,6 +277,7 @@ COMMANDS = {
     "save": Command(sheet_commands.save, "FILE.calc", "Write the working as a sheet"),
     "open": Command(sheet_commands.open_sheet, "FILE.calc", "Bring a sheet into the chat"),
     "why": Command(_why, "[FIGURE]", "Trace a figure back to your numbers"),
+    "rows": Command(source_rows, "[FIGURE] [left-out]", "Show the source rows behind a result"),
     "verify": Command(_verify, "[off|auto]", "Solve each question twice, and compare"),
     "retry": Command(_retry, "", "Ask the last question again"),
     "undo": Command(_undo, "", "Take back the last question or /set"),

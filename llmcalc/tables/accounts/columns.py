@@ -43,14 +43,10 @@ def named_columns(tally: Tally) -> Iterator[Doubt]:
         parsed = (*question.measures, *question.rankings, *question.groupings, *question.times)
         if own <= tables | PLAIN | TIME or tally.is_covered(name):
             continue
-        if any(are_alike(a, b) or a in b for a in own - tables for b in tally.read_words):
-            if len(own) == 1 or own <= tally.read_words | tables:
-                continue
-        if any(
-            other.overlaps(name) and other != name
-            for other in question.columns
-            if other.text != name.text and len(other.text) > len(name.text)
-        ):
+        is_read = any(are_alike(a, b) or a in b for a in own - tables for b in tally.read_words)
+        if is_read and (len(own) == 1 or own <= tally.read_words | tables):
+            continue
+        if any(name.overlaps(o) and len(o.text) > len(name.text) for o in question.columns):
             continue
         if len(own) == 1 and any(map(name.overlaps, parsed)):
             continue

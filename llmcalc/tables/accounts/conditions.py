@@ -228,7 +228,8 @@ def _choosing(tally: Tally, loose: list[Condition]) -> set[int]:
 
     Beside a figure that has no such test, they only add a breakdown.
     """
-    tests, found = {id(condition.test) for condition in loose}, set()
+    tests = {id(condition.test) for condition in loose}
+    found: set[int] = set()
     for query in tally.subject.queries:
         figures = [find(value, Call) for value in query.values]
         each = [

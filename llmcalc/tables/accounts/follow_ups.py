@@ -1,4 +1,4 @@
-"""Question to working, for a follow-up such as "And in 2025?", which keeps what it does not change."""
+"""Question to working, for a follow-up: "And in 2025?" keeps what it does not change."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -16,7 +16,8 @@ def kept_from_before(tally: Tally) -> Iterator[Doubt]:
     if Cue.FOLLOWS_UP not in question.cues or Cue.OVERALL in question.cues or not question.earlier:
         return
     before = Tally(tally.subject, question.earlier[-1])
-    spoken_of = {name.column for name in (*tally.question.cells, *tally.question.columns)}
+    spoken_of = {cell.column for cell in tally.question.cells}
+    spoken_of |= {name.column for name in tally.question.columns}
     spoken_of |= {c.stored.info.name for c in tally.explained if c.stored}
     replaced = {cell.text for cell in before.question.cells if cell.column in spoken_of}
     doubts = [doubt for doubt in named_values(before) if doubt.words not in replaced]

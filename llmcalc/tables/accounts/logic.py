@@ -11,6 +11,11 @@ from llmcalc.tables.query.conditions import Condition
 from llmcalc.tables.query.expressions import IsNull, Not, Or, columns, conjuncts, find, walk
 from llmcalc.tables.query.writing import sql
 
+_LINK = re.compile(
+    r"\b(?:and|or)\b(?! (?:more|less|fewer|above|below|over|under|after|before|equal|higher|lower"
+    r"|later|earlier))|[,.?;]"
+)
+
 
 def asked_logic(tally: Tally) -> Iterator[Doubt]:
     question = tally.asked
@@ -65,7 +70,8 @@ def _negated_by_row(tally: Tally) -> Iterator[Doubt]:
     """An owner of a cat and a dog has a row that is no cat, but is no owner without a cat."""
     query = tally.subject.query
     shown = columns(query.values)
-    if len(query.sources) < 2 or not shown or query.groups or not all(map(_is_listed, [query])):
+    is_listed = not query.groups and all(call.distinct for call in query.measures())
+    if len(query.sources) < 2 or not shown or not is_listed:
         return
     for test in (c for c in tally.conditions if c.query is query and c.is_negative and c.text):
         top = next((t for t in query.conditions if test.test in walk(t)), None)
@@ -84,10 +90,6 @@ def _negated_by_row(tally: Tally) -> Iterator[Doubt]:
             )
 
 
-def _is_listed(query: "object") -> bool:
-    return all(call.distinct for call in query.measures())  # type: ignore[attr-defined]
-
-
 def _parts(either: Or, condition: Condition) -> list[int]:
     """Which of the alternatives hold the condition."""
     return [
@@ -104,10 +106,7 @@ def _link(text: str, one: Condition, other: Condition) -> str:
     if len(places) < 2:
         return ""
     between = text[places[0][1] : places[1][0]].lower()
-    links = re.findall(
-        r"\b(?:and|or)\b(?! (?:more|less|fewer|above|below|over|under|after|before|equal|higher|lower|later|earlier))|[,.?;]",
-        between,
-    )
+    links = _LINK.findall(between)
     if links == ["and"] and len(between.split()) <= 2:
         return "and"  # "sales in the North and of desks" may be a list
     return "or" if links == ["or"] else ""

@@ -63,11 +63,8 @@ def _picks_a_label(call: Call) -> bool:
 def _is_in_a_heading(tally: Tally, measure: Measure) -> bool:
     """As in "the highest total", where a column is called Total."""
     words = {*stems(measure.text), *(("avg",) if measure.kind == "mean" else ())} - {"of"}
-    return (
-        not words.isdisjoint(tally.read_words)
-        and tally.asked.text[0:1] != ""
-        and (len(tally.asked.measures) > 1 or bool(tally.asked.rankings) or measure.kind == "mean")
-    )
+    has_another = len(tally.asked.measures) > 1 or bool(tally.asked.rankings)
+    return not words.isdisjoint(tally.read_words) and (has_another or measure.kind == "mean")
 
 
 def _not_taken(
@@ -91,9 +88,10 @@ def _not_taken(
     is_a_step = measure.kind == "mean" and kinds <= {"sum", "count"}  # a division may follow
     if len(asked) > 1 and measure.kind == "median" and Cue.YES_OR_NO in tally.asked.cues:
         return
-    yield tally.missing(
-        measure, text, advice, "unfinished_measure" if is_a_step else "other_measure"
-    )
+    kind = "unfinished_measure" if is_a_step else "other_measure"
+    if measure.kind in ("mean", "median") and kinds <= {"avg", "median"}:
+        kind = "other_average"
+    yield tally.missing(measure, text, advice, kind)
 
 
 def _wanted(tally: Tally, asked: list[Measure]) -> set[str]:

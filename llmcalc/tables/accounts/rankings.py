@@ -56,10 +56,15 @@ def asked_rankings(tally: Tally) -> Iterator[Doubt]:
         yield tally.missing(said, text, "Take the other end.", "other_sense")
     elif ends:
         yield from _by_another_column(tally, said, ends)
-    elif said.highest is not None and query.measures() and not query.groups and not query.order:
-        if not any(call.name == "mode" for call in tally.calls):
-            text = f'The question asks for the "{said.text}", but the query ranks nothing.'
-            yield tally.missing(said, text, "Rank, or use min or max.", "other_ranking")
+    elif said.highest is not None and _is_one_plain_figure(tally):
+        text = f'The question asks for the "{said.text}", but the query ranks nothing.'
+        yield tally.missing(said, text, "Rank, or use min or max.", "other_ranking")
+
+
+def _is_one_plain_figure(tally: Tally) -> bool:
+    query = tally.subject.query
+    is_picked = query.groups or query.order or any(call.name == "mode" for call in tally.calls)
+    return bool(query.measures()) and not is_picked
 
 
 def asked_limit(tally: Tally) -> Iterator[Doubt]:

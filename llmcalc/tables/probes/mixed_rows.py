@@ -56,7 +56,7 @@ def shifted_days(subject: Subject) -> Iterator[Doubt]:
             read = (s for inner in subject.queries for s in inner.sources)
             swaps[local] = [(s, rows) for s in read if s.table == column.stored.table]
         for local, own in swaps.items():
-            if subject.fingerprint(*own) != subject.fingerprint():
+            if subject.changes(*own):
                 yield subject.doubt(
                     "shifted_time",
                     f"The query goes by UTC. With {local}, the times as the file wrote them, the"

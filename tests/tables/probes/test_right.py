@@ -62,14 +62,7 @@ TOTAL = "SELECT sum(total) FROM sales"
         ("The top 2 units by price?", "SELECT unit FROM stock ORDER BY price DESC LIMIT 2"),
         ("Our best weekday?", "SELECT weekday FROM shifts ORDER BY hours DESC LIMIT 1"),
         ("Our best owner?", "SELECT owner FROM accounts ORDER BY balance DESC LIMIT 1"),
-        ("What share of sales is York's?", TOTAL),
-        ("What did we sell in all? And what did York sell?", TOTAL),
     ],
 )  # fmt: skip
 def test_no_doubt(doubts, question, sql):
     assert doubts(sql, question) == ()
-
-
-def test_a_value_that_an_earlier_query_used_is_not_missed(doubts):
-    assert doubts(TOTAL, "What did York sell?")
-    assert not doubts(TOTAL, "What did York sell?", used=("York",))

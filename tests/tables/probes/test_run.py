@@ -43,7 +43,7 @@ def test_the_sql_command_warns(pets, capsys, options, code):
 
 def test_slash_sql_lists_doubts(pets, capsys, monkeypatch):
     monkeypatch.setattr("sys.stdin", io.StringIO(f"/sql {WRONG}\n"))
-    assert run(["chat", "-f", pets, "--json"]) == 0
+    assert run(["chat", "-f", pets, "--json"]) == 3
     [doubt] = json.loads(capsys.readouterr().out.splitlines()[-1])["doubts"]
     assert (doubt["kind"], doubt["result"]) == ("no_match", "r1")
 

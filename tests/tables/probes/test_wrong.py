@@ -40,7 +40,7 @@ CASES = [
      "*", "DISTINCT client_id"),
     ("counted_twice", "Number of different branches?", "SELECT count({} branch) FROM sales",
      "", "DISTINCT"),
-    ("counted_twice", "How many sales were shipped?", f"SELECT count({{}}) FROM {PARCELS}",
+    ("counted_twice", "How many sales have parcels?", f"SELECT count({{}}) FROM {PARCELS}",
      "*", "DISTINCT sale_id"),
     ("ranked_rows", "Our top 3 branches by takings?", "SELECT branch, {} ORDER BY 2 DESC LIMIT 3",
      "total FROM sales", "sum(total) FROM sales GROUP BY 1"),
