@@ -75,7 +75,7 @@ def _opened(path: Path) -> pdfium.PdfDocument:
 def _is_picture(page: pdfium.PdfPage) -> bool:
     width, height = page.get_size()
     boxes = (image.get_bounds() for image in page.get_objects([raw.FPDF_PAGEOBJ_IMAGE], 1))
-    return 2 * sum((box[2] - box[0]) * (box[3] - box[1]) for box in boxes) > width * height
+    return bool(2 * sum((box[2] - box[0]) * (box[3] - box[1]) for box in boxes) > width * height)
 
 
 def _lines(page: pdfium.PdfPage, number: int) -> list[TextLine]:
@@ -92,7 +92,7 @@ def _lines(page: pdfium.PdfPage, number: int) -> list[TextLine]:
 
 def _turn(text: object, index: int) -> int | None:
     """By how many quarters a character is turned. None for a slanting one, as in a watermark."""
-    quarters = raw.FPDFText_GetCharAngle(text, index) / (math.pi / 2)
+    quarters: float = raw.FPDFText_GetCharAngle(text, index) / (math.pi / 2)
     if abs(quarters - round(quarters)) > 0.25 or raw.FPDFText_IsGenerated(text, index):
         return None
     return round(quarters) % 4

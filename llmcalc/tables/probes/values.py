@@ -7,6 +7,7 @@ from difflib import SequenceMatcher, get_close_matches
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.months import MONTH_NUMBERS, WEEKDAY_SPELLINGS
+from llmcalc.tables.columns.number_patterns import MINOR_UNITS
 from llmcalc.tables.names import identifier, literal
 from llmcalc.tables.probes.subject import Subject, listed, quoted
 from llmcalc.tables.query.conditions import conditions_of
@@ -130,6 +131,8 @@ def split_groups(subject: Subject) -> Iterator[Doubt]:
                 f"SELECT min(v), max(v) FROM ({values}) _values GROUP BY {_folded('v')}"
                 " HAVING count(*) > 1 ORDER BY 1 LIMIT 1"
             ):
+                if MINOR_UNITS.keys() & spellings:  # GBp is pence, and GBP is pounds
+                    continue
                 yield subject.doubt(
                     "spelling_variants",
                     f"{listed(map(quoted, spellings))} in {stored} count as different values.",

@@ -193,7 +193,8 @@ def _matched(
     """Pairs of files, with their entries that have the same key. Each entry has one partner."""
     latest: dict[Hashable, tuple[int, list[_Entry]]] = {}
     for number, entries in enumerate(files):
-        own, matches = defaultdict(list), defaultdict(list)
+        own = defaultdict(list)
+        matches: dict[int, list[_Match]] = defaultdict(list)
         for entry in entries:
             if found := key(entry):
                 own[found].append(entry)

@@ -122,12 +122,14 @@ def _refuse_non_numbers(db: Connection) -> None:
 
 
 def _warnings(lineage: QueryLineage, read: list[TableInfo]) -> tuple[Remark, ...]:
+    typed = {number.lstrip("-") for number in lineage.literals} - {""}
     return tuple(
         replace(remark, column=f"{table.name}.{remark.column}" if remark.column else table.name)
         for table in read
         for remark in table.remarks
         if remark.warning and (not remark.column or remark.column in lineage.columns)
         if not remark.settled_by or remark.settled_by not in lineage.columns
+        if remark.settled_by_number.lstrip("-") not in typed
     )
 
 

@@ -100,9 +100,12 @@ def _sort_by_balances(statements: list[Statement]) -> None:
 
 def _without_known_ids(statements: list[Statement]) -> tuple[list[Statement], list[Movement]]:
     known: dict[tuple[str, Decimal], list[Movement]] = defaultdict(list)
-    kept, repeats = [], []
+    kept: list[Statement] = []
+    repeats = []
     for statement in statements:
-        new, old, used = [], [], set()
+        new: list[Movement] = []
+        old: list[Movement] = []
+        used = set()
         for movement in statement.movements:
             earlier = known.get((movement.bank_id, movement.amount), [])
             twin = next((m for m in earlier if id(m) not in used and _is_same(movement, m)), None)

@@ -43,7 +43,7 @@ class ReadAmounts:
 def best_reading(entries: list[PrintedEntry], is_card: bool) -> ReadAmounts:
     """The first that balances, in order of likelihood. Failing that, the one that fails least."""
     rows = [entry for entry in entries if isinstance(entry, PrintedRow)]
-    tried = []
+    tried: list[ReadAmounts] = []
     tables = Counter(row.table for row in rows)
     minor = [table for table, count in tables.most_common()[1:5]]
     fewer = (replace(r, without=table) for r in _readings(rows, is_card) for table in minor)
@@ -211,7 +211,9 @@ def _with_balances(
 ) -> Footing:
     """Fill in the opening and closing balances. A summary may offer several of each."""
     movements = statement.movements
-    openings, closings, first, last, totals = [], [], [], [], []
+    openings, closings, totals = [], [], []
+    first: list[Decimal] = []
+    last: list[Decimal] = []
     for place, one in sorted(stated, key=lambda pair: not pair[1].is_in_table):
         value = _stated_value(one, reading)
         if one.label is BalanceLabel.OPENING:
