@@ -8,6 +8,9 @@ __version__ = "0.2.0"
 TYPE_CHECKING = False  # importing `typing` for this would slow `llmcalc calc`
 if TYPE_CHECKING:
     from llmcalc import events as events
+    from llmcalc.audit.checker import check as check
+    from llmcalc.audit.findings import CheckedFigure as CheckedFigure
+    from llmcalc.audit.findings import CheckedReport as CheckedReport
     from llmcalc.calc import CalcError as CalcError
     from llmcalc.calc import Result as Result
     from llmcalc.chat.chat import Chat as Chat
@@ -28,6 +31,8 @@ if TYPE_CHECKING:
     from llmcalc.providers.base import Provider as Provider
 
 _HOMES = {
+    "audit.checker": ("check",),
+    "audit.findings": ("CheckedFigure", "CheckedReport"),
     "core.answer": ("Answer", "Figure"),
     "calc": ("CalcError", "Result"),
     "chat.chat": ("Chat",),

@@ -10,6 +10,8 @@ from mcp.server import Server
 from mcp.server.stdio import stdio_server
 
 from llmcalc import __version__
+from llmcalc.audit.checker import check
+from llmcalc.audit.output.text import text_of
 from llmcalc.checks import reviewed
 from llmcalc.config.settings import Settings
 from llmcalc.core.graph import Graph
@@ -29,6 +31,7 @@ _INSTRUCTIONS = (
     "Use these tools for all arithmetic, however easy. Results are named r1, r2 and so on: "
     "build on them by name, and copy their digits exactly into your answer."
 )
+_MOST_UNCHECKED = 50
 
 
 def serve(settings: Settings, files: Sequence[str], emit: Emit) -> None:
@@ -88,7 +91,7 @@ def _fields(result: ToolResult, quoting: bool) -> dict[str, Any]:
 
 def _tools(workspace: Workspace, files: Sequence[str]) -> list[Tool]:
     if not files:
-        return [calculate_tool(workspace)]
+        return [calculate_tool(workspace), Tool.from_function(check_report, workspace)]
     descriptions = []
     for file in files:
         loaded = workspace.database.load(file)
@@ -107,7 +110,19 @@ def _tools(workspace: Workspace, files: Sequence[str]) -> list[Tool]:
         query_tool(workspace),
         extract_tool(workspace),
         *([find_tables_tool(workspace)] if has_server else []),
+        Tool.from_function(check_report, workspace),
     ]
+
+
+def check_report(text: str) -> ToolResult:
+    """Check a draft's figures against each other: totals, changes, shares, prose against tables.
+
+    Call it on any text with figures before you send it. An unchecked figure may still be wrong.
+
+    Args:
+        text: The whole draft, as Markdown, plain text or HTML.
+    """
+    return ToolResult(text_of(check(text=text), unchecked=_MOST_UNCHECKED))
 
 
 def _listing(tool: Tool) -> types.Tool:

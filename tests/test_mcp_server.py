@@ -28,7 +28,7 @@ def test_the_command_serves_files_over_stdio():
     async def session():
         async with Client(command) as client:
             names = [tool.name for tool in (await client.list_tools()).tools]
-            assert names == ["calculate", "tables", "query", "extract"]
+            assert names == ["calculate", "tables", "query", "extract", "check_report"]
             assert "total" in await use(client, "tables")
             assert "0.35" in await use(client, "query", sql="SELECT sum(total) FROM sales")
             assert await use(client, "calculate", expressions=["r1 * 3"]) == "r2 = 1.05"
@@ -41,6 +41,15 @@ def test_the_command_serves_files_over_stdio():
             assert "0.35" in await use(client, "query", sql="SELECT sum(total) FROM sales")
 
     asyncio.run(session())
+
+
+def test_a_host_has_its_draft_checked():
+    async def session(workspace):
+        async with Client(build_server(workspace, [])) as client:
+            return await use(client, "check_report", text="Sales rose 35%, from $400 to $500.")
+
+    with closing(Workspace(Settings())) as workspace:
+        assert "35% should be 25%" in asyncio.run(session(workspace))
 
 
 def test_a_host_is_told_of_a_folders_unread_file_with_each_total():
@@ -78,10 +87,11 @@ def test_a_host_gets_doubts_as_text_and_as_data(sharing):
 
 
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
-def test_without_files_there_is_only_the_calculator(mode):
+def test_without_files_there_are_no_table_tools(mode):
     async def session():
         async with Client(build_server(Workspace(Settings(digits=5)), []), mode=mode) as client:
-            assert [tool.name for tool in (await client.list_tools()).tools] == ["calculate"]
+            names = [tool.name for tool in (await client.list_tools()).tools]
+            assert names == ["calculate", "check_report"]
             assert await use(client, "calculate", expressions=["sqrt(2)"]) == "r1 ≈ 1.4142"
             assert "division by zero" in await use(client, "calculate", expressions=["1/0"])
             assert (await use(client, "calculate")).startswith("error: expressions")

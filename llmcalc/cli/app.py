@@ -15,7 +15,19 @@ from llmcalc.core.database_urls import hide_passwords
 from llmcalc.core.errors import LlmcalcError, UsageError, in_words
 from llmcalc.core.text import printable
 
-COMMANDS = ("chat", "ask", "calc", "sql", "run", "sessions", "replay", "eval", "mcp", "config")
+COMMANDS = (
+    "chat",
+    "ask",
+    "calc",
+    "sql",
+    "run",
+    "check",
+    "sessions",
+    "replay",
+    "eval",
+    "mcp",
+    "config",
+)
 
 
 def run(argv: list[str]) -> int:

@@ -1,4 +1,4 @@
-"""The slash commands. None of them asks the model anything, except /retry."""
+"""The slash commands. None of them asks the model anything, except /retry and /check."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -185,6 +185,15 @@ def _why(chat: Conversation, display: Display, figure: str) -> Printout:
     return Printout(chat.why(figure))
 
 
+def _check(chat: Conversation, display: Display, name: str) -> Printout:
+    from llmcalc.audit.checker import check_in_chat
+    from llmcalc.audit.output.text import text_of
+
+    with display.busy("checking", panels=False):
+        report = check_in_chat(typed_path(name), chat)
+    return Printout(text_of(report), fields=report.to_dict(), fails=bool(report.contradicted))
+
+
 def _retry(chat: Conversation, display: Display, _: str) -> Answer:
     with display.busy("working"):
         return chat.retry()
@@ -278,6 +287,7 @@ COMMANDS = {
     "open": Command(sheet_commands.open_sheet, "FILE.calc", "Bring a sheet into the chat"),
     "why": Command(_why, "[FIGURE]", "Trace a figure back to your numbers"),
     "rows": Command(source_rows, "[FIGURE] [left-out]", "Show the source rows behind a result"),
+    "check": Command(_check, "FILE", "Check every figure in a report"),
     "verify": Command(_verify, "[off|auto]", "Solve each question twice, and compare"),
     "retry": Command(_retry, "", "Ask the last question again"),
     "undo": Command(_undo, "", "Take back the last question or /set"),

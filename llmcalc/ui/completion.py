@@ -31,7 +31,7 @@ class ChatCompleter(Completer):
             yield from _matching(typed, ((f"/{n}", c.summary) for n, c in COMMANDS.items()))
         elif not complete_event.completion_requested:
             return  # only the list of commands opens by itself
-        elif name in ("load", "export", "save", "open"):
+        elif name in ("load", "export", "save", "open", "check"):
             paths = PathCompleter(expanduser=True)
             for path in paths.get_completions(Document(argument), complete_event):
                 slash = "/" if path.display_text.endswith("/") else ""

@@ -82,7 +82,8 @@ class Dialogue:
         outcome = run_command(name, argument, self.chat, self.display)
         if isinstance(outcome, Printout):
             self._show(name, outcome)
-            return EXIT_CODES["untraced" if self._strict and outcome.doubts else "ok"]
+            fails = outcome.fails or (self._strict and outcome.doubts)
+            return EXIT_CODES["untraced" if fails else "ok"]
         self._dump_news()
         self.display.answer(outcome)
         return self._exit_code(outcome)

@@ -21,6 +21,7 @@ class Printout:
     note: str = ""
     fields: dict[str, Any] = field(default_factory=dict)  # more for --json
     doubts: Sequence[Doubt] = ()
+    fails: bool = False  # it found a wrong figure
 
 
 def typed_path(text: str) -> Path:

@@ -1,0 +1,1 @@
+"""Checks the figures of a finished report, against each other and against data."""

@@ -1,0 +1,1 @@
+"""A checked report as a page, a workbook or a sheet."""

@@ -1,0 +1,1 @@
+"""Turns a report, in whatever format, into paragraphs and tables."""

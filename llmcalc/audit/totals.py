@@ -1,0 +1,396 @@
+"""Finds the sums of a table, down and across.
+
+A total's formula is found where it holds, and then applied to the other columns. A label such as
+"Total" says which formula to expect. Without one, the digits that agree must be far too many for
+chance, given how many formulas were tried.
+"""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from itertools import combinations, product
+from math import log2
+
+from llmcalc.audit.matrix import Matrix, Strip
+from llmcalc.audit.ties import ONE, Tie, is_slip_of
+from llmcalc.audit.wording import terms_of
+from llmcalc.figures.arithmetic import last_nonzero_place
+
+_TAKEN_OFF = re.compile(
+    r"^\W*(?:less|minus|deduct\w*)\b|\b(?:discounts?|refunds?|returns|rebates?|deposit|paid)\b",
+    re.I,
+)
+_OUTGOING = re.compile(
+    r"\b(?:costs?|expenses?|tax(?:es)?|cogs|depreciation|churn\w*|leavers|lost|out"
+    r"|contraction|downgrades?|cancel\w*|payments?|withdrawals?|departures?|attrition|disposals?)\b",
+    re.I,
+)
+_OUTCOME = re.compile(
+    r"\b(?:net|gross|profit|loss|income|ebit\w*|balance|closing|end(?:ing)?|surplus|deficit|due"
+    r"|remaining|available|result|consolidated|group|company|fy\w*|full.year|ytd|year)\b",
+    re.I,
+)
+_OPENING = re.compile(r"\b(?:opening|beginning|start\w*|brought forward)\b", re.I)
+_CLOSING = re.compile(r"\b(?:closing|end(?:ing)?|carried forward)\b", re.I)
+_MEMO = re.compile(r"^\W*(?:of which|thereof|including|incl\b|o/w|memo)", re.I)
+_PARTIAL = re.compile(
+    r"\b(?:top|largest|biggest|leading|main|major|principal|selected|key|significant|highlights?"
+    r"|includ\w+|notable|best|multiple|overlap\w*|more than one)\b",
+    re.I,
+)
+_SHARES = re.compile(r"\b(?:share|mix|of total|weight\w*|allocation|split)\b", re.I)
+_MEAN = re.compile(r"^\W*(?:\w+ly )?(?:average|avg|mean)\b", re.I)
+_FAR_BACK = 14  # rows that a row with no telling label may be the sum of
+_UNLABELLED, _SUGGESTED = 10, 3  # bits of evidence that a formula needs
+_NEAR = Decimal("0.1")
+
+Parts = list[tuple[Strip, int]]
+
+
+@dataclass
+class _Footing:
+    """One formula for a row or column, tried in each of the lanes that cross it."""
+
+    total: Strip
+    parts: Parts
+    cost: float  # in bits: how many formulas were as likely
+    is_expected: bool = False
+    ties: dict[Strip, Tie] = field(default_factory=dict)
+    bits: float = 0
+
+    @property
+    def held(self) -> list[Strip]:
+        return [lane for lane, tie in self.ties.items() if tie.holds]
+
+
+def total_ties(matrix: Matrix) -> Iterator[Tie]:
+    for is_percent in (False, True):
+        rows = [row for row in matrix.rows if row.is_percent == is_percent]
+        yield from _down(rows, matrix)
+    yield from _across(matrix)
+
+
+def evidence(tie: Tie) -> float:
+    """In bits: how unlikely it is to hold by chance."""
+    sizes = sorted(abs(term.value) for term in tie.terms)
+    if not tie.holds or len(sizes) < 2 or not sizes[-2]:
+        return 0
+    step = 2 * max(figure.half for figure in (tie.target, *tie.terms))
+    size = abs(tie.target.value)
+    if tie.form in ("sum", "mean"):
+        # Round numbers agree more easily: 200 + 500 = 700 has one digit that tells.
+        place = min(last_nonzero_place(f.value) for f in (tie.target, *tie.terms) if f.value)
+        step = max(step, ONE.scaleb(place))
+        return max(log2(2 * min(sizes[-2], max(size, step)) / (step + 2 * tie.gap)), 0)
+    return (
+        max(log2(size / (2 * tie.target.half + 2 * tie.gap)), 0) if size and tie.target.half else 0
+    )
+
+
+def _down(rows: list[Strip], matrix: Matrix) -> Iterator[Tie]:
+    loose: list[Strip] = []  # the rows that no total has taken in yet
+    sums: set[Strip] = set()
+    lanes = matrix.columns
+    for number, row in enumerate(rows):
+        block = _block(loose, sums, row)
+        if _MEMO.match(row.label):
+            continue
+        if _MEAN.match(row.label):
+            yield from _mean(row, [r for r in rows[:number] if r not in sums], lanes)
+        following = rows[number + 1] if number + 1 < len(rows) else None
+        is_last_part = following and (following.is_total or not following.label)
+        if is_last_part and row.label and not (row.is_total or _OUTCOME.search(row.label)):
+            loose.append(row)
+            continue
+        best = _best(_from_above(row, loose, block, lanes), lanes)
+        if not best and (row.is_total or _OUTCOME.search(row.label)):
+            best = _best(_from_any_two(row, rows[max(0, number - 25) : number], lanes), lanes)
+        if not best and (below := _best(_from_below(row, rows[number + 1 :], lanes), lanes)):
+            yield from _judged(below, matrix)
+            continue
+        if best:
+            yield from _judged(best, matrix)
+            taken = {part for part, _ in best.parts}
+        elif row.is_total:
+            yield from _unfooted(row, _expected(row, loose, block), lanes, matrix)
+            taken = set(block)
+        elif choices := _rolled_forward(row, loose):
+            yield from _unfooted(row, choices, lanes, matrix)
+            taken = {part for part, _ in choices[0]}
+        else:
+            if not row.is_rate or row.is_percent or not sums:
+                loose.append(row)
+            continue
+        sums.add(row)
+        loose = [*(other for other in loose if other not in taken), row]
+
+
+def _block(loose: list[Strip], sums: set[Strip], total: Strip) -> list[Strip]:
+    """The rows since the last total or section, or else the totals that stand together."""
+    block: list[Strip] = []
+    for row in reversed(loose if total.is_total or not total.terms else []):
+        if (row in sums) != (loose[-1] in sums):
+            break
+        block.insert(0, row)
+        if row.opens and row not in sums:
+            break
+    return block
+
+
+def _expected(total: Strip, loose: list[Strip], block: list[Strip]) -> list[Parts]:
+    """The block, the block with the subtotal above it, or all that is not yet added."""
+    choices = (block, loose[-len(block) - 1 :], loose) if block else ()
+    return [_signed(rows, _TAKEN_OFF) for rows in choices if len(rows) > 1]
+
+
+def _rolled_forward(closing: Strip, loose: list[Strip]) -> list[Parts]:
+    """An opening balance and its movements, if the row is the closing balance."""
+    for start, row in reversed(list(enumerate(loose[:-2]))):
+        is_dated = row.terms and row.terms == closing.terms and "day" in dict(closing.when)
+        is_dated = is_dated and row.when != closing.when
+        if is_dated or (_OPENING.search(row.label) and _CLOSING.search(closing.label)):
+            return [_signed(loose[start:], minus) for minus in (_OUTGOING, _TAKEN_OFF)]
+    return []
+
+
+def _signed(rows: Sequence[Strip], minus: re.Pattern[str]) -> Parts:
+    def is_taken_off(row: Strip) -> bool:
+        is_positive = not any(cell and cell.value < 0 for cell in row.cells)
+        is_less = _TAKEN_OFF.search(row.label) or re.match("less", row.section, re.I)
+        return bool(is_positive and (is_less or minus.search(row.label)))
+
+    return [(row, -1 if place and is_taken_off(row) else 1) for place, row in enumerate(rows)]
+
+
+def _from_above(
+    total: Strip, loose: list[Strip], block: list[Strip], lanes: list[Strip]
+) -> Iterator[_Footing]:
+    is_suggested = total.is_total or not total.label or bool(_OUTCOME.search(total.label))
+    if total.is_total or not total.label:
+        for parts in _expected(total, loose, block):
+            yield _Footing(total, parts, 0, is_expected=True)
+        if len(block) == 1:
+            yield _Footing(total, [(block[0], 1)], 0, is_expected=True)
+    for parts in _rolled_forward(total, loose):
+        yield _Footing(total, parts, 0, is_expected=True)
+    need = _SUGGESTED if is_suggested else _UNLABELLED
+    rows = loose[-(200 if is_suggested else _FAR_BACK) :]
+    for size in _fitting_runs(total, rows[::-1], lanes):
+        run = rows[-size:]
+        yield _Footing(total, [(row, 1) for row in run], need)
+        yield _Footing(total, [(run[0], 1), *((row, -1) for row in run[1:])], need + 1)
+    for size in range(2, min(len(rows), _FAR_BACK if is_suggested else 2) + 1):
+        run = rows[-size:]
+        for minus in (_TAKEN_OFF, _OUTGOING):
+            parts = _signed(run, minus)
+            if any(weight < 0 for _, weight in parts) and _may_fit(total, parts):
+                yield _Footing(total, parts, need + 1)
+        for weights in product((1, -1), repeat=size if size <= 5 else 0):
+            if 1 in weights and _may_fit(total, parts := list(zip(run, weights, strict=True))):
+                yield _Footing(total, parts, need + size + 2)
+
+
+def _from_any_two(total: Strip, rows: list[Strip], lanes: list[Strip]) -> Iterator[_Footing]:
+    cost = _UNLABELLED + 2 * log2(len(rows) + 1)
+    for first, second in combinations(rows, 2):
+        for weights in ((1, 1), (1, -1), (-1, 1)):
+            if _may_fit(total, parts := list(zip((first, second), weights, strict=True))):
+                yield _Footing(total, parts, cost)
+
+
+def _from_below(total: Strip, rest: list[Strip], lanes: list[Strip]) -> Iterator[_Footing]:
+    for size in _fitting_runs(total, rest[:_FAR_BACK], lanes):
+        run = rest[:size]
+        # A first line, less its deductions, is no total of the lines below it.
+        if (
+            not any(_OUTCOME.search(row.label) or row.is_total for row in run[-1:])
+            or total.is_total
+        ):
+            need = _SUGGESTED if total.is_total else _UNLABELLED + 2
+            yield _Footing(total, [(row, 1) for row in run], need)
+
+
+def _samples(total: Strip) -> list[tuple[int, Decimal, Decimal]]:
+    """A few lanes for a quick test. A slip is unlikely to be in all of them."""
+    cells = [(n, c) for n, c in enumerate(total.cells) if c and c.value]
+    amounts = [(n, c) for n, c in cells if c.measured == "amount"] or cells
+    return [(place, cell.value, cell.half) for place, cell in amounts[:3]]
+
+
+def _fitting_runs(total: Strip, strips: list[Strip], lanes: list[Strip]) -> list[int]:
+    """The lengths of run whose sum, or whose last less the others, may be the total."""
+    sizes = set()
+    for place, value, play in _samples(total):
+        running = Decimal(0)
+        for size, strip in enumerate(strips, 1):
+            cell = strip.cells[place]
+            own = cell.value if cell else 0
+            running, play = running + own, play + (cell.half if cell else 0)
+            if size > 1 and min(abs(running - value), abs(2 * own - running - value)) <= play:
+                sizes.add(size)
+    return sorted(sizes)
+
+
+def _may_fit(total: Strip, parts: Parts) -> bool:
+    tried = 0
+    for place, cell in enumerate(total.cells):
+        if cell and cell.value:
+            rest, play = cell.value, cell.half
+            for part, weight in parts:
+                if term := part.cells[place]:
+                    rest, play = rest - term.value * weight, play + term.half
+            if abs(rest) <= play:
+                return True
+            if (tried := tried + 1) == 3:
+                break
+    return False
+
+
+def _tried(footing: _Footing, lanes: list[Strip]) -> _Footing:
+    for place, lane in enumerate(lanes):
+        target = footing.total.cells[place]
+        terms = [(cell, weight) for part, weight in footing.parts if (cell := part.cells[place])]
+        kinds = {cell.measured == "amount" for cell, _ in terms if not cell.is_dash}
+        is_growth = lane.is_percent and lane.is_change  # these add up only by chance
+        if target and terms and not is_growth and kinds <= {target.measured == "amount"}:
+            cells, weights = zip(*terms, strict=True)
+            footing.ties[lane] = Tie("sum", target, cells, weights)
+    footing.bits = sum(map(evidence, footing.ties.values()))
+    return footing
+
+
+def _best(footings: Iterator[_Footing], lanes: list[Strip]) -> _Footing | None:
+    def is_shown(footing: _Footing) -> bool:
+        held = [footing.ties[lane] for lane in footing.held if footing.ties[lane].target.value]
+        failed = [lane for lane, tie in footing.ties.items() if not tie.holds and not lane.is_rate]
+        if footing.is_expected:
+            return any(not lane.is_percent for lane in footing.held) or (bool(held) and not failed)
+        return footing.bits >= footing.cost + 2 * len(failed) and 2 * len(held) >= len(failed)
+
+    shown = filter(is_shown, (_tried(footing, lanes) for footing in footings))
+    return max(shown, key=lambda f: (len(f.held), f.bits - f.cost, len(f.parts)), default=None)
+
+
+def _judged(footing: _Footing, matrix: Matrix) -> Iterator[Tie]:
+    """A lane where the formula fails is contradicted, if it is a lane that should add up."""
+    held = footing.held
+    failed = [
+        lane for lane, tie in footing.ties.items() if not tie.holds and _adds(lane, tie, held)
+    ]
+    is_labelled = footing.total.is_total or bool(_OUTCOME.search(footing.total.label))
+    is_plain = footing.is_expected and len(footing.parts) > 1
+    is_sure = len(failed) <= len(held) - (0 if is_labelled or not footing.total.label else 1)
+    is_sure |= len(failed) == 1 and footing.bits > footing.cost + 3
+    for lane, tie in footing.ties.items():
+        tie.is_sure = lane in failed and (is_sure or (is_plain and len(failed) <= 2 * len(held)))
+        yield tie
+
+
+def _adds(lane: Strip, tie: Tie, held: list[Strip]) -> bool:
+    values = [term.value for term in tie.terms]
+    if any(other.terms == lane.terms and other.is_percent == lane.is_percent for other in held):
+        return not (lane.is_percent and (lane.is_change or (not _is_whole(tie) and lane.terms)))
+    if lane.is_percent:
+        return _is_whole(tie) and min(tie.weights) > 0 and max(values) <= 100 and tie.gap < 40
+    may_be_mean = min(tie.weights) > 0 and 0 < min(values) <= tie.target.value <= max(values)
+    is_level = re.search(r"balance|cumulative|running|active|stock|headcount", lane.label, re.I)
+    is_money = tie.target.currencies and 2 * len(values) * tie.target.value > 3 * sum(values)
+    return (not lane.is_rate and not is_level and (not may_be_mean or bool(is_money))) or (
+        not lane.is_rate and not may_be_mean and tie.gap < abs(tie.computed) / 4
+    )
+
+
+def _is_whole(tie: Tie) -> bool:
+    return tie.target.value == 100
+
+
+def _unfooted(
+    total: Strip, choices: list[Parts], lanes: list[Strip], matrix: Matrix
+) -> Iterator[Tie]:
+    """A total that holds nowhere. Many a table shows only some of the parts, so this needs more."""
+    footings = [_tried(_Footing(total, parts, 0), lanes) for parts in choices]
+    footings = [
+        f for f in footings if not any(p.is_rate and not p.is_percent for p, _ in f.parts)
+    ] or (footings if not total.terms else [])
+    if not footings or total.is_rate or _PARTIAL.search(matrix.caption):
+        return
+
+    def adding(footing: _Footing) -> list[Tie]:
+        return [t for lane, t in footing.ties.items() if _adds(lane, t, []) and t.target.value]
+
+    footing = min(footings, key=lambda f: sum(t.gap / abs(t.target.value) for t in adding(f)))
+    ties = adding(footing)
+    is_near = all(tie.gap <= abs(tie.target.value) * _NEAR for tie in ties)
+    labels = " ".join(f"{part.label} {part.section}" for part, _ in footing.parts)
+    named = terms_of(f"{matrix.caption} {labels} {' '.join(lane.label for lane in lanes)}")
+    if len(ties) == 1:
+        tie = ties[0]
+        is_typo = any(
+            len(figure.digits) > 3 and is_slip_of(figure, tie.solved_for(figure) or Decimal(0))
+            for figure in tie.figures
+        )
+        is_alike = bool(tie.target.currencies) == bool(tie.terms[0].currencies)
+        is_last = total is matrix.rows[-1] or total is matrix.columns[-1] or bool(total.section)
+        if (
+            not total.terms
+            or is_typo
+            or (is_alike and (is_near or (is_last and total.terms <= named)))
+        ):
+            yield tie
+    elif not total.terms and is_near:
+        yield from ties
+
+
+def _mean(row: Strip, above: list[Strip], lanes: list[Strip]) -> Iterator[Tie]:
+    """A weighted average is as likely, so only one that holds in other columns can fail."""
+    ties = []
+    for place, target in enumerate(row.cells):
+        terms = [cell for other in above if (cell := other.cells[place])]
+        if target and len(terms) > 1:
+            ties.append((lanes[place], Tie("mean", target, terms)))
+    is_shown = any(tie.holds for _, tie in ties)
+    for lane, tie in ties:
+        tie.is_sure = is_shown and not lane.is_rate and not lane.is_percent
+        yield tie
+
+
+def _across(matrix: Matrix) -> Iterator[Tie]:
+    lanes = matrix.rows
+    columns = [c for c in matrix.columns if not c.is_percent] or matrix.columns
+    levels = [column for column in columns if not column.is_change]
+    for column in columns:
+        before = [other for other in levels if columns.index(other) < columns.index(column)]
+        after = [other for other in levels if other is not column and other not in before]
+        if column.is_change:
+            continue  # `changes` has it
+        block = _beside(column, before[::-1])[::-1] or _beside(column, after)
+        footings = [_Footing(column, [(c, 1) for c in block], 0, True)] if len(block) > 1 else []
+        need = _SUGGESTED if column.is_total or _OUTCOME.search(column.label) else _UNLABELLED
+        alike = [
+            other for other in before if other.terms & column.terms or other.when == column.when
+        ]
+        for run in (before[::-1], alike[::-1], after, [c for c in before if c.is_total][::-1]):
+            for size in _fitting_runs(column, run, lanes):
+                cost = need + (2 if run is after else 0)
+                footings.append(_Footing(column, [(c, 1) for c in run[:size]][::-1], cost))
+        for size in (2, 3, 4):
+            for some in combinations(before[-5:], size):
+                for weights in product((1, -1), repeat=size):
+                    parts = list(zip(some, weights, strict=True))
+                    if 1 in weights and -1 in weights and _may_fit(column, parts):
+                        footings.append(_Footing(column, parts, need + size + 2))
+        if best := _best(iter(footings), lanes):
+            yield from _judged(best, matrix)
+        elif len(block) > 1 and not any(other.is_rate for other in columns):
+            yield from _unfooted(column, [[(c, 1) for c in block]], lanes, matrix)
+
+
+def _beside(total: Strip, others: list[Strip]) -> list[Strip]:
+    """The columns next to a total, as far as another total or a rate."""
+    block = []
+    for other in others if total.is_total else ():
+        if other.is_total or other.is_rate:
+            break
+        block.append(other)
+    return block
