@@ -21,7 +21,8 @@ def set_inputs(chat: Conversation, assignments: str) -> ToolResult:
 
 def open_sheet(chat: Conversation, path: Path) -> tuple[Sheet, ToolResult]:
     """Load the sheet's sources and compute its steps, whose names become the chat's variables."""
-    from llmcalc.sheet.file import running, sources
+    from llmcalc.sheet.file import definitions, running, sources
+    from llmcalc.sheet.periods.wording import with_periods_named
     from llmcalc.tools.builtin.table_notes import table_note
 
     workspace, sheet = chat.workspace, Sheet()
@@ -34,9 +35,10 @@ def open_sheet(chat: Conversation, path: Path) -> tuple[Sheet, ToolResult]:
             others = [file for file in chat.graph.files.values() if file.source != source.location]
             taken = {name for file in others for name in (file.name, *file.tables)}
             chat.note(table_note(workspace, sources.load(source, workspace, taken)))
+        definitions.carry(sheet, path.parent, workspace)
         sheet = running.computed(sheet, workspace, [*sources.missed_files(allowed)])
         return with_advice(running.as_result(sheet))
 
     with running.naming(path):
         result = chat.run_command(f"Open {path.name}", "open_sheet", {"file": path.name}, work)
-    return sheet, result
+    return with_periods_named(sheet), result

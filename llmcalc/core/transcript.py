@@ -1,6 +1,6 @@
 """What a conversation is made of. sessions/format.py says which fields are saved."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from typing import Any, Literal
 
@@ -166,6 +166,7 @@ class LoadedFile:
     tables: tuple[str, ...]
     options: dict[str, Any]  # the reading settings that differed from the defaults
     name: str = ""  # the stem that its tables are named after
+    settled: dict[str, str] = field(default_factory=dict)  # reading settings that its cells proved
 
 
 # "money" is an amount, and "flow" is one in which money out is negative. A "flag" is yes or no.

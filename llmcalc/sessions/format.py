@@ -33,7 +33,7 @@ FIELDS: dict[type, str] = {
     transcript.Note: "kind topic text tables values file keeps attempt doubts",
     transcript.TableShape: "name columns",
     transcript.ColumnShape: "name type categories header role defined",
-    transcript.LoadedFile: "source fingerprint tables options name",
+    transcript.LoadedFile: "source fingerprint tables options name settled",
     transcript.Step: "kind reply results",
     transcript.Reply: """text calls stop usage model opaque searches citations by_user written
         label""",

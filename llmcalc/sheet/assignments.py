@@ -13,7 +13,7 @@ _ASSIGNMENT = re.compile(r"\s*([^=]*[^=\s<>!])\s*=(?!=)\s*(\S.*?)\s*", re.DOTALL
 _NEXT_ASSIGNMENT = re.compile(
     r"\s*[;\n]\s*|(?<=[^\s=])(?:,\s*|\s+)(?:and\s+)?(?=[^\W\d]\w*\s*=[^=])"
 )
-_NEXT_VALUE = re.compile(r",\s+|(?<!\d),")  # the comma of 1,200 parts nothing
+_NEXT_VALUE = re.compile(r",\s+|(?<!\d),|,(?=\d{4})")  # the comma of 1,200 parts nothing
 _GROUPED = re.compile(r"[1-9]\d{0,2}(,[1-9]\d\d)+")
 _ENCLOSED = re.compile(r"""\([^()\[\]]*\)|\[[^()\[\]]*\]|"[^"]*\"""")
 

@@ -27,6 +27,7 @@ class LiveSteps:
         self.live = {name: f for name, f in self.needed.items() if name not in graph.replaced}
         # Any result can be named, as in `/set r1 = 5`, or read, as in `/set rate = r3 * 2`.
         self.scope = {name: name for name in graph.results} | graph.scope
+        self.named = {word: graph.results[name] for word, name in self.scope.items()}
         self._hidden: dict[str, list[Doubt]] = {}
 
     def hidden_in(self, name: str) -> list[Doubt]:

@@ -10,6 +10,7 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.core.errors import UsageError
 from llmcalc.core.results import NamedResult
 from llmcalc.sheet.assignments import Assignment
+from llmcalc.sheet.periods.setting import PERIOD_INPUTS, period_value
 from llmcalc.sheet.typed_numbers import NumberChange, with_numbers
 from llmcalc.tools.named import marked_if_input
 from llmcalc.tools.names import names_in
@@ -49,6 +50,7 @@ class Edits:
         if old.action not in ("calculate", "kept") or old.parameters:
             kind = "function" if old.parameters else "table"
             raise UsageError(f"{given.target} is a {kind}, so it cannot be set to a value.")
+        given = replace(given, value=period_value(old, given.value))
         words = names_in("calculate", given.value)
         edited = replace(
             old,
@@ -91,7 +93,10 @@ class Edits:
                     self.doubts.append(not_followed(text, formula.name))
 
     def _hint(self, target: str) -> str:
-        if near := suggestion(target, self._scope):
+        has_query = any(formula.action == "query" for formula in self._formulas.values())
+        if target in PERIOD_INPUTS and has_query and self._scope.keys().isdisjoint(PERIOD_INPUTS):
+            return ". /save makes one of a period that is typed in a query; /open then has it"
+        if target not in PERIOD_INPUTS and (near := suggestion(target, self._scope)):
             return near
         inputs = [f.variable for f in self._formulas.values() if f.variable and f.is_input]
         if not inputs:

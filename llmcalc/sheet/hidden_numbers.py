@@ -65,7 +65,7 @@ def hidden_numbers(
             elif formula.is_input:
                 if near.get(number, "").endswith("12"):  # months = 360, beside years = 30
                     yield HiddenNumber(formula, typed, given, near[number])
-            elif number in far:
+            elif number in near or (number in far and not _is_chance(number, formula, given)):
                 yield HiddenNumber(formula, typed, given, far[number])
             elif is_asked and number not in known:
                 yield HiddenNumber(formula, typed, given, "")
@@ -120,6 +120,13 @@ def _as_asked(
         if amount.value not in partners.values() and amount.is_percent == ("%" in given.text)
         if amount.is_percent or amount.unit.lower().removesuffix("s") in words
     ]
+
+
+def _is_chance(number: Fraction, formula: NamedResult, given: NamedResult) -> bool:
+    """Some two inputs give a number as round as 200, so in an unrelated step that says nothing."""
+    return (
+        len(str(number).rstrip("0")) == 1 and formula.by_user and given.label not in formula.reads
+    )
 
 
 def _converts(formula: NamedResult, place: Place, given: NamedResult) -> bool:

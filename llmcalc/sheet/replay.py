@@ -83,7 +83,7 @@ def _load(file: LoadedFile, replacement: str | None, workspace: Workspace) -> No
         if replacement is None and (file.source == "-" or is_download):
             raise LlmcalcError(f"{file.name} came from {file.source}, which is not read again")
         loaded = workspace.database.load(
-            replacement or file.source, name=file.name, reading=reading
+            replacement or file.source, name=file.name, reading=reading, usual=file.settled
         )
     except LlmcalcError as error:
         if replacement:

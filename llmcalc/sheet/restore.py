@@ -76,7 +76,9 @@ class Restorer:
             return f"{file.source} is fetched again only with --web"
         try:
             database = self._workspace.database
-            loaded = database.load(file.source, name=file.name or None, reading=file.options)
+            loaded = database.load(
+                file.source, name=file.name or None, reading=file.options, usual=file.settled
+            )
         except LlmcalcError as error:
             return str(error)
         return table_note(self._workspace, loaded)

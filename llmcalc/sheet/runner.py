@@ -17,6 +17,7 @@ from llmcalc.tools.named import with_names
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
+_LAST_DAY = "to"  # the calculator keeps this word for conversions, so only a query can read it
 _TOLD_STEPS = 100  # a model hears of no more than these; the others still have their names
 
 
@@ -49,7 +50,7 @@ class Runner:
         if formula.action == "extract":
             [made] = result.named
             return replace(done, document=made.document, extracted=made.extracted)
-        if formula.action == "query" and formula.variable:
+        if formula.variable and (formula.action == "query" or formula.variable == _LAST_DAY):
             self.workspace.calculator.assign(formula.variable, done.result_name)
         if unmet := [*self._unmet(done)]:
             return replace(done, doubts=(*done.doubts, *unmet))
@@ -87,8 +88,9 @@ class Runner:
     def _run(self, formula: NamedResult) -> ToolResult:
         if formula.action == "calculate":
             like = "" if formula.is_edited else formula.name
+            text = formula.text if formula.variable == _LAST_DAY else formula.line
             try:
-                line = self.workspace.calculator.evaluate_with(formula.line, formula.reads, like)
+                line = self.workspace.calculator.evaluate_with(text, formula.reads, like)
             except CalcError as error:
                 return ToolResult(str(error), is_error=True)
             return result_of_line(line)

@@ -6,6 +6,7 @@ from typing import Any
 
 from llmcalc.calc import Calculator
 from llmcalc.calc.constants import is_result_name
+from llmcalc.core.definitions import Definitions
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.graph import Graph
 from llmcalc.core.results import NamedResult
@@ -23,6 +24,7 @@ class SheetSource:
     options: Mapping[str, Any] = field(default_factory=dict)  # how to read it
     comment: str = ""
     line_number: int = 0
+    usual: Mapping[str, str] = field(default_factory=dict)  # for a file whose cells leave it open
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,7 @@ class Sheet:
     inputs: tuple[NamedResult, ...] = ()
     steps: tuple[NamedResult, ...] = ()  # each after those that it reads
     warnings: tuple[str, ...] = ()  # about what is not in it
+    definitions: Definitions = field(default_factory=Definitions)  # that its queries use
 
     @property
     def formulas(self) -> tuple[NamedResult, ...]:
@@ -94,7 +97,7 @@ def _meant(formula: NamedResult, graph: Graph) -> str:
 def _sources(graph: Graph, needed: list[NamedResult]) -> tuple[SheetSource, ...]:
     tables = {table for formula in needed for table in formula.tables}
     return tuple(
-        SheetSource(file.name or file.tables[0], file.source, file.options)
+        SheetSource(file.name or file.tables[0], file.source, file.options, usual=file.settled)
         for file in graph.files.values()
         if tables & graph.tables_of(file)
     )

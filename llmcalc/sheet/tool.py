@@ -33,8 +33,7 @@ def apply_assignments(texts: Sequence[str], graph: "Graph", workspace: Workspace
     from llmcalc.sheet.changes import LiveSteps, set_inputs
 
     working = LiveSteps(graph, workspace)
-    named = {word: graph.results[name] for word, name in working.scope.items()}
-    choices, fixed = split_lists(read_assignments(texts), named, workspace.calculator)
+    choices, fixed = split_lists(read_assignments(texts), working.named, workspace.calculator)
     if not choices:
         return set_inputs(working.plan(fixed), graph, workspace)
     from llmcalc.sheet.what_if import what_if

@@ -13,6 +13,7 @@ from llmcalc.core.results import NamedResult, ResultValue, Table
 from llmcalc.core.transcript import ToolResult
 from llmcalc.sheet.assignments import Assignment
 from llmcalc.sheet.changes import LiveSteps, Plan
+from llmcalc.sheet.periods.setting import period_value
 from llmcalc.tables.names import unused
 from llmcalc.tools.builtin.calculate import values_of
 from llmcalc.tools.workspace import Workspace
@@ -46,7 +47,7 @@ def what_if(
         plan = working.plan([*tried, *fixed])
         try:
             done = plan.run(workspace)
-            row = {given.target: _tried(given, before) for given in tried}
+            row = {one.target: _tried(one, working.named.get(one.target), before) for one in tried}
             outputs = _outputs(plan, done, working)
             for formula in outputs:
                 for column, cell in _cells(formula, workspace.calculator):
@@ -70,9 +71,10 @@ def what_if(
     )
 
 
-def _tried(given: Assignment, calculator: Calculator) -> _Cell:
+def _tried(given: Assignment, old: NamedResult | None, calculator: Calculator) -> _Cell:
     scratch = calculator.copy()
-    result = scratch.evaluate(f"tried = {given.value}")  # only an assignment takes text
+    value = period_value(old, given.value) if old else given.value
+    result = scratch.evaluate(f"tried = {value}")  # only an assignment takes text
     return _Cell(replace(values_of(result)[0], text=given.value), scratch.lookup(result.name))
 
 

@@ -64,6 +64,11 @@ def sql_names(sql: str) -> list[Word]:
     return sorted(found, key=lambda word: word.start)
 
 
+def sql_tokens(sql: str) -> list[re.Match[str]]:
+    """Its words, numbers, strings and single signs, without comments."""
+    return [token for token in _TOKEN.finditer(sql) if not token[0].startswith(("--", "/*"))]
+
+
 def sql_numbers(sql: str) -> Iterator[Word]:
     for token in _TOKEN.finditer(sql):
         if token.lastgroup == "number":

@@ -85,7 +85,7 @@ def _places(action: Action, text: str) -> Iterator[tuple[str, int, int]]:
     elif action == "calculate":
         tokens = tokens_of(text)
         for place, token in enumerate(tokens):
-            if token.kind != "name" or tokens[place - 1].text == ".":
+            if token.kind != "name" or tokens[place - 1].text == "." or token.text == "to":
                 continue
             if tokens[place + 1].text != "(" or not functions.find(token.text):
                 yield _spelled(token.text), token.start, token.end

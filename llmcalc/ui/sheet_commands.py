@@ -46,18 +46,22 @@ def set_inputs(chat: Conversation, display: Display, assignments: str) -> Printo
 
 def save(chat: Conversation, display: Display, file: str) -> Printout:
     from llmcalc.sheet.file.saving import save_sheet
+    from llmcalc.sheet.periods.setting import PERIOD_INPUTS
 
     path = _sheet_path(file)
     if path.suffix.lower() != _SUFFIX:
         raise LlmcalcError(f"A sheet's name ends in {_SUFFIX}. /export writes other kinds of file.")
     check_replaceable(path, chat.workspace.confirm)
-    sheet = save_sheet(path, chat.graph, chat.workspace.calculator)
+    sheet = save_sheet(path, chat.graph, chat.workspace)
     if not display.as_json:
         for warning in sheet.warnings:
             display.screen.note(f"⚠ {warning}", "warning")
     size = f"{counted(len(sheet.inputs), 'input')} and {counted(len(sheet.steps), 'step')}"
     fields = {"path": str(path), "warnings": sheet.warnings}
-    return Printout(note=f"Wrote {size} to {path}. llmcalc run runs it.", fields=fields)
+    periods = [given for given in sheet.inputs if given.name in PERIOD_INPUTS]
+    settings = "".join(f" --set {given.name}={given.text}".replace('"', "") for given in periods)
+    command = f"llmcalc run {path}{settings}" if settings else "llmcalc run"
+    return Printout(note=f"Wrote {size} to {path}. {command} runs it.", fields=fields)
 
 
 def open_sheet(chat: Conversation, display: Display, file: str) -> Printout:

@@ -85,3 +85,4 @@ gross(price) | twice(a) | today + n * 1 day
 LIVE = [case.strip() for line in _LIVE.strip().splitlines() for case in line.split(" | ")]
 
 WITHOUT_FORMULA = "amortize bin divisors factor fibonacci hex isprime isqrt mode now oct solve sort"
+WITHOUT_FORMULA += " period period_start period_end"

@@ -36,7 +36,7 @@ def doubts_of_setting(chat, text):
 
 
 def saved(chat, name="a.calc"):
-    save_sheet(Path(name), chat.graph, chat.workspace.calculator)
+    save_sheet(Path(name), chat.graph, chat.workspace)
     return Path(name).read_text(encoding="utf-8")
 
 

@@ -77,6 +77,7 @@ def test_what_cannot_follow_is_doubted():
         assert doubts_of_setting(chat, "6% = 7%") == ["1.06 in x may hold 6%, and stays."]
         assert doubts_of_setting(chat, "r = 8") == [
             "r was 7% and is now 8: check the % sign.",
+            "1.06 in x seems to be 1 + r, and did not follow r.",
             "low reads an earlier r; /set r1 changes that one.",
         ]
         assert values(chat)["low"] == "5"

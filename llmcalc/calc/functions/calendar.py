@@ -22,6 +22,10 @@ from llmcalc.calc.values import (
 from llmcalc.calc.work import note
 from llmcalc.core.months import WEEKDAYS
 
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from llmcalc.core.periods import CalendarPeriod
+
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 _UNIX_UNITS = ("s", "ms", "µs")
 _SERIAL_NUMBERS = 3_000_000  # a spreadsheet's days end in the year 9999
@@ -209,3 +213,43 @@ def _unix_unit(size: Fraction) -> str:
     if symbol != "s":
         note(f"a Unix time this large is read in {symbol}")
     return symbol
+
+
+@Function(
+    "period(period, [shift], [months])",
+    "The month, quarter or year that many later. With months 3 or 12, its quarter or year",
+    "period(2024-02-29, -1)",
+)
+def period(given: Value, shift: Value = Fraction(0), months: Value = None) -> Value:
+    found = _period(given, shift, months)
+    return Fraction(found.start.year) if found.months == 12 else str(found)
+
+
+@Function(
+    "period_start(period, [shift])",
+    "The first day of a month, quarter or year. A date stands for its month",
+    "period_start(2024, 1)",
+)
+def period_start(given: Value, shift: Value = Fraction(0)) -> Value:
+    return _period(given, shift).start
+
+
+@Function("period_end(period, [shift])", "Its last day", "period_end(2024-03-15, -1)")
+def period_end(given: Value, shift: Value = Fraction(0)) -> Value:
+    return _period(given, shift).end
+
+
+def _period(given: Value, shift: Value, months: Value = None) -> "CalendarPeriod":
+    from llmcalc.core.periods import PERIOD_NAMES, CalendarPeriod
+
+    is_day = isinstance(given, date)
+    found = CalendarPeriod.around(as_day(given), 1) if is_day else CalendarPeriod.read(str(given))
+    if found is None:
+        raise CalcError('expected a period: a date, a year, or text such as "2026-03" or "2026-Q1"')
+    length = found.months if months is None else as_integer(months)
+    if length not in PERIOD_NAMES:
+        raise CalcError("a period has 1, 3 or 12 months")
+    found = CalendarPeriod.around(found.start, length).shifted(as_integer(shift))
+    if not 1000 <= found.first_month // 12 < 9000:
+        raise CalcError("a period must lie between the years 1000 and 8999")
+    return found

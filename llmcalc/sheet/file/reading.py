@@ -4,6 +4,7 @@ import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from llmcalc.calc import CalcError, Calculator
@@ -11,8 +12,10 @@ from llmcalc.calc.constants import is_result_name
 from llmcalc.calc.errors import suggestion
 from llmcalc.core.results import NamedResult
 from llmcalc.sheet.file import syntax
+from llmcalc.sheet.file.definitions import read_definitions
 from llmcalc.sheet.file.linking import linked
 from llmcalc.sheet.file.syntax import LineError
+from llmcalc.sheet.periods.setting import as_read
 from llmcalc.sheet.sheet import Sheet, SheetSource
 from llmcalc.tables.model import READING_DEFAULTS
 from llmcalc.tools.names import split_assignment
@@ -21,6 +24,7 @@ _HEADER = re.compile(r"llmcalc\s+sheet\s+(\S+)", re.IGNORECASE)
 _SECTION = re.compile(r"\[\s*([a-z]+)\s*\]", re.IGNORECASE)
 _CALL = re.compile(r"(plot|extract)\s*(\{.*)", re.DOTALL)
 _PAIR = re.compile(r"(\w+)\s*=\s*(.*)")
+_PROVABLE = ("date_order", "decimal_mark")
 _SIGNS = "-−+*/×÷^"
 _OPERATOR = re.compile(rf"[{_SIGNS}]\s")  # a line that starts so goes on from the one above
 _OPTION = re.compile(r"(\w+)\s+=\s+(.*)")  # with spaces, unlike the folder year=2024
@@ -37,8 +41,10 @@ class _Item:
     comments: list[str] = field(default_factory=list)
 
 
-def read_sheet(text: str) -> Sheet:
-    items = list(_items(text))
+def read_sheet(text: str, path: Path) -> Sheet:
+    """A file of rules is found from the sheet's `path`."""
+    rows, defining = _apart(syntax.LINE_END.split(text))
+    items = list(_items(rows))
     sources: dict[str, SheetSource] = {}
     for source in (_source(item) for item in items if item.section == syntax.SOURCES):
         if first := sources.get(source.name):
@@ -48,13 +54,26 @@ def read_sheet(text: str) -> Sheet:
     lines = [item for item in items if item.section != syntax.SOURCES]
     names = {parts.name for item in lines if (parts := split_assignment(item.lines[0]))}
     formulas = [_formula(item, names) for item in lines]
-    return linked(tuple(sources.values()), formulas)
+    sheet = linked(tuple(sources.values()), formulas)
+    return replace(sheet, definitions=read_definitions(defining, path)) if any(defining) else sheet
 
 
-def _items(text: str) -> Iterator[_Item]:
+def _apart(rows: list[str]) -> tuple[list[str], list[str]]:
+    """The rows without the definitions, and those alone. Each keeps its place."""
+    others, defining, section = [], [], ""
+    for row in rows:
+        heading = _SECTION.fullmatch(row.lstrip("\ufeff").strip())
+        section = f"[{heading[1].lower()}]" if heading else section
+        is_defining = section == syntax.DEFINITIONS and not heading
+        others.append("" if is_defining else row)
+        defining.append(row if is_defining else "")
+    return others, defining
+
+
+def _items(rows: list[str]) -> Iterator[_Item]:
     section, comments, blanks = "", list[str](), 0
     item: _Item | None = None
-    for number, line in enumerate(syntax.LINE_END.split(text), 1):
+    for number, line in enumerate(rows, 1):
         line = line.lstrip("\ufeff")
         bare = line.strip()
         indent = len(line) - len(line.lstrip())
@@ -118,13 +137,16 @@ def _is_header(line: str, number: int) -> bool:
 def _source(item: _Item) -> SheetSource:
     if not (pair := _PAIR.fullmatch(item.lines[0].strip())) or not pair[2]:
         raise LineError(item.number, "write a source as NAME = FILE, such as sales = sales.csv")
-    places, options = [str(_plain(pair[2]))], {}
+    places, options, usual = [str(_plain(pair[2]))], {}, {}
     for number, line in enumerate(item.lines[1:], item.number + 1):
-        if option := _OPTION.fullmatch(line.strip()):
+        if not (option := _OPTION.fullmatch(line.strip())):
+            places += [str(_plain(line.strip()))] if line else []
+        elif (name := option[1].removeprefix(syntax.USUAL)) != option[1] and name in _PROVABLE:
+            usual[name] = _option(name, option[2], number)
+        else:
             options[option[1]] = _option(option[1], option[2], number)
-        elif line:
-            places.append(str(_plain(line.strip())))
-    return SheetSource(pair[1], "\n".join(places), options, "\n".join(item.comments), item.number)
+    comment = "\n".join(item.comments)
+    return SheetSource(pair[1], "\n".join(places), options, comment, item.number, usual)
 
 
 def _option(name: str, text: str, number: int) -> Any:
@@ -174,7 +196,8 @@ def _formula(item: _Item, names: set[str]) -> NamedResult:
     elif is_result_name(parts.name.lower()):
         raise LineError(item.number, f"{parts.name} is kept for a chat's results; use another name")
     else:
-        formula = replace(blank, variable=parts.name, parameters=parts.parameters, text=parts.body)
+        body = as_read(parts.name, parts.body)
+        formula = replace(blank, variable=parts.name, parameters=parts.parameters, text=body)
     body = formula.text
     if _is_query(body) and body.split()[0] not in names:
         return replace(formula, action="query", text=body.removeprefix(syntax.SQL_MARK).strip())

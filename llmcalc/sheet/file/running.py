@@ -45,7 +45,7 @@ def read_file(path: Path) -> Sheet:
             data = file.read(_MOST_BYTES + 1)
         if len(data) > _MOST_BYTES:
             raise LlmcalcError(f"cannot read {path}: a sheet has at most 10 MB")
-        sheet = read_sheet(data.decode(json.detect_encoding(data)))  # by any byte-order mark
+        sheet = read_sheet(data.decode(json.detect_encoding(data)), path)  # by any byte-order mark
     except OSError as error:
         raise LlmcalcError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
@@ -62,7 +62,7 @@ def with_assignments(sheet: Sheet, assignments: Sequence[Assignment]) -> tuple[S
     formulas = {formula.name: formula for formula in sheet.formulas}
     edits = Edits(formulas, {name: name for name in formulas}, assignments)
     lines = sorted((formulas | edits.edited).values(), key=lambda formula: formula.line_number)
-    edited = linked(sheet.sources, lines)
+    edited = replace(linked(sheet.sources, lines), definitions=sheet.definitions)
     read = {name for formula in edited.steps for name in formula.reads}
     unread = [f.name for f in edited.inputs if f.is_edited and f.name not in read]
     idle = [not_followed(f"No step reads {name}, so nothing follows it.", name) for name in unread]

@@ -8,19 +8,25 @@ from llmcalc.calc import CalcError, Calculator
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.files import write_text
 from llmcalc.core.graph import Graph
+from llmcalc.sheet.file.definitions import used_by
 from llmcalc.sheet.file.reading import read_sheet
 from llmcalc.sheet.file.syntax import LineError
 from llmcalc.sheet.file.writing import portable, sheet_text
+from llmcalc.sheet.periods.checking import with_checked_period
 from llmcalc.sheet.sheet import Sheet, sheet_of_chat
+from llmcalc.tools.workspace import Workspace
 
 
-def save_sheet(path: Path, graph: Graph, calculator: Calculator) -> Sheet:
+def save_sheet(path: Path, graph: Graph, workspace: Workspace) -> Sheet:
     """Write the file, and return the sheet with all that the user should be warned of."""
-    sheet = portable(sheet_of_chat(graph, calculator), path.parent)
+    calculator = workspace.calculator
+    sheet = sheet_of_chat(graph, calculator)
+    sheet = portable(replace(sheet, definitions=used_by(sheet, workspace)), path.parent)
     if not sheet.formulas:
         raise LlmcalcError("; ".join(["There is no working to save yet", *sheet.warnings]) + ".")
     try:
-        differing = dict(_differences(sheet, read_sheet(sheet_text(sheet)), calculator.copy()))
+        read = read_sheet(sheet_text(sheet), path)
+        differing = dict(_differences(sheet, read, calculator.copy()))
     except LineError as error:
         raise LlmcalcError(f"This working cannot be written as a sheet: {error}") from None
     steps = [
@@ -29,7 +35,7 @@ def save_sheet(path: Path, graph: Graph, calculator: Calculator) -> Sheet:
         else step
         for step in sheet.steps
     ]
-    sheet = replace(sheet, steps=tuple(steps))
+    sheet = with_checked_period(replace(sheet, steps=tuple(steps)), workspace)
     write_text(path, sheet_text(sheet))
     own = (f"{formula.name}: {text}" for formula in sheet.formulas for text in formula.warnings)
     return replace(sheet, warnings=(*sheet.warnings, *own))

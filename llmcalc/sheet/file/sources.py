@@ -51,7 +51,9 @@ def load(source: SheetSource, workspace: Workspace, taken: Collection[str] = ())
             raise LlmcalcError(
                 f"this chat has another table called {source.name}; open the sheet in a new chat"
             )
-        loaded = workspace.database.load(source.location, name=source.name or None, reading=reading)
+        loaded = workspace.database.load(
+            source.location, name=source.name or None, reading=reading, usual=dict(source.usual)
+        )
     except LlmcalcError as error:
         if not source.line_number:
             raise

@@ -8,7 +8,9 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.core.results import NamedResult
 from llmcalc.sheet.assignments import read_assignments, split_lists
 from llmcalc.sheet.file import running, sources
+from llmcalc.sheet.file.definitions import carry
 from llmcalc.sheet.new_files import replacements
+from llmcalc.sheet.periods.wording import with_periods_named
 from llmcalc.sheet.sheet import Sheet, SheetSource
 from llmcalc.tables import cell_text
 from llmcalc.tools.workspace import Workspace
@@ -43,9 +45,10 @@ def run_sheet(
     choices, fixed = split_lists(given, named, workspace.calculator)
     sheet, doubts = running.with_assignments(sheet, fixed)
     sheet = replace(sheet, sources=_loaded(sheet, path.parent, files, workspace, trusted))
+    carry(sheet, path.parent, workspace, trusted=trusted)
     sheet = running.computed(sheet, workspace, [*doubts, *sources.missed_files(sheet.sources)])
     if not choices:
-        return SheetRun(sheet)
+        return SheetRun(with_periods_named(sheet))
     from llmcalc.core.graph import Graph
     from llmcalc.sheet.changes import LiveSteps
     from llmcalc.sheet.what_if import what_if
@@ -53,7 +56,7 @@ def run_sheet(
     graph = Graph()
     graph.add(replace(running.as_result(sheet), by_user=True))
     [table] = what_if(LiveSteps(graph, workspace), choices, (), workspace).by_name()
-    return SheetRun(sheet, table)
+    return SheetRun(with_periods_named(sheet), table)
 
 
 def with_all_rows(sheet: Sheet, workspace: Workspace) -> Sheet:

@@ -10,6 +10,7 @@ from pathlib import Path, PurePath
 from llmcalc.core.results import NamedResult
 from llmcalc.core.text import printable
 from llmcalc.sheet.file import syntax
+from llmcalc.sheet.file.definitions import lines_of, with_paths
 from llmcalc.sheet.file.patterns import left_out, pattern_for
 from llmcalc.sheet.sheet import Sheet, SheetSource
 
@@ -45,12 +46,14 @@ def portable(sheet: Sheet, folder: Path) -> Sheet:
                     f"give the whole address to a run: -f {source.name}=URL"
                 )
         sources.append(replace(source, location=location))
-    return replace(sheet, sources=tuple(sources), warnings=tuple(warnings))
+    definitions = with_paths(sheet.definitions, lambda path: _relative(path, folder))
+    return replace(sheet, sources=tuple(sources), warnings=tuple(warnings), definitions=definitions)
 
 
 def sheet_text(sheet: Sheet) -> str:
     sections = {
         syntax.SOURCES: [line for source in sheet.sources for line in _source(source)],
+        syntax.DEFINITIONS: list(lines_of(sheet.definitions)),
         syntax.INPUTS: [line for given in sheet.inputs for line in _step(given, given.comment)],
         syntax.STEPS: list(_steps(sheet.steps)),
     }
@@ -72,7 +75,9 @@ def _source(source: SheetSource) -> Iterator[str]:
     yield from _comment(source.comment) if source.comment else ()
     first, *others = map(_quoted, source.location.split("\n"))
     yield f"{source.name} = {first}"
-    options = (f"{name} = {_quoted(str(value))}" for name, value in source.options.items())
+    usual = {syntax.USUAL + k: v for k, v in source.usual.items() if k not in source.options}
+    settings = {**source.options, **usual}
+    options = (f"{name} = {_quoted(str(value))}" for name, value in settings.items())
     yield from (syntax.INDENT + line for line in (*others, *options))
 
 

@@ -170,6 +170,7 @@ def _same_rows(
         defined = f"{defined} = {literal(word.label)}"
     if subject.question.negates(word):
         defined = f"NOT coalesce({defined}, false)"
+    swaps: list[tuple[Expression | Relation, str]]
     swaps = [(test, defined) for test in _stand_ins(subject, word, query)]
     narrowed = (source, f"SELECT * FROM {{}} WHERE {defined}")
     return _holds(lambda: not subject.changes(*swaps or [narrowed]))

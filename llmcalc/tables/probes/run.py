@@ -11,6 +11,7 @@ from llmcalc.tables.probes import (
     counts,
     definitions,
     empties,
+    empty_period,
     logic,
     mixed_rows,
     periods,
@@ -29,6 +30,7 @@ from llmcalc.tables.rows.account import row_account
 # By what each looks for, with those that most often show a real fault first.
 PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "your definitions": definitions.against_definitions,
+    "a period with no rows": empty_period.empty_period,
     "values that match nothing": values.unmatched,
     "unrelated join keys": keys.unrelated_keys,
     "rows that a join repeats": repeats.repeated_rows,

@@ -94,7 +94,9 @@ def table_note(workspace: Workspace, loaded: Loaded) -> Note:
         printable("\n".join(texts)),
         tables=tuple(shapes),
         values=tuple(values),
-        file=LoadedFile(loaded.source, loaded.fingerprint, names, loaded.reading, name=loaded.name),
+        file=LoadedFile(
+            loaded.source, loaded.fingerprint, names, loaded.reading, loaded.name, loaded.settled
+        ),
     )
 
 

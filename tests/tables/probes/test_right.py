@@ -38,7 +38,7 @@ TOTAL = "SELECT sum(total) FROM sales"
         ("", "SELECT tier, count(*) FROM clients LEFT JOIN sales USING (client_id)"
              " WHERE sale_id IS NULL GROUP BY 1"),
         ("Sales in the last six months?", f"{TOTAL} WHERE day > '2024-04-01'"),
-        ("February?", f"{TOTAL} WHERE day::VARCHAR BETWEEN '2024-02-01' AND '2024-02-31'"),
+        ("April?", f"{TOTAL} WHERE day::VARCHAR BETWEEN '2024-04-01' AND '2024-04-31'"),
         ("", "DESCRIBE sales"),
         ("How many parcels went out?", "SELECT count(*) FROM sales JOIN parcels USING (sale_id)"),
         ("How many clients' sales?", "SELECT client_id, count(*) FROM sales GROUP BY 1"),
