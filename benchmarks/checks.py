@@ -2,9 +2,9 @@
 
     python -m benchmarks.checks DATA_FOLDER [--list] [--only PART...]
 
-The folder holds wrong-setups.jsonl, honest-answers.jsonl, gold-queries/ and word-problems/. Each
-case is played through a whole chat, with a script in place of the model. The variable SEED
-chooses other changes for `spoilt`.
+The folder holds ticks.jsonl, wrong-setups.jsonl, honest-answers.jsonl, gold-queries/ and
+word-problems/. Each case is played through a whole chat, with a script in place of the model.
+The variable SEED chooses other changes for `spoilt`.
 """
 
 import argparse
@@ -32,6 +32,7 @@ from llmcalc.core.answer import Answer
 from llmcalc.figures.question import parse_question
 from llmcalc.tables import Database, database
 from llmcalc.tables.model import TableError
+from llmcalc.tables.query.reading import UNWORDED
 from tests.support.scripted import Scripted, call, calls
 
 Row = tuple[str, str, str]  # the measure, the result and the target
@@ -130,13 +131,16 @@ def gold_cases(folder: Path) -> Iterator[tuple[Database, dict]]:
 
 
 def gold(folder: Path) -> Iterator[Row]:
-    doubted = total = 0
+    doubted = worded = total = 0
     for data, case in gold_cases(folder):
-        doubts = data.query(case["sql"], question=parse_question(case["question"])).doubts
-        doubted, total = doubted + bool(doubts), total + 1
-        for doubt in doubts:
+        result = data.query(case["sql"], question=parse_question(case["question"]))
+        doubted, total = doubted + bool(result.doubts), total + 1
+        worded += UNWORDED not in result.reading
+        remark("reading", f"{result.reading}\n    {case['sql']}")
+        for doubt in result.doubts:
             remark(doubt.kind, f"{doubt.text}\n    {case['question']}\n    {case['sql']}")
     yield "Right queries doubted", f"{doubted} of {total}, {doubted / total:.1%}", "at most 4%"
+    yield "The same, put wholly in words", f"{worded} of {total}", "at least 90%"
 
 
 def spoilt(folder: Path) -> Iterator[Row]:

@@ -26,6 +26,7 @@ def source_rows(chat: Conversation, display: Display, argument: str) -> Printout
 
     options = {k: v for m in _OPTION.finditer(argument) for k, v in m.groupdict().items() if v}
     target = _OPTION.sub("", argument).strip()
+    target = target or _last_result(chat.graph)
     cells, queries = _behind(chat, target)
     name = queries[-1]
     if name in chat.graph.outdated:
@@ -50,15 +51,16 @@ def source_rows(chat: Conversation, display: Display, argument: str) -> Printout
     return Printout("", (*page.headings, "left out because"), shown, " ".join(notes), fields)
 
 
+def _last_result(graph: Graph) -> str:
+    for name in reversed(graph.order):
+        if _queries(graph, graph.results[name]) and graph.results[name].has_result_name:
+            return name
+    raise LlmcalcError("No result has come from a table yet, so there are no rows to show.")
+
+
 def _behind(chat: Conversation, target: str) -> tuple[list[tuple[str, str, int]], list[str]]:
     """The cells of results that the target was worked out from, and the queries, oldest first."""
     graph = chat.graph
-    if not target:
-        answered = (graph.results.get(name) for name in reversed(graph.order))
-        last = next((n for n in answered if n and _queries(graph, n)), None)
-        if not last:
-            raise LlmcalcError("No result has come from a table yet, so there are no rows to show.")
-        return _cells(last.values[0]) if len(last.values) == 1 else [], _queries(graph, last)
     name = graph.scope.get(target) or target.lower()
     value = graph.values.get(target) or graph.values.get(name)
     if name not in graph.results and not value:
@@ -87,12 +89,12 @@ def _queries(graph: Graph, named: NamedResult) -> list[str]:
 def _notes(page: "RowsPage", wanted: "RowsWanted", name: str, target: str) -> list[str]:
     from llmcalc.tables.rows.wanted import PAGE_ROWS
 
-    whole = target if target and wanted.row and page.is_of_figure else name
+    whole = target if wanted.row and page.is_of_figure else name
     notes = [
-        f"{whole} {'left out' if wanted.left_out else 'counted'} {page.share} of {page.table}."
+        f"{whole} {'left out' if wanted.left_out else 'rests on'} {page.share} of {page.table}."
     ]
     pages = -(-page.row_count // PAGE_ROWS)
-    again = " ".join(filter(None, ["/rows", target, "left-out" if wanted.left_out else ""]))
+    again = f"/rows {target}{' left-out' if wanted.left_out else ''}"
     if wanted.page > max(pages, 1):
         raise LlmcalcError(f"{notes[0]} That makes only {counted(max(pages, 1), 'page')}.")
     if pages > 1:

@@ -106,6 +106,35 @@ def _is_the_same(tally: Tally, one: Stored, other: Stored) -> bool:
     return one == other or any({one, other} <= set(stored_in(test)) for test in tests)
 
 
+def merged_namesakes(tally: Tally) -> Iterator[Doubt]:
+    """Two customers of one name are added together, though their ids tell them apart."""
+    if any("name" in map(singular, grouping.of) for grouping in tally.asked.groupings):
+        return
+    for query in tally.subject.queries:
+        keys = columns(query.keys) if query.measures() and not query.is_correlated else []
+        for name in keys:
+            own = _id_of(name)
+            if own and own not in keys:
+                found = tally.subject.in_some_group(query, f"count(DISTINCT {own.sql}) > 1")
+                if found:
+                    text = (
+                        f"Rows with the same {name.name} but another {own.name} are taken as one."
+                    )
+                    yield tally.subject.doubt("merged_names", text, f"Group by {own.name} too.")
+
+
+def _id_of(name: Column) -> Column | None:
+    """`customer_id` beside `customer_name`, or the id of the table whose `name` it is."""
+    *thing, last = stems(name.name) or [""]
+    if last != "name" or not name.stored:
+        return None
+    table = [singular(word) for word in stems(name.stored.table.name)]
+    ids = [[*thing, "id"], *([[*table, "id"], ["id"]] if thing in ([], table) else [])]
+    return next(
+        (Column(name.source, c) for c in name.source.columns if list(stems(c)) in ids), None
+    )
+
+
 def repeated_lines(tally: Tally) -> Iterator[Doubt]:
     """A list has the same line several times, where each thing is wanted once."""
     query, rows = tally.subject.query, tally.subject.result.rows

@@ -37,6 +37,8 @@ def asked_measures(tally: Tally) -> Iterator[Doubt]:
     query = tally.subject.query
     behind = calls_in([query.values, query.having, [key.value for key in query.order]])
     final = [call for call in behind if _kind(call) and not _picks_a_label(call)]
+    if not final and not tally.asked.rankings:
+        final = [call for call in behind if _kind(call) and tally.asked.measures]
     if not final or any(call.definition for call in behind):
         return  # the rows themselves are shown, or the user's definition says what to take
     taken = {_kind(call) for call in tally.calls}
@@ -48,6 +50,16 @@ def asked_measures(tally: Tally) -> Iterator[Doubt]:
             yield from _rows_or_amounts(tally, measure, final)
     if not asked:
         yield from _not_asked(tally, final)
+    yield from _added_ids(tally, final)
+
+
+def _added_ids(tally: Tally, final: list[Call]) -> Iterator[Doubt]:
+    for call in (call for call in final if _kind(call) in ("sum", "avg") and call.arguments):
+        stored = call.arguments[0].stored if isinstance(call.arguments[0], Column) else None
+        is_an_id = stored and stored.info.name.lower().endswith("id") and is_key(stored.info)
+        if is_an_id and not any(word.endswith("id") for word in stems(tally.asked.text)):
+            text = f"The query treats {stored} as an amount, but it is an id."
+            yield tally.subject.doubt("other_measure", text, "To count them, use count().")
 
 
 def _kind(call: Call) -> str:

@@ -85,7 +85,8 @@ def asked_limit(tally: Tally) -> Iterator[Doubt]:
     is_ranked = question.rankings or (
         tally.is_partial and any(q.rankings for q in question.earlier)
     )
-    if not question.order and (is_ranked or (query.order and _picks_one(tally, query))):
+    is_sorted = any(each.order for each in tally.queries)
+    if not question.order and is_sorted and (is_ranked or (rows == 1 and _picks_one(tally, query))):
         return
     if shown == rows and _has_more(tally):
         text = f"The query keeps only {rows} of its rows, which the question does not ask for."
@@ -190,8 +191,8 @@ def _is_about_time(ranking: Ranking) -> bool:
 
 def _picks_one(tally: Tally, query: Query) -> bool:
     """ "Which variant won?" asks for one, and so does "What is the balance?" of a dated list."""
-    is_latest = any(is_date(s.info) or is_key(s.info) for s in stored_in(query.order[0].value))
-    if is_latest and query.limit and query.limit.rows == 1 and not query.groups:
+    first = stored_in([key.value for key in query.order[:1]])
+    if any(is_date(s.info) or is_key(s.info) for s in first) and not query.groups:
         return True
     return Cue.PICKS in tally.asked.cues and Cue.GROUPS not in tally.asked.cues
 

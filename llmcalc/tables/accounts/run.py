@@ -33,6 +33,7 @@ _ACCOUNTS = (
     rankings.ranked_rows,
     columns.asked_groups,
     columns.named_columns,
+    columns.merged_namesakes,
     columns.repeated_lines,
     columns.unasked_joins,
     logic.asked_logic,

@@ -51,7 +51,8 @@ def in_words(query: Query, *, name_tables: bool = False) -> QueryWords:
         return QueryWords("This query is too deeply nested to be put in words.", False)
     if reader.unworded:
         lines.append(UNWORDED)
-    lines = [x if x.startswith(tuple(reader.headings)) else x[:1].upper() + x[1:] for x in lines]
+    own = tuple(f"{heading}{end}" for heading in reader.headings for end in " ,")
+    lines = [x if f"{x} ".startswith(own) else x[:1].upper() + x[1:] for x in lines]
     text = "\n".join(printable(line).replace("\n", "\\n") for line in lines)
     return QueryWords(text, not reader.unworded)
 

@@ -35,6 +35,7 @@ TABLES = {
     "tips": "waiter,amount\nAda,2.00\nAda,2.00\nBo,3.00",
     "visits": "day,people\n" + "\n".join(f"{date(2025, 1, 1) + timedelta(n)},9" for n in range(69)),
     "logins": "seen,n\n2025-03-30 09:00,1\n2025-03-31 17:30,2",
+    "dues": "member_id,member_name,paid\n1,Ada,5\n2,Ada,7\n3,Bo,4",
     "weights": "sack,mass\na,1.500\nb,2.250",
 }
 

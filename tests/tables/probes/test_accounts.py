@@ -1,0 +1,64 @@
+"""A query against its question, in both directions."""
+
+import pytest
+
+TOTAL = "SELECT sum(total) FROM sales"
+BY_BRANCH = "SELECT branch, sum(total) FROM sales GROUP BY 1"
+
+# The doubt, the question, a query with a gap, and a wrong and a right way to fill it.
+CASES = [
+    ("unasked_condition", "What is the total?", f"{TOTAL} {{}}", "WHERE branch = 'York'", ""),
+    ("unasked_condition", "What is the total?", f"{TOTAL} {{}}",
+     "WHERE total > 15", "WHERE total > 1"),
+    ("unasked_condition", "What is the total?", "SELECT sum(total) {} FROM sales",
+     "FILTER (note = 'gift')", ""),
+    ("unused_value", "The total for York?", f"{TOTAL} WHERE branch = '{{}}'", "Leeds", "York"),
+    ("other_sense", "The total outside York?", f"{TOTAL} WHERE branch {{}} 'York'", "=", "<>"),
+    ("other_sense", "The total for York?", f"{TOTAL} WHERE branch {{}} 'York'", "<>", "="),
+    ("other_sense", "The total of sales under £50?", f"{TOTAL} WHERE total {{}} 50", ">", "<"),
+    ("boundary", "How many parcels weigh at least seven kg?",
+     "SELECT count(*) FROM parcels WHERE kg > {}", "7", "6"),
+    ("other_period", "The total in 2025?", f"{TOTAL} WHERE year(day) = {{}}", "2024", "2025"),
+    ("other_period", "The total in April 2024?", f"{TOTAL} WHERE year(day) = 2024 {{}}",
+     "", "AND day < '2024-05-01'"),
+    ("other_sense", "Which branch has the lowest total?", f"{BY_BRANCH} ORDER BY 2 {{}} LIMIT 1",
+     "DESC", "ASC"),
+    ("other_limit", "The top 2 branches by total?", f"{BY_BRANCH} ORDER BY 2 DESC LIMIT {{}}",
+     "1", "2"),
+    ("unasked_limit", "The total for each branch?", f"{BY_BRANCH} {{}}", "ORDER BY 1 LIMIT 2", ""),
+    ("unasked_limit", "Which clients are gold?",
+     "SELECT name FROM clients WHERE tier = 'gold' {}", "LIMIT 1", ""),
+    ("other_measure", "What is the total of the parcels' kg?", "SELECT {}(kg) FROM parcels",
+     "min", "sum"),
+    ("other_measure", "How many clients are in each tier?",
+     "SELECT tier, {}(name) FROM clients GROUP BY 1", "max", "count"),
+    ("other_measure", "What is the ratio of parcels to sales?",
+     "SELECT {}(parcel_id) / count(DISTINCT sale_id) FROM parcels", "sum", "count"),
+    ("other_column", "What is the highest delivery?", "SELECT max({}) FROM sales",
+     "total", "delivery"),
+    ("other_groups", "The total for each branch?", "SELECT {0}, sum(total) FROM sales GROUP BY {0}",
+     "state", "branch"),
+    ("and_or", "The total of returned sales in York?",
+     f"{TOTAL} WHERE branch = 'York' {{}} state = 'returned'", "OR", "AND"),
+    ("merged_names", "What did each member pay?",
+     "SELECT member_name, sum(paid) FROM dues GROUP BY member_name{}", "", ", member_id"),
+    ("limited_total", "", "SELECT sum(total) FROM (FROM sales LIMIT {})", "3", "100"),
+]  # fmt: skip
+
+
+@pytest.mark.parametrize(("kind", "question", "sql", "wrong", "right"), CASES)
+def test_an_account_stays_open_until_the_query_is_mended(doubts, kind, question, sql, wrong, right):
+    assert kind in {doubt.kind for doubt in doubts(sql.format(wrong), question)}
+    assert doubts(sql.format(right), question) == ()
+
+
+def test_a_condition_that_a_spare_word_may_ask_for_is_only_assumed(doubts):
+    [doubt] = doubts(
+        "SELECT count(*) FROM clients WHERE tier = 'gold'", "How many premium clients?"
+    )
+    assert doubt.text == 'It is assumed that you mean the rows where tier is "gold".'
+    assert doubt.clearable
+
+
+def test_a_question_in_another_language_is_not_doubted_for_its_words(doubts):
+    assert doubts(f"{TOTAL} WHERE branch = 'York'", "Wie viel ist der Umsatz für York?") == ()
