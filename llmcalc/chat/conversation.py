@@ -10,6 +10,8 @@ from llmcalc.calc import Calculator
 from llmcalc.chat.agent import Agent
 from llmcalc.chat.direct import answer_directly, call_as_user, is_direct, users_call
 from llmcalc.chat.history import History
+from llmcalc.chat.readings import Reading, answer_with
+from llmcalc.chat.saved_model import with_saved_model
 from llmcalc.chat.system_text import system_text
 from llmcalc.config.loading import provider_of
 from llmcalc.config.settings import Settings
@@ -64,7 +66,7 @@ class Conversation:
         settings = settings or Settings(save=False)
         saved = store.read(store.find(resume)) if resume else None
         if saved and model is None:
-            settings = _with_saved_model(settings, saved)
+            settings = with_saved_model(settings, saved)
         self.settings = settings
         self.workspace = Workspace(settings, confirm, on_event or (lambda event: None))
         self.system = system_text(settings.instructions) if system is None else system
@@ -174,6 +176,14 @@ class Conversation:
         if question is None:
             raise LlmcalcError("There is no question to ask again.")
         return self.ask(question)
+
+    def choose(self, reading: Reading) -> Answer:
+        """Answer the last question by one of its readings, in place of its answer."""
+        question = self._history.turn[0]
+        assert isinstance(question, User)
+        self.undo()
+        self._start_turn(question.text, question.cells)
+        return self._close_turn(answer_with(reading, self._agent()))
 
     def clear(self) -> None:
         """Start a new conversation and session. Loaded tables stay."""
@@ -386,14 +396,3 @@ class Conversation:
             elif isinstance(record, Undone):
                 self.undo()
         return list(restorer.finish())
-
-
-def _with_saved_model(settings: Settings, saved: store.SavedSession) -> Settings:
-    """A resumed chat keeps its model, unless an option or the environment names one."""
-    chosen = [record for record in saved.records if isinstance(record, ModelChosen)]
-    if not chosen or settings.origin("model") in ("option", "environment"):
-        return settings
-    model, base_url = chosen[-1].model, chosen[-1].base_url
-    if settings.base_url and provider_of(settings.model) in ("", provider_of(model)):
-        base_url = settings.base_url
-    return settings.model_copy(update={"model": model, "base_url": base_url})

@@ -12,7 +12,7 @@ from llmcalc.chat.later_working import LaterWorking
 from llmcalc.checks import Working, after_agreement
 from llmcalc.checks.agreement import agree, final_values, is_plain_arithmetic, own_result
 from llmcalc.core.answer import Answer, OtherWorking
-from llmcalc.core.tool_roles import CALCULATE, role_of
+from llmcalc.core.tool_roles import CALCULATE, QUERY, role_of
 from llmcalc.core.transcript import Entry, Step, Usage
 from llmcalc.figures.finder import figures_in
 
@@ -36,6 +36,18 @@ class _Attempt:
     def has_result(self) -> bool:
         return self.working.answer.status == "ok" and bool(final_values(self.working))
 
+    @property
+    def is_sound(self) -> bool:
+        return self.has_result and not self.working.answer.doubts
+
+    @property
+    def is_a_query(self) -> bool:
+        return any(role_of(call) is QUERY for step in self.steps for call in step.reply.calls)
+
+    @property
+    def is_from_the_grammar(self) -> bool:
+        return any(step.reply.label for step in self.steps)
+
     def agrees_with(self, other: "_Attempt") -> bool:
         return self.has_result and other.has_result and agree(self.working, other.working)
 
@@ -43,8 +55,9 @@ class _Attempt:
 class SecondWorking:
     """`checker` has the model that works again; `before` is the calculator before the question.
 
-    Where the model has a third route, that settles a disagreement, and the likelier working becomes
-    the answer. Each working has its own step limit.
+    Where the model has a third route, that stands in for a second working that failed or is itself
+    in doubt. It also settles a disagreement over arithmetic, and the likelier working becomes the
+    answer. Two sound queries that differ are left to the user. Each working has its own step limit.
     """
 
     def __init__(
@@ -52,7 +65,7 @@ class SecondWorking:
     ) -> None:
         self._agent, self._checker, self._before = agent, checker, before
         self._is_asked_for = is_asked_for
-        self._has_third_route = min(agent.policy.routes, checker.policy.routes) >= 3
+        self._has_routes = min(agent.policy.routes, checker.policy.routes) >= 3
         self._spent_apart = Decimal(0)  # by later workings
         self._early: LaterWorking | None = None
         self._early_names = before.next_number + _NAMES_APART
@@ -137,7 +150,7 @@ class SecondWorking:
             return bool(final_values(working)) and is_wanted
         last = agent.history.turn[-1]
         has_given_up = isinstance(last, Step) and last.reply.stop == "refusal"
-        has_failed = bool(working.results) and (has_given_up or bool(answer.text))
+        has_failed = has_given_up or bool(working.results and answer.text)
         return agent.policy.routes > 1 and has_failed
 
     def _verify(self, answer: Answer) -> Answer:
@@ -153,15 +166,24 @@ class SecondWorking:
             return replace(after_agreement(answer), others=(_other(second, first),))
         if second.interrupted:
             return replace(answer, others=(_other(second, first),))
-        tried, best = [second], first
-        if self._has_third_route:
-            tried.append(self._attempt(first, 3))
-            best = _likeliest(first, *tried)
+        tried = [second]
+        if self._needs_a_third(first, second):
+            tried.append(third := self._attempt(first, 3))
+            if third.agrees_with(first) and not second.is_sound:
+                set_aside = replace(_other(second, first), text="", error=_fault(second))
+                return replace(after_agreement(answer), others=(_other(third, first), set_aside))
+        best = _likeliest(first, *tried) if self._has_routes else first
         others = [_other(attempt, best) for attempt in tried if attempt is not best]
         if best is not first:
             self._adopt(best)
             others.insert(0, replace(_other(first, best), usage=Usage()))  # it is in the transcript
         return replace(best.working.answer, verified=False, others=tuple(others))
+
+    def _needs_a_third(self, first: _Attempt, second: _Attempt) -> bool:
+        """A table has two routes beside the grammar, so a query by one of them leaves no third."""
+        if first.is_a_query or second.is_a_query:
+            return self._has_routes and first.is_from_the_grammar and not second.is_sound
+        return self._has_routes
 
     def _attempt(self, first: _Attempt, number: int) -> _Attempt:
         if self._early and self._names_are_apart():
@@ -194,17 +216,24 @@ class SecondWorking:
         self._agent.workspace.calculator.adopt(attempt.calculator, names)
 
 
-def _likeliest(first: _Attempt, second: _Attempt, third: _Attempt) -> _Attempt:
-    if third.agrees_with(first) or (third.interrupted and first.has_result):
+def _likeliest(first: _Attempt, second: _Attempt, third: _Attempt | None = None) -> _Attempt:
+    if first.has_result and first.is_from_the_grammar:
         return first
-    if third.agrees_with(second):
+    if third and (third.agrees_with(first) or (third.interrupted and first.has_result)):
+        return first
+    if third and third.agrees_with(second):
         return second
     # With no majority, fewer doubts decide. Then careful prose beats a list of formulas, but
     # nothing beats a first working that drew on a table or a tool.
     is_arithmetic = all(role_of(call) is CALCULATE for s in first.steps for call in s.reply.calls)
     order = (third, second, first) if is_arithmetic else (first, second, third)
-    finished = [attempt for attempt in order if attempt.has_result]
+    finished = [attempt for attempt in order if attempt and attempt.has_result]
     return min(finished, key=lambda attempt: len(attempt.working.answer.doubts), default=first)
+
+
+def _fault(attempt: _Attempt) -> str:
+    answer = attempt.working.answer
+    return answer.error or next((doubt.text for doubt in answer.doubts), "it has no result")
 
 
 def _steps(entries: list[Entry]) -> tuple[Step, ...]:

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 
 from llmcalc.chat.conversation import Conversation
 from llmcalc.chat.pasting import lone_table
+from llmcalc.chat.readings import Reading, readings_of
 from llmcalc.core.answer import Answer
 from llmcalc.core.database_urls import hide_passwords
 from llmcalc.core.errors import LlmcalcError, in_words
@@ -28,6 +29,8 @@ class Dialogue:
         self._debug = debug
         self._strict = strict
         self._dumped: list[Entry] = []
+        self.readings: list[Reading] = []  # those of the answer just given, if it has two
+        self.offers_readings = False  # in a script, "2" stays a number
 
     def ask(self, question: str) -> int:
         """Answer a question, and return its exit code."""
@@ -37,12 +40,16 @@ class Dialogue:
         finally:
             self._dump_news()
         self.display.answer(answer)
+        self.readings = readings_of(answer) if self.offers_readings else []
         return self._exit_code(answer)
 
     def take(self, line: str) -> int:
         """Answer a question or run a command, and return its exit code. /exit raises Leave."""
         hide_passwords(line)
+        offered, self.readings = self.readings, []
         try:
+            if offered and line.strip() in ("1", "2"):
+                return self._choose(offered[int(line) - 1])
             if command := COMMAND.fullmatch(with_slash(line.strip(), self.chat)):
                 return self._run(command["name"].lower(), command["argument"] or "")
             if table := lone_table(line):
@@ -71,6 +78,12 @@ class Dialogue:
             if worst == _INTERRUPTED:
                 break
         return worst
+
+    def _choose(self, reading: Reading) -> int:
+        with self.display.busy("working"):
+            answer = self.chat.choose(reading)
+        self.display.answer(answer)
+        return self._exit_code(answer)
 
     def _exit_code(self, answer: Answer) -> int:
         if answer.was_interrupted:

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from llmcalc import events
+from llmcalc.chat.readings import readings_of
 from llmcalc.core.answer import Answer
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import Reply
@@ -85,6 +86,7 @@ class Display:
             self._explain(answer)  # a direct answer's panel has said it all
         if not self._terse:
             self._show_others(answer)
+            self._show_readings(answer)
         if not self._terse or answer.is_questioned:
             self._sign_off(answer)
 
@@ -170,6 +172,15 @@ class Display:
                 exchanges = (exchange for step in other.steps for exchange in step.exchanges)
                 lines = [line for exchange in exchanges for line in call_lines(*exchange)]
                 self.screen.panel("another working", [*lines, Line(text=other.text)])
+
+    def _show_readings(self, answer: Answer) -> None:
+        lines = []
+        for number, reading in enumerate(readings_of(answer), 1):
+            result = "" if "\n" in reading.text else f" {reading.text}"
+            words = "" if reading.text.startswith(reading.words[:-1]) else f" {reading.words}"
+            lines.append(Line(text=f"{number}.{words}{result}"))
+        if lines:
+            self.screen.panel("two readings", lines)
 
     def _sign_off(self, answer: Answer) -> None:
         if _is_direct(answer) and not (answer.assumptions or answer.doubts):

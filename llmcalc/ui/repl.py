@@ -19,6 +19,7 @@ from llmcalc.ui.prompt import Prompt
 
 def run_repl(dialogue: Dialogue) -> None:
     chat, display = dialogue.chat, dialogue.display
+    dialogue.offers_readings = True
     _greet(dialogue)
     prompt = Prompt(chat)
     prompt.after_first_drawn(Thread(target=_warm_up, args=(chat,), daemon=True).start)
@@ -34,6 +35,8 @@ def run_repl(dialogue: Dialogue) -> None:
 def _take(dialogue: Dialogue, line: str) -> None:
     try:
         dialogue.take(line)
+        if dialogue.readings:
+            dialogue.display.screen.note("Enter 1 or 2 to choose a reading, or ask something else.")
     except KeyboardInterrupt:
         dialogue.display.screen.settle()
         dialogue.display.screen.note("Interrupted.")

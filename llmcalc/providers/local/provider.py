@@ -15,7 +15,7 @@ from llmcalc.providers.local.engine.server import LlamaServer, Message
 from llmcalc.providers.local.first_use import OneBar
 from llmcalc.providers.local.install.download import DEFAULT_MODEL, model_file
 from llmcalc.providers.local.machine import OTHER_MODELS, thread_limit
-from llmcalc.providers.modes.worksheet.writer import FewShotPrompt
+from llmcalc.providers.modes.worksheet.writer import WENT_NOWHERE, FewShotPrompt, is_circling
 
 CONTEXT_TOKENS = 4096
 
@@ -55,6 +55,21 @@ class LocalModel:
         return cache.engine.complete(prompt, slot, limit=self._limit, on_text=on_text)
 
     def write(self, prompt: FewShotPrompt, on_text: Callable[[str], None]) -> Reply:
+        engine, text, slot = self._prepared(prompt)
+        limit = min(prompt.most_tokens, self._limit)
+        reply = engine.complete(
+            text, slot, limit=limit, stops=prompt.stops, on_text=on_text, is_lost=is_circling
+        )
+        if reply.stop == "length" and (limit < self._limit or is_circling(reply.text)):
+            return Reply(WENT_NOWHERE, stop="refusal", usage=reply.usage)
+        return reply
+
+    def choose(self, prompt: FewShotPrompt, options: Sequence[str]) -> tuple[Reply, float]:
+        engine, text, slot = self._prepared(prompt)
+        return engine.choose(text, slot, options)
+
+    def _prepared(self, prompt: FewShotPrompt) -> tuple[LlamaServer, str, int]:
+        """The prompt's text, and a slot that has read its fixed start."""
         cache = self._load()
 
         def render(messages: Sequence[str]) -> str:
@@ -64,10 +79,7 @@ class LocalModel:
             return cache.engine.render([{"role": "system", "content": prompt.system}, *dialogue])
 
         slot = cache.slot_for(render([_QUESTION]).partition(_QUESTION)[0], self._emit)
-        text = render(prompt.messages) + prompt.begun
-        return cache.engine.complete(
-            text, slot, limit=self._limit, stops=prompt.stops, on_text=on_text
-        )
+        return cache.engine, render(prompt.messages) + prompt.begun, slot
 
     def _load(self) -> PromptCache:
         if not find_spec("xllamacpp"):

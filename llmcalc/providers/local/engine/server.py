@@ -83,8 +83,12 @@ class LlamaServer:
         stops: Sequence[str] = (),
         on_text: Callable[[str], None] = lambda _: None,
         on_reading: Callable[[int, int], None] = lambda done, total: None,
+        is_lost: Callable[[str], bool] = lambda _: False,
     ) -> Reply:
-        """A reply that reaches one of `stops` ends before it, with the stop "pause"."""
+        """A reply that reaches one of `stops` ends before it, with the stop "pause".
+
+        One whose text so far `is_lost` ends there, as if it had reached its limit.
+        """
         request = {
             "prompt": prompt,
             "n_predict": limit,
@@ -106,6 +110,8 @@ class LlamaServer:
                 if chunk["stop"]:
                     stop = _STOPS.get(chunk["stop_type"], "end")
                     return Reply(text, stop=stop, usage=_usage(chunk["timings"]))
+                if is_lost(text):  # closing the connection cancels the request
+                    return Reply(text, stop="length")
         raise self._stopped()
 
     def choose(self, prompt: str, slot: int, options: Sequence[str]) -> tuple[Reply, float]:

@@ -4,15 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from textwrap import shorten
 
-from llmcalc.core.transcript import ColumnShape, Entry, Note, Step, TableShape, ToolResult, User
+from llmcalc.core.transcript import Entry, Note, Step, ToolResult, User
 from llmcalc.providers.modes.worksheet.lines import lines_of
+from llmcalc.providers.modes.worksheet.table_text import cells_line, table_line, tables_in
 
-_COLUMNS_SHOWN = 60
 _ROWS_SHOWN = 3
-_FEW_VALUES = 3  # such as 'paid' and 'open', where a question may ask for "unpaid"
 _TEXT_SHOWN = 1500
 _ERROR_SHOWN = 240
-_TYPES = {"VARCHAR": "text", "BIGINT": "int", "INTEGER": "int", "DECIMAL": "number"}
 
 
 @dataclass
@@ -47,13 +45,13 @@ def turns_of(entries: Sequence[Entry]) -> list[Exchange]:
     return turns
 
 
-def as_dialogue(turns: Sequence[Exchange], instructions: str, *, samples: bool) -> list[str]:
+def as_dialogue(turns: Sequence[Exchange], instructions: str, *, hints: bool) -> list[str]:
     """Each question, and the lines that answered it. Their result opens the next question."""
     has_tables = any(note.tables for turn in turns for note in turn.notes)
     messages: list[str] = []
     outcome = ""
     for turn in turns:
-        question = _question(turn, instructions, has_tables, samples)
+        question = _question(turn, instructions, has_tables, hints)
         messages += [outcome + question, _working(turn)]
         results = [result for step in turn.steps for result in step.results]
         outcome = f"({result_text(results[-1], last_only=True)})\n" if results else ""
@@ -83,17 +81,17 @@ def result_text(result: ToolResult, *, last_only: bool = False) -> str:
 
 
 def _question(
-    turn: Exchange, instructions: str, has_tables: bool = False, samples: bool = True
+    turn: Exchange, instructions: str, has_tables: bool = False, hints: bool = False
 ) -> str:
-    lines: list[str] = []
+    lines = [table_line(table, with_types=hints) for table in tables_in(turn.notes)]
+    is_described = bool(lines)
     for note in turn.notes:
-        if note.tables:
-            lines += (_table(table, samples) for table in note.tables)
-        elif not (note.topic == "date" and has_tables):
+        is_in_line = note.tables and (is_described or note.topic != "definitions")
+        if not (is_in_line or (note.topic == "date" and has_tables)):
             lines.append(note.text)  # in SQL, the date would turn up as a filter
     lines.append(f"{turn.user.text} {instructions}".strip())
-    if cells := [f"{c.column} = {_quoted(c.value)}" for c in turn.user.cells]:
-        lines.append(f"Cells: {', '.join(dict.fromkeys(cells))}")
+    if hints and turn.user.cells:
+        lines.append(cells_line(turn.user.cells))
     return "\n".join(lines)
 
 
@@ -107,23 +105,6 @@ def _working(turn: Exchange) -> str:
     lines = [result.table.sql for result in results if result.table and result.table.sql]
     lines += [value.expression for result in results for value in result.values if value.is_result]
     return "\n".join(lines) or _short(turn.steps[-1].reply.text if turn.steps else "") or "Stopped."
-
-
-def _table(table: TableShape, samples: bool) -> str:
-    columns = (_column(column, samples) for column in table.columns[:_COLUMNS_SHOWN])
-    return f"Table {table.name}: {', '.join(columns)}"
-
-
-def _column(column: ColumnShape, samples: bool) -> str:
-    """Given sample rows or long lists, a small model filters on values that nobody asked about."""
-    text = f"{column.name} {_TYPES.get(column.type, column.type.lower())}"
-    if 0 < len(column.categories) <= _FEW_VALUES:
-        return f"{text} in ({', '.join(_quoted(_short(c, 40)) for c in column.categories)})"
-    return text
-
-
-def _quoted(value: str) -> str:
-    return "'" + value.replace("'", "''") + "'"
 
 
 def _short(text: str, width: int = _TEXT_SHOWN) -> str:

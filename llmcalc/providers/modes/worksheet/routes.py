@@ -14,7 +14,8 @@ class Route:
     examples: tuple[str, ...]  # a question, then its working
     opening: str = ""  # how every working is made to begin
     is_prose: bool = False
-    has_samples: bool = True  # they show how cells are spelt, but may be copied into a filter
+    has_hints: bool = True  # it is shown the cells that the question names
+    most_tokens: int = 400
 
 
 FORMULAS = Route(
@@ -90,7 +91,7 @@ QUERY = Route(
     "is asked for, and filter only on what the question says. For the row before or after another, "
     "use rowid. Answer other questions with Python assignments.",
     (
-        "Table trips: day date, driver text like 'Bo', city text like 'Oslo', km int, fare number\n"
+        "Table trips: day date, driver text, city text, km int, fare number\n"
         "Total fare for ana in June?\nCells: driver = 'Ana'",
         "SELECT sum(fare) FROM trips WHERE driver = 'Ana' AND month(day) = 6",
         "Draw a bar chart of fares by driver",
@@ -106,42 +107,44 @@ QUERY = Route(
         "What is 8% of 75?",
         "share = 0.08 * 75",
     ),
+    most_tokens=100,
 )
 
-EXPLAINED_QUERY = Route(
-    "Say in a comment which rows matter and what to return. Then write one DuckDB SELECT that "
-    "returns only that. Rows are in rowid order. If no table is needed, write Python assignments.",
-    (
-        "Table books: title text, author text, year int, sold int\n"
-        "How many more did Emma sell than Ulysses?\nCells: title = 'Emma', title = 'Ulysses'",
-        "# Rows: those two titles. Return: the difference in sold.\n"
-        "SELECT (SELECT sum(sold) FROM books WHERE title = 'Emma') - "
-        "(SELECT sum(sold) FROM books WHERE title = 'Ulysses')",
-        "Which came out first, Emma or Dune?\nCells: title = 'Emma', title = 'Dune'",
-        "# Rows: those two titles. Return: the title with the lower year.\n"
-        "SELECT title FROM books WHERE title IN ('Emma', 'Dune') ORDER BY year LIMIT 1",
-        "How many books sold at least 900?",
-        "# Rows: sold is 900 or more. Return: their count.\n"
-        "SELECT count(*) FROM books WHERE sold >= 900",
-        "List the 2 leading authors by copies sold",
-        "# Rows: all, added up for each author. Return: the first 2 authors and their totals.\n"
-        "SELECT author, sum(sold) AS total FROM books GROUP BY author ORDER BY total DESC LIMIT 2",
-        "Who wrote the last book?",
-        "# Rows: the last one. Return: its author.\n"
-        "SELECT author FROM books ORDER BY rowid DESC LIMIT 1",
-    ),
-    "#",
-    has_samples=False,
+PLAIN_QUERY = Route(
+    "Answer with one DuckDB query. Filter only on what the question says.\n\n"
+    "Table books: title, author, genre, day (date), price, copies\n"
+    "Revenue from poetry in May?\n"
+    "SELECT sum(price * copies) FROM books WHERE genre = 'poetry' AND month(day) = 5;\n"
+    "Which author sold the most?\n"
+    "SELECT author, sum(copies) FROM books GROUP BY 1 ORDER BY 2 DESC LIMIT 1;\n"
+    "What share of the books are crime?\n"
+    "SELECT 100 * count(*) FILTER (genre = 'crime') / count(*) FROM books;\n"
+    "How many more did Poe sell than Eco?\n"
+    "SELECT sum(copies) FILTER (author = 'Poe') - sum(copies) FILTER (author = 'Eco') FROM books;\n"
+    "Average copies per day, on Mondays?\n"
+    "SELECT sum(copies) / count(DISTINCT day) FROM books WHERE dayname(day) = 'Monday';",
+    (),
+    "SELECT",
+    has_hints=False,
+    most_tokens=100,
 )
 
-DECIDING_QUERY = Route(EXPLAINED_QUERY.system, EXPLAINED_QUERY.examples, _RESTATE)
+# For the choices that the grammar leaves open.
+MEANINGS = Route(
+    "Say what the quoted words stand for in the table.\n\n"
+    "Table pets: name, kind, sex, kg, fee, status\n"
+    '"weight": kg; "puppies": kind = \'dog\'; "animals": any row; "color": not in the table; '
+    '"girls": sex = \'F\'; "over 9": kg; "vaccinated": not in the table; "species": kind; '
+    '"seen": any row; "profit": not in the table;',
+    (),
+)
 
 
 def route_for(attempt: int, *, has_tables: bool, has_functions: bool) -> Route:
     """The route of the first, second or deciding working. Prose can only calculate."""
     if has_tables:
-        routes = (QUERY, EXPLAINED_QUERY, DECIDING_QUERY)
-    elif has_functions:
+        return PLAIN_QUERY if attempt == 2 else QUERY  # the third only follows the grammar's query
+    if has_functions:
         routes = (FORMULAS, EXPLAINED_FORMULAS, DECIDING_FORMULAS)
     else:
         routes = (FORMULAS, PROSE, CAREFUL_PROSE)

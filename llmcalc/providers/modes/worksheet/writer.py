@@ -1,14 +1,24 @@
 """What the worksheet mode needs from a model: text that can be stopped, and then continued."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from llmcalc.core.transcript import Entry, Reply, Step, ToolSpec, User
 from llmcalc.providers.base import Provider
 from llmcalc.providers.modes.worksheet.lines import lines_of
 
+WENT_NOWHERE = "It went on without reaching a result, and was stopped."
+
 _GO_ON = "Continue your reply from exactly where it stops. Repeat nothing."
+_SAID_THRICE = re.compile(r"(.{12,200}?\n)\1\1|(.{20,200}?)\2{3}", re.DOTALL)
+
+
+def is_circling(text: str) -> bool:
+    """Whether it has written the same words over and over. A list of numbers may well repeat."""
+    found = _SAID_THRICE.search(text[-800:])
+    return bool(found and re.search(r"[^\W\d]{3}", found[0]))
 
 
 @dataclass(frozen=True)
@@ -20,11 +30,20 @@ class FewShotPrompt:
     messages: Sequence[str]
     begun: str = ""  # the start of the model's reply
     stops: tuple[str, ...] = ()
+    most_tokens: int = 400  # a small model that has not finished by then is going nowhere
 
 
 class TextWriter(Provider, Protocol):
     def write(self, prompt: FewShotPrompt, on_text: Callable[[str], None]) -> Reply:
         """What follows `prompt.begun`. A reply that reaches a stop ends there, with "pause"."""
+
+
+@runtime_checkable
+class Chooser(Protocol):
+    """A writer that can be held to a grammar."""
+
+    def choose(self, prompt: FewShotPrompt, options: Sequence[str]) -> tuple[Reply, float]:
+        """One of `options`, and how likely the model was to write its least likely token."""
 
 
 class ChatWriter:

@@ -128,10 +128,9 @@ def test_the_users_numbers_and_unit_facts_are_no_guesses(chat_with):
     assert chat.ask("Rent is 850 a month. How much a year?").has_tick
 
 
-@pytest.mark.parametrize("has_tables", [False, True])
 @pytest.mark.parametrize("has_functions", [False, True])
-def test_no_route_gets_two_votes(has_tables, has_functions):
-    taken = {route_for(n, has_tables=has_tables, has_functions=has_functions) for n in (1, 2, 3)}
+def test_no_route_gets_two_votes(has_functions):
+    taken = {route_for(n, has_tables=False, has_functions=has_functions) for n in (1, 2, 3)}
     assert len(taken) == 3
 
 
@@ -172,7 +171,7 @@ def test_remembering_asks_once(chat_with, agrees, text):
 
 def test_a_query_sees_the_cells_that_the_question_names_and_no_rows(chat_with, server, sales):
     chat = chat_with("SELECT sum(amount) FROM sales WHERE region = 'South'", files=[sales])
-    assert chat.ask("total in the south?").text == "Answer: 30"
+    assert chat.ask("total in the south?").text == 'Sum of amount, where region is "South": 30'
     question = server.requests[0].messages[-1]["content"]
     assert question.endswith("total in the south?\nCells: region = 'South'")
     assert "West" not in question and "45" not in question

@@ -82,7 +82,7 @@ def test_arithmetic_at_the_end_of_a_line_is_computed_too(work):
     [
         ("6 vans", "Answer: 6", "ceil(r1)"),
         ("5", "Answer: 5", "floor(r1)"),
-        ("562.5%", "Answer: 562.5", "r1 * 100"),
+        ("562.5%", "Answer: 562.5%", "r1 * 100"),
         ("5.63", "Answer: 5.625", "45 / 8"),
     ],
 )

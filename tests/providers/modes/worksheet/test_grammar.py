@@ -1,0 +1,163 @@
+"""The first query on a table, through a whole chat. A script stands in for the small model."""
+
+from contextlib import ExitStack
+
+import pytest
+
+from llmcalc.chat.conversation import Conversation
+from llmcalc.chat.readings import readings_of
+from llmcalc.config.settings import Settings
+from llmcalc.core.transcript import Reply
+from llmcalc.providers.base import Policy
+from llmcalc.providers.modes.worksheet.mode import Worksheet
+
+SALES = """date,city,product,quantity,amount
+2025-01-06,Sale,Desk,1,1200.50
+2025-01-20,Leeds,Lamp,4,80.00
+2025-02-03,Leeds,Desk,2,2400.00
+2025-02-17,York,Rug,3,319.50
+2025-03-08,York,Lamp,5,100.00
+2025-03-09,Hull,Vase,1,900.00
+"""
+BANK = """date,description,amount,balance
+2025-01-02,ACME PAYROLL,2000.00,2100.00
+2025-01-05,TESCO STORES 12,-40.10,2059.90
+2025-01-09,Landlord,-900.00,1159.90
+2025-02-04,TESCO STORES 77,-59.90,1100.00
+2025-02-06,Cinema,-12.00,1088.00
+"""
+
+
+class SmallModel:
+    name = "local:test"
+    policy = Policy(routes=3, writes_answer=False, explores_tables=False, verifies=True)
+
+    def __init__(self):
+        self.replies, self.meanings, self.prompts = [], [], []
+
+    def reply(self, system, entries, tools, on_text):
+        return Worksheet(self, "").reply(system, entries, tools, on_text)
+
+    def write(self, prompt, on_text):
+        self.prompts.append(prompt)
+        return Reply(self.replies.pop(0).removeprefix(prompt.begun))
+
+    def choose(self, prompt, options):
+        meaning, probability = self.meanings.pop(0)
+        assert f" {meaning};" in options
+        return Reply(f" {meaning};"), probability
+
+
+@pytest.fixture(scope="module")
+def opened(tmp_path_factory):
+    folder, chats = tmp_path_factory.mktemp("tables"), {}
+    with ExitStack() as stack:
+
+        def opened(name, text):
+            if name not in chats:
+                (folder / name).write_text(text)
+                chat = Conversation(
+                    SmallModel(), files=[folder / name], settings=Settings(save=False)
+                )
+                chats[name] = stack.enter_context(chat)
+            return chats[name]
+
+        yield opened
+
+
+@pytest.fixture
+def chat_on(opened):
+    """With no replies there is no second working."""
+
+    def chat_on(text=SALES, *, replies=(), meanings=(), verify=None):
+        chat = opened("sales.csv" if text == SALES else "bank.csv", text)
+        chat.clear()
+        chat.switch_model(SmallModel())
+        chat.provider.replies, chat.provider.meanings = list(replies), list(meanings)
+        chat.set_verify(verify or ("auto" if replies else "never"))
+        return chat
+
+    return chat_on
+
+
+@pytest.mark.parametrize(
+    ("question", "text"),
+    [
+        ("What are total sales?", "The total sales are 5,000.00."),
+        ("What was the revenue in February?", "The total revenue in February is 2,719.50."),
+        ("How many lamps did we sell?", "The total quantity for lamps is 9."),
+        ("How many orders were over 1000?", "The number of orders with amount over 1000 is 2."),
+        ("What share of revenue came from York?", "The share of revenue from York is 8.39%."),
+        ("Revenue outside Leeds?", "The total revenue outside Leeds is 2,520.00."),
+        (
+            "Which city has the highest revenue?",
+            "The city with the highest total revenue is Leeds (2,480.00).",
+        ),
+    ],
+)
+def test_a_plain_question_needs_no_model(chat_on, question, text):
+    answer = chat_on().ask(question)
+    assert (answer.text, answer.has_tick) == (text, True)
+
+
+@pytest.mark.parametrize(
+    ("question", "figure"),
+    [
+        ("How much did I spend?", "1,012.00"),
+        ("How much did I spend at Tesco?", "100.00"),
+        ("What was my biggest expense?", "900.00"),
+        ("How much money came in?", "2,000.00"),
+    ],
+)
+def test_spending_is_the_money_that_went_out(chat_on, question, figure):
+    assert chat_on(BANK).ask(question).text.endswith(f" {figure}.")
+
+
+def test_a_follow_up_changes_one_part_of_the_question(chat_on):
+    chat = chat_on()
+    chat.ask("What was the revenue in Leeds in January?")
+    assert chat.ask("And in February?").text.endswith("in Leeds in February is 2,400.00.")
+
+
+def test_what_no_column_holds_gets_no_figure(chat_on):
+    answer = chat_on(meanings=[("not in the table", 0.9)]).ask("What is the average discount?")
+    assert answer.text.startswith('No column holds "discount"')
+    assert not (answer.figures or answer.has_tick)
+
+
+def test_what_the_grammar_cannot_say_is_written_freely(chat_on):
+    chat = chat_on(replies=["SELECT max(amount) - min(amount) FROM sales"], verify="never")
+    assert chat.ask("What is the range of the amounts?").text.endswith("2,320.00")
+
+
+def test_the_second_working_is_told_of_no_cell(chat_on):
+    chat = chat_on(replies=["SELECT sum(amount) FROM sales WHERE city = 'york'"])
+    answer = chat.ask("Revenue in york?")
+    assert (answer.verified, answer.has_tick) == (True, True)
+    assert "York" not in repr(chat.provider.prompts)
+
+
+def test_a_second_working_that_fails_gives_way_to_a_third(chat_on):
+    failing, right = "SELECT sum(x) FROM sales", "SELECT sum(amount) FROM sales"
+    assert chat_on(replies=[failing, failing, right]).ask("Total revenue?").has_tick
+
+
+def test_the_user_chooses_between_two_sound_readings(chat_on):
+    other = "SELECT count(*) FROM sales WHERE product = 'Lamp'"
+    chat = chat_on(replies=[other, other.replace("Lamp", "Desk")])
+    answer = chat.ask("How many lamps did we sell?")
+    first, second = readings_of(answer)
+    assert not answer.has_tick and "quantity" in first.words and "Lamp" in second.words
+    assert chat.choose(second).text.endswith(": 2")
+    assert len(chat.answers) == 1
+    chat.set_verify("never")
+    assert chat.ask("And desks?").text.endswith(": 2")
+    assert other in chat.provider.prompts[-1].messages
+
+
+def test_a_working_that_goes_round_in_circles_is_stopped(chat_with):
+    circle = "Then we look at the vans again.\n" * 3 + "So x ="
+    chat = chat_with("n = 45 + 8", circle, circle, settings={"verify": "always"})
+    answer = chat.ask("45 things and 8 more?")
+    assert (answer.text, answer.has_tick) == ("Answer: 53", False)
+    assert all("was stopped" in other.error for other in answer.others)
