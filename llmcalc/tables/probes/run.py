@@ -26,6 +26,7 @@ from llmcalc.tables.query.model import Query
 from llmcalc.tables.query.reading import in_words
 from llmcalc.tables.rows import dropped, keys, repeats
 from llmcalc.tables.rows.account import row_account
+from llmcalc.tables.rows.partners import is_costly
 
 # By what each looks for, with those that most often show a real fault first.
 PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
@@ -76,18 +77,23 @@ def examine(
     subject = Subject(query, result, inquiry, in_time)
     doubts: list[Doubt] = []
     skipped: list[str] = []
+    lines = [result.reading or in_words(query, name_tables=True).text]
     for name, run in PROBES.items():
         try:
-            doubts += run(subject)
+            doubts += (found := list(run(subject)))
         except Exception:  # whatever stopped it, it has not passed
             skipped.append(name)
+            continue
+        if found and run is repeats.repeated_rows and is_costly(subject):
+            # It must be written again, so its tables are spared the other passes.
+            lines.append("Its rows were not counted: the join repeats them.")
+            return Findings("\n".join(lines), (*doubts, *_warned(subject)))
     doubts += _warned(subject)
     doubts = list({doubt.text: doubt for doubt in doubts}.values())[:_MOST_DOUBTS]
     if skipped:
         cause = "time ran out" if time.monotonic() > deadline else "that failed on this query"
         names = listed(skipped if len(skipped) <= 3 else [*skipped[:2], "other faults"], "or")
         doubts.append(unchecked(f"The query was not checked for {names}: {cause}."))
-    lines = [result.reading or in_words(query, name_tables=True).text]
     try:
         lines += row_account(subject)  # those before a failure are kept
     except Exception:

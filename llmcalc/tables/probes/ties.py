@@ -5,11 +5,9 @@ from dataclasses import replace
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.tables.probes.subject import Subject
-from llmcalc.tables.query.expressions import Constant, Ordering, constant
-from llmcalc.tables.query.model import Limit, Output, Query
-from llmcalc.tables.query.writing import sql
-
-_ROWS_AROUND = 20  # tied rows that look alike are no matter, so look a little further
+from llmcalc.tables.query.expressions import Ordering
+from llmcalc.tables.query.model import Query
+from llmcalc.tables.rows.limits import around_the_cut
 
 
 def cut_ties(subject: Subject) -> Iterator[Doubt]:
@@ -21,8 +19,7 @@ def cut_ties(subject: Subject) -> Iterator[Doubt]:
         if query.is_correlated:
             is_cut = _depends_on_chance(subject, query)
         else:
-            end = count + int(constant(query.limit.offset, "integer") or 0)
-            is_cut = _is_tied_at(subject, query, end)
+            is_cut = _is_tied(subject, query)
         if is_cut:
             yield subject.doubt(
                 "limit_cuts_tie",
@@ -33,11 +30,9 @@ def cut_ties(subject: Subject) -> Iterator[Doubt]:
             )
 
 
-def _is_tied_at(subject: Subject, query: Query, end: int) -> bool:
-    keys = [Output(f"_key{place}", key.value) for place, key in enumerate(query.order)]
-    around = Limit(Constant(str(_ROWS_AROUND), "integer"), Constant(str(end - 1), "integer"))
-    rows = subject.fetch(sql(replace(query, outputs=(*query.outputs, *keys), limit=around)))
-    tied = [row for row in rows if row[-len(keys) :] == rows[0][-len(keys) :]]
+def _is_tied(subject: Subject, query: Query) -> bool:
+    rows, keys = around_the_cut(subject, query), len(query.order)
+    tied = [row for row in rows if row[-keys:] == rows[0][-keys:]]
     return any(row != tied[0] for row in tied)
 
 

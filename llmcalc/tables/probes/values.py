@@ -15,12 +15,14 @@ from llmcalc.tables.query.expressions import (
     Call,
     Case,
     Column,
+    Expression,
     Stored,
     Subquery,
     columns,
     find,
     walk,
 )
+from llmcalc.tables.query.model import Query
 from llmcalc.tables.query.writing import sql
 
 _OPERATORS = ("=", "LIKE", "ILIKE")
@@ -124,7 +126,11 @@ def split_groups(subject: Subject) -> Iterator[Doubt]:
         for key in [*(query.keys if query.measures() else ()), *counted]:
             read = columns(key)
             stored = read[0].stored if len(read) == 1 and query.is_local(key) else None
-            if not stored or stored.info.type != "VARCHAR":
+            if (
+                not stored
+                or stored.info.type != "VARCHAR"
+                or _are_plainly_apart(subject, query, key)
+            ):
                 continue
             values = f"SELECT DISTINCT ({sql(key)})::VARCHAR AS v {subject.rows(query)}"
             for spellings in subject.fetch(
@@ -139,6 +145,21 @@ def split_groups(subject: Subject) -> Iterator[Doubt]:
                     f"If they are the same, use {_tidied(spellings, read[0].name)} instead.",
                     discreet=f"Spellings of one value in {stored} are counted as different values.",
                 )
+
+
+def _are_plainly_apart(subject: Subject, query: Query, key: Expression) -> bool:
+    """Whether the result has every group, and no two have the same ASCII letters and digits."""
+    result, is_cut = (
+        subject.result,
+        query.limit or query.having or query.qualify or query.distinct_on,
+    )
+    if query is not subject.query or is_cut or query.is_open or len(result.rows) < result.row_count:
+        return False
+    if key not in query.groups or key not in query.values:
+        return False
+    cells = {str(row[query.values.index(key)]) for row in result.rows}
+    letters = {re.sub(r"[\W_]", "", cell.lower()) for cell in cells if cell.isascii()}
+    return len(letters) == len(cells)
 
 
 def _matches(subject: Subject) -> Iterator[Match]:

@@ -11,7 +11,7 @@ from llmcalc.tables.query.model import Query, Relation
 from llmcalc.tables.query.reading import QueryReader
 from llmcalc.tables.query.shapes import narrowed
 from llmcalc.tables.query.writing import all_of, sql
-from llmcalc.tables.rows.dropped import rows_before_limit
+from llmcalc.tables.rows.limits import rows_before_limit
 from llmcalc.tables.rows.partners import (
     Pairing,
     amount_text,

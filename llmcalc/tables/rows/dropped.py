@@ -1,7 +1,6 @@
 """Rows that a join or an inner limit leaves out, for no reason that the query states."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.question import Cue
@@ -10,7 +9,7 @@ from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.query.expressions import Call, Cast, Column, Expression, columns
 from llmcalc.tables.query.model import Query, Relation
 from llmcalc.tables.query.reading import QueryReader
-from llmcalc.tables.query.writing import sql
+from llmcalc.tables.rows.limits import rows_before_limit
 from llmcalc.tables.rows.partners import (
     Pairing,
     amount_text,
@@ -66,11 +65,6 @@ def limited_totals(subject: Subject) -> Iterator[Doubt]:
                     " limit cuts off the rest.",
                     "Aggregate over all the rows, with no LIMIT underneath.",
                 )
-
-
-def rows_before_limit(subject: Subject, query: Query) -> int:
-    whole = replace(query, order=query.order if query.distinct_on else (), limit=None)
-    return int(subject.fetch(f"SELECT count(*) FROM ({sql(whole)}) AS _whole")[0][0])
 
 
 def _limited(query: Query, is_earlier: bool = False) -> Iterator[tuple[Query, bool]]:

@@ -27,6 +27,8 @@ from llmcalc.tables.query.writing import all_of, sql
 
 Amount = int | Decimal | float
 _MANY_ROWS = 5_000_000
+_MANY_ON_A_SERVER = 100_000  # by its estimate, which is 0 if it has none
+_FIRST_ROWS = 10_000
 _KEYS_SHOWN = 3
 _CELL_WIDTH = 40
 
@@ -127,7 +129,31 @@ def pairings(query: Query) -> Iterator[Pairing]:
 
 def is_costly(subject: Subject) -> bool:
     """Whether there is time only for the passes over its tables that matter most."""
-    return any(t.storage == "server" or t.rows > _MANY_ROWS for t in subject.tables)
+    return any(
+        not 0 < table.rows <= _MANY_ON_A_SERVER
+        if table.storage == "server"
+        else table.rows > _MANY_ROWS
+        for table in subject.tables
+    )
+
+
+def has_repeats(subject: Subject, pairing: Pairing) -> bool:
+    """Whether some row has several partners. The other side's first rows often prove it."""
+    own, other = pairing.own, pairing.other
+    if is_costly(subject) and pairing.is_by_key and len(pairing.tests) == 1:
+        mine, _, theirs = sides_of(pairing.tests[0], own)
+        first = (
+            f"SELECT {sql(theirs)} AS _key FROM {sql(other)} WHERE {all_of(pairing.filters(other))}"
+        )
+        twice = (
+            f"SELECT _key FROM ({first} LIMIT {_FIRST_ROWS}) _first GROUP BY 1 HAVING count(*) > 1"
+        )
+        tests = all_of([*pairing.filters(own), f"{sql(mine)} IN ({twice})"])
+        if subject.fetch(f"{twice} LIMIT 1") and subject.fetch(
+            f"SELECT 1 FROM {sql(own)} WHERE {tests} LIMIT 1"
+        ):
+            return True
+    return meeting(subject, pairing).repeats
 
 
 def meeting(subject: Subject, pairing: Pairing) -> Meeting:

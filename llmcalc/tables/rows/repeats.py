@@ -23,6 +23,7 @@ from llmcalc.tables.query.vocabulary import TESTS
 from llmcalc.tables.query.writing import Swap, sql
 from llmcalc.tables.rows.partners import (
     Pairing,
+    has_repeats,
     meeting,
     name_of,
     only_counts,
@@ -148,7 +149,7 @@ def _may_repeat(subject: Subject, query: Query, source: Relation) -> bool:
     steps = [pairing for pairing in pairings(query) if not pairing.is_a_test]
     while step := next((s for s in steps if s.own in reached), None):
         steps.remove(step)
-        if step.other not in reached and not meeting(subject, step).repeats:
+        if step.other not in reached and not has_repeats(subject, step):
             reached.add(step.other)
     return not reached.issuperset(query.sources)
 
