@@ -1,7 +1,6 @@
 """Reads a paragraph as claims: what is measured, when, and the part that each figure plays."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -36,7 +35,7 @@ _NEW_CLAUSE = re.compile(rf"\b(?:(?P<cause>{_CAUSE})|while|whereas|but|although|
 _BREAK = re.compile(
     rf"""[,;:()•—]|\ [-–]\ |\b(?:{_CAUSE.replace(" ", "[ ]")}|and|or|but|while|whereas
       |which|that|as(?!\ (?:of|at))|with|when|compared|versus|vs|against|up|down|was|were|is|are
-      |has|have|had|after|before|following|related|relating
+      |has|have|had|after|before|following|related|relating|\w{{4,}}ing(?=\ (?:the|an?)\b)
       |(?:from|to)(?=\ {_HEDGE.replace(" ", "[ ]")}{_SIGN.replace(" ", "[ ]")}\Z))\b""",
     re.VERBOSE | re.I,
 )
@@ -44,7 +43,10 @@ _END = rf"\s*{_HEDGE}{_SIGN}\Z"
 _TO = re.compile(rf"\b(?:to|reach\w*){_END}", re.I)
 _COMPARING = r"compared? (?:to|with)|versus|vs\.?|against|than|relative to|comparison (?:to|with)"
 _FROM = re.compile(
-    rf"\b(?:(?P<from>from)|{_COMPARING}|(?:up|down) on){_END}|\(§+ ?[:–-]?{_END}", re.I
+    rf"\b(?:(?P<from>from)|{_COMPARING}|(?:up|down) on"
+    rf"|on (?:(?:the|last|prior|previous|year|§+) ?)+['’]s){_END}"
+    rf"|\(§+ ?[:–-]?{_END}",
+    re.I,
 )
 _FROM_ANOTHER = re.compile(
     rf"\b(?:from|{_COMPARING}) (?P<what>[\w§'’ -]{{1,40}}?)(?: of)?{_END}", re.I
@@ -59,7 +61,7 @@ _A_NOUN = re.compile(
 _MOVE_AFTER = re.compile(
     r"""\)?\ (?:(?:year|quarter|month)[ -]o\w+[ -]\w+\ |yoy\ |net\ |annual\ |revenue\ |sales\ )?
     (?: (?P<up>increase|rise|growth|jump|higher|more|above|ahead|up(?=\ on)
-          |over(?=\ (?:the\ )?(?:budget|plan|target)))
+          |over(?=[.,;]|\ (?:the\ )?(?:budget|plan|target)))
     | (?P<down>decrease|decline|drop|fall|reduction|lower|less|fewer|below|under|behind|short
           |down(?=\ on))
     | improvement|change)\b""",
@@ -81,6 +83,8 @@ _STEP = re.compile(
     r"(?:[ -](?:o(?:n|ver)|to)[ -]\2| earlier| ago| before)|([yqm])/?o?\3)\b",
     re.I,
 )
+_PREDICATE = re.compile(r"(?:was|were|is|are|has|have|had)\b(?:(?!\band\b)[^,;¤])*")
+_WENT = re.compile(r"\b(?:went|gone|goes) from\b")
 _LIST_JOINT = re.compile(r",? (?:and |or )?(?:fiscal |[A-Z]{1,3} ?)?")
 _RATE_OF = re.compile(r"\ba (?:year|month|week|day|quarter|head)\b(?![ -]on|-)|/", re.I)
 
@@ -124,7 +128,7 @@ class _Slot:
     is_listed: bool = False
 
 
-def claims_in(piece: Piece, found: PieceFigures) -> Iterator[Claim]:
+def claims_in(piece: Piece, found: PieceFigures) -> list[Claim]:
     periods = periods_of(piece.text, found.mentions)
     text = without(piece.text, periods, "§")
     text = without(text, ((figure.start, figure.end) for figure in found.figures), "¤")
@@ -133,7 +137,7 @@ def claims_in(piece: Piece, found: PieceFigures) -> Iterator[Claim]:
     sentences: dict[tuple[int, int], list[Stated]] = {}
     for figure in found.figures:
         sentences.setdefault(passage.sentence_at(figure.start), []).append(figure)
-    last: Claim | None = None
+    claims: list[Claim] = []
     for (start, end), figures in sentences.items():
         own = [period for period in periods if start <= period.start < end]
         earlier = [p.when for p in periods if p.end <= start and not _is_base(text, p)]
@@ -141,14 +145,30 @@ def claims_in(piece: Piece, found: PieceFigures) -> Iterator[Claim]:
         for claim in reader.claims(figures):
             claim.likely_when = earlier[-1] if earlier else frozenset()
             claim.topic = terms_of(text[max(0, start - 400) : start])
+            last = claims[-1] if claims else None
             if last and not (claim.terms or claim.borrowed) and last.sentence[1] >= start - 2:
+                if _completes(claim, last):
+                    last.figures |= claim.figures
+                    last.moves |= claim.moves
+                    last.sentence = (last.sentence[0], end)
+                    continue
                 claim.terms, claim.is_plain = last.terms, False  # "This was up 5%"
                 claim.likely_when = last.when or last.likely_when
-            yield (last := claim)
+            claims.append(claim)
+    return claims
+
+
+def _completes(claim: Claim, last: Claim) -> bool:
+    """ "That is a rise of 25%", after a sentence with the two levels."""
+    is_bare = not (claim.when or claim.base_when or claim.against or claim.step)
+    is_move = claim.figures.keys() <= {"change", "growth"}
+    return is_bare and is_move and last.figures.keys() == {"level", "base"}
 
 
 def _is_base(text: str, period: Dated) -> bool:
-    return bool(_BASE_PERIOD.search(text, max(0, period.start - 70), period.start))
+    is_aside = text.endswith("(", 0, period.start) and text.startswith((":", " "), period.end)
+    is_aside = is_aside and "¤" in text[period.end : period.end + 6]
+    return is_aside or bool(_BASE_PERIOD.search(text, max(0, period.start - 70), period.start))
 
 
 class _SentenceReader:
@@ -193,9 +213,12 @@ class _SentenceReader:
             slot.is_cause, slot.turns = is_cause, turns
             near = [p for p in self._periods if figure.end <= p.start < slot.trail[1]]
             near = near or [p for p in self._periods if start <= p.start < figure.start][-1:]
+            start = cut.start() if cut else figure.end
+            if not near and (said := _PREDICATE.match(text, start, stop)):
+                near = [p for p in self._periods if start <= p.start < said.end()]
+                start = near[0].end if near else start
             slot.when = near[0].when if near else frozenset()
             slots.append(slot)
-            start = cut.start() if cut else figure.end
         self._pair_lists(slots)
         return slots
 
@@ -246,6 +269,8 @@ class _SentenceReader:
         ):
             role = "change"  # "fell by $2 in 2024 and $3 in 2023"
         is_unit = len(after) == 1 and not re.search(r"[A-Z]|\b(?:in|from|for|at|on)\b", trail)
+        is_from = role == "base" and bool(last and last.moves) and lead.strip() == "from"
+        is_unit |= is_from and bool(_STEP.search(trail))
         if last and goes_on and role not in last.figures and (after <= last.terms or is_unit):
             claim = last
             claim.terms |= after if role == "level" else frozenset()
@@ -262,6 +287,10 @@ class _SentenceReader:
                 claim.borrowed |= terms_of(lead)
             is_left_over = bool(last and goes_on and not after and not slot.when)
             claim.is_plain = not (slot.is_cause or is_left_over or slot.subject is not None)
+            # In "3 options were left out" and "3% lost money", the rest says which ones.
+            said = _PREDICATE.match(text, slot.trail[1], self._sentence[1])
+            is_some = slot.figure.measured == "percent" or bool(said and terms_of(said[0]))
+            claim.is_plain &= bool(before or last or role != "level" or not is_some)
             claims.append(claim)
         claim.figures[role], claim.units[role] = slot.figure, after
         claim.against, claim.whole = claim.against or against, claim.whole or whole
@@ -287,7 +316,7 @@ class _SentenceReader:
         move = _move(word) if word and _is_about(text, word, figure.start) else None
         if base := _FROM.search(text, *slot.lead):
             is_bound = figure.bound and base[0].lower().startswith("than")
-            if not is_bound and (last or word):
+            if not is_bound and (last or word or _WENT.search(text, *slot.lead)):
                 return "base", move
         elif _TO.search(text, *slot.lead):
             return "level", move
@@ -319,7 +348,7 @@ class _SentenceReader:
             ):
                 is_signed = figure.value < 0 or text[figure.start - 1] == "+"
                 return ("growth" if is_signed else "share"), None
-        if text[figure.start - 1 : figure.start] == "+" or figure.measured == "points":
+        if text.endswith((" +", "(+"), 0, figure.start) or figure.measured == "points":
             return moved, None
         return "level", None
 

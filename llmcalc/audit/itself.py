@@ -7,9 +7,10 @@ from dataclasses import dataclass, field
 from llmcalc.audit.blocks import Block, Piece, TableBlock, TextBlock
 from llmcalc.audit.claims import claims_in
 from llmcalc.audit.matrix import Found, Matrix, Strip, matrices_of, strip_of
+from llmcalc.audit.phrases import phrase_ties
 from llmcalc.audit.quoted import Placed, quoted_ties, shared_cell_ties
 from llmcalc.audit.rates import rate_ties
-from llmcalc.audit.sentences import claim_ties, phrase_ties, repeat_ties
+from llmcalc.audit.sentences import claim_ties, repeat_ties
 from llmcalc.audit.series import Indexed, indexed
 from llmcalc.audit.stated import Stated, read_figures
 from llmcalc.audit.ties import Tie
@@ -124,10 +125,16 @@ def _totalled_list(blocks: Sequence[Block], end: int, found: Found) -> Iterator[
             caption = text
             break
         label = label.rstrip(":–—=- ") or text[amounts[0].end :]
-        rows.insert(0, Strip(label, terms_of(label), frozenset(), [amounts[0]]))
+        shares = [f for f in found[block.piece].figures if f.measured == "percent"]
+        cells = [amounts[0], shares[0] if len(shares) == 1 else None]
+        rows.insert(0, Strip(label, terms_of(label), frozenset(), cells))
     if len(rows) > 2:
-        column = Strip("", frozenset(), frozenset(), [row.cells[0] for row in rows])
-        yield Matrix(rows, [column], caption, frozenset(), None)
+        columns = [
+            Strip(label, frozenset(), frozenset(), [row.cells[place] for row in rows])
+            for place, label in enumerate(("", "%"))
+        ]
+        columns[1].is_percent = True
+        yield Matrix(rows, columns, caption, frozenset(), None)
 
 
 def _in_words(block: TableBlock, found: Found, matrices: list[Matrix]) -> Iterator[Stated]:

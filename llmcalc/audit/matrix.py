@@ -18,7 +18,9 @@ Found = Mapping[Piece, PieceFigures]
 _DASH = re.compile(rf"[{CURRENCY_SIGNS} ]*(?:[-–—−]+|nil)[ %]*", re.I)
 _NO_WORDS = re.compile(rf"[{CURRENCY_SIGNS} %()*†–—−-]*|n/?[am]\.?|n\.[am]\.|nil|tb[cd]", re.I)
 _NAMING = re.compile(r"#|(?:\w+ )?(?:no\.?|id|code|#)|notes?|ref\.?|rank|year|week|sku|page", re.I)
-_TOTAL = re.compile(r"\b(?:(?:sub-?)?totals?|sum|overall|combined|gesamt\w*|summe)\b|^all\b", re.I)
+_TOTAL = re.compile(
+    r"\b(?:(?:sub-?)?totals?|sum|overall|combined|gesamt\w*|summe)\b|^all\b(?! other)", re.I
+)
 _PERCENT = re.compile(
     r"(?<![\d.])(?<![\d.] )%|(?<!\d)% ?(?:ch|of\b)|(?<=\d{4} )%|\bper ?cent(?:age)?\b(?!s)|\bpct\b",
     re.I,
@@ -30,7 +32,8 @@ _CHANGE = re.compile(
 )
 _RATE = re.compile(
     r"\b(?:per|average|avg|mean|median|rate|ratio|price|margin|yield|score|index|each|unit cost|eps"
-    r"|arpu|aov|cp[acml]|cac|roas|roi|nps|min(?:imum)?|max(?:imum)?|life|term|age|rating|unique)\b|\w/\w",
+    r"|arpu|aov|cp[acml]|cac|roas|roi|nps|min(?:imum)?|max(?:imum)?|life|(?<!-)term|age|rating"
+    r"|unique)\b|^\W*(?:\w+ )?\w+ ?/ ?\w+(?: \w+)?\W*$",
     re.I,
 )
 _UNIT_NOTE = re.compile(r"\([^()]*\bexcept\b[^()]*\)|\bexcept\b.*", re.I)
@@ -53,6 +56,7 @@ class Strip:
     opens: bool = False  # it is the first row under such a label
     scale: int | None = None
     is_percent: bool = False
+    has_unread: bool = False  # one of its cells has digits, but is no plain figure
     rate: Stated | None = None  # a percentage in its label
 
     def __post_init__(self) -> None:
@@ -113,8 +117,9 @@ def strip_of(pieces: Sequence[Piece], found: Found) -> Strip:
 
 def _has_figures(row: list[Piece], found: Found) -> bool:
     numbers = [cell for cell in row[1:] if found[cell].is_number and found[cell].figures]
-    if all(is_year(found[cell].mentions[0]) for cell in numbers):
-        years = sorted({found[cell].figures[0].value for cell in numbers})
+    dated = [cell for cell in numbers if is_year(found[cell].mentions[0])]
+    if len(dated) >= len(numbers) - (len(numbers) > 2):  # 20181 is 2018 with a footnote's mark
+        years = sorted({found[cell].figures[0].value for cell in dated})
         is_data = years and (years[-1] > 2060 or years[0] < 1950)
         return bool(is_data) or (not numbers and any(_DASH.fullmatch(c.text) for c in row[1:]))
     return True
@@ -157,6 +162,8 @@ def _matrix(
     columns = _columns(heads, places, found)
     for column, place in zip(list(columns), places, strict=True):
         column.cells = grid[place]
+        column.has_unread = any(_is_unread(row[place], found) for row in body)
+        _read_points_as_groups([cell for cell in column.cells if cell and not cell.is_dash])
         shares = [next(iter(found[row[place]].figures[1:]), None) for row in body]
         paired = (found[row[place]] for row in body if found[row[place]].figures[1:])
         if any(shares) and all(cell.is_number for cell in paired):
@@ -201,6 +208,19 @@ def _figures_of(body: list[list[Piece]], found: Found) -> list[list[Stated | Non
     return grid
 
 
+def _is_unread(cell: Piece, found: Found) -> bool:
+    return bool(found[cell].figures) and not found[cell].is_number
+
+
+def _read_points_as_groups(cells: list[Stated]) -> None:
+    """Among whole numbers such as 972 and 182, 1.256 is a whole number too."""
+    pointed = [cell for cell in cells if re.fullmatch(r"[1-9]\d{0,2}\.\d{3}", cell.text)]
+    whole = [cell for cell in cells if re.fullmatch(r"\d{1,3}", cell.text)]
+    if len(whole) > 1 and len(whole) + len(pointed) == len(cells):
+        for cell in (cell for cell in pointed if cell.half < whole[0].half):
+            cell.value, cell.half = cell.value.scaleb(3), cell.half.scaleb(3)
+
+
 def _is_label(place: int, heads: list[list[Piece]], cells: list[Stated | None]) -> bool:
     """Whether a column of numbers only names its rows."""
     heading = " ".join(row[place].text for row in heads).strip()
@@ -226,7 +246,9 @@ def _columns(heads: list[list[Piece]], places: list[int], found: Found) -> list[
                 ]
             is_over_more = any(lower[place].text for lower in heads[depth + 1 :])
             spreads = is_over_more and not own.is_change and len(row) > 1
-            if (piece := above[depth]) and (row[place].text or spreads):
+            piece = above[depth]
+            spreads &= not (piece and own.when and _CHANGE.search(piece.text))
+            if piece and (row[place].text or spreads):
                 pieces.append(piece)
         columns.append(strip_of(pieces, found))
     return columns
@@ -247,6 +269,7 @@ def _rows(
             row.section, row.when = section.label, filled(row.when, section.when)
             row.scale = row.scale or section.scale
         row.opens, opens = opens, False
+        row.has_unread = any(_is_unread(cell, found) for cell in pieces[len(labels) :])
         row.is_change &= len(row.terms) < 2  # "Growth services" is no growth
         yield row
 

@@ -5,6 +5,7 @@ confirm a figure of several digits. A contradiction needs more: the very label, 
 the sentence that does agree, or a difference that looks like a slip of one key.
 """
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -16,9 +17,12 @@ from llmcalc.audit.sentences import movement_ties
 from llmcalc.audit.series import Finder, Indexed, Likeness, Timeline
 from llmcalc.audit.stated import Stated
 from llmcalc.audit.ties import HUNDRED, ONE, Tie, is_slip_of, sign
-from llmcalc.audit.wording import Terms, When, filled, in_the_words_of, year_of
+from llmcalc.audit.wording import Terms, When, clash, filled, in_the_words_of, terms_of, year_of
+from llmcalc.core.currencies import CURRENCY_SIGNS
 
 _SCALES = (0, 3, 6, 9)
+_AVERAGING = terms_of("average averaged monthly quarterly weekly per")
+_EACH = re.compile(r"\b(month|quarter|week)(?:ly)?\b", re.I)
 _GAINS = frozenset({"profit", "income", "gain", "earning", "surplus", "margin", "ebitda"})
 _LOSSES = frozenset({"loss", "deficit", "expense", "tax", "outflow", "used", "negative", "cost"})
 
@@ -47,15 +51,38 @@ class _Comparison:
 
 def quoted_ties(claims: Sequence[Placed], tables: Sequence[Indexed]) -> Iterator[Tie]:
     finder = Finder(tables)
-    found = [(p, finder.likenesses(p.claim, p.heading, p.place)) for p in claims if p.claim.terms]
+    found = [(p, finder.likenesses(p.claim, p.heading, p.place)) for p in claims if _says(p.claim)]
     _settle_scales(found)
     judged: list[tuple[Tie, bool]] = []
     for placed, likenesses in found:
         comparisons = [c for one in likenesses for c in _comparisons(placed.claim, one)]
         judged += _judged(placed, comparisons) if comparisons else []
+        means = [tie for one in likenesses for tie in _average(placed.claim, one.timeline)]
+        judged += [(tie, True) for tie in means if len(means) == 1]
     # A cell that one sentence quotes rightly is not what other, looser words are about.
     quoted = {tuple(tie.terms) for tie, _ in judged if tie.holds and tie.proves}
     return (tie for tie, is_firm in judged if is_firm or tuple(tie.terms) not in quoted)
+
+
+def _says(claim: Claim) -> bool:
+    """Whether it says enough to choose a cell by."""
+    level = claim.figures.get("level")
+    return bool(claim.terms or (claim.when and level and level.currencies and not claim.borrowed))
+
+
+def _average(claim: Claim, timeline: Timeline) -> Iterator[Tie]:
+    """ "Average monthly revenue", of a table that has each month."""
+    figure = claim.figures.get("level")
+    cells = [(when, cell) for when, cell in timeline.cells if not clash(when, claim.when)]
+    rest = in_the_words_of(claim.terms, timeline.terms) - timeline.terms - _AVERAGING
+    if not figure or rest or claim.terms.isdisjoint({"average", "averaged"}):
+        return
+    unit = _EACH.search(figure.piece.text, *claim.sentence)
+    terms = [cell for when, cell in cells if unit and unit[1].lower() in dict(when)]
+    if len(terms) > 2 and figure.measured == terms[0].measured == "amount":
+        tie = Tie("mean", figure, terms, factor=ONE.scaleb(timeline.scale or 0), basis="quoted")
+        tie.is_sure = not claim.when and tie.gap < abs(tie.computed) / 2
+        yield tie
 
 
 def _settle_scales(found: list[tuple[Placed, list[Likeness]]]) -> None:
@@ -75,7 +102,7 @@ def _settle_scales(found: list[tuple[Placed, list[Likeness]]]) -> None:
     )
     for table, scales in votes.items():
         (scale, count), *others = Counter(scales.values()).most_common()
-        is_usual = powers[next(iter(scales)).power] >= max(powers.total() * 0.8, 3)
+        is_usual = powers[next(iter(scales)).power] >= max(powers.total() * 0.8, 2)
         if count > max((n for _, n in others), default=0 if is_usual else 1):
             table.scale = scale
 
@@ -102,7 +129,12 @@ def _judged(placed: Placed, comparisons: list[_Comparison]) -> Iterator[tuple[Ti
     is_in_scope = timeline.table.section == placed.section or placed.heading <= (
         timeline.terms | timeline.table.context | claim.terms
     )
-    is_exact = likeness.is_exact and is_in_scope and claim.is_plain
+    rivals = {
+        one.likeness.timeline
+        for one in comparisons
+        if one.likeness.is_exact and one.likeness.timeline.table is timeline.table
+    }
+    is_exact = likeness.is_exact and is_in_scope and claim.is_plain and len(rivals) == 1
     is_close = (
         likeness.is_named
         or 2 * len(likeness.shared & timeline.terms) >= len(timeline.row.terms)
@@ -121,19 +153,12 @@ def _judged(placed: Placed, comparisons: list[_Comparison]) -> Iterator[tuple[Ti
             yield tie, True
             continue
         digits = tie.target.precision
-        is_slip = (
-            _is_slip(tie)
-            and not likeness.is_qualified
-            and (
-                digits >= 3
-                or (
-                    digits == 2
-                    and likeness.is_named
-                    and claim.is_plain
-                    and tie.target.measured == "amount"
-                )
-            )
+        # Two numbers of two digits often differ by one key, by chance.
+        is_short = (
+            digits == 2 and likeness.is_named and claim.is_plain and len(tie.target.digits) == 2
         )
+        is_short &= tie.target.measured == "amount" and bool(tie.target.currencies)
+        is_slip = _is_slip(tie) and not likeness.is_qualified and (digits > 2 or is_short)
         is_slip &= is_close or digits > 3 or (len(likeness.shared) > 0 and claim.is_plain)
         is_like = tie.computed and Decimal("0.1") < abs(tie.target.value / tie.computed) < 10
         # Where every figure differs, the sentence is about something else.
@@ -230,7 +255,11 @@ def _fits(claim: Claim, timeline: Timeline, cell: Stated) -> bool:
     printed = frozenset().union(*(other.currencies for other in cells if other))
     if printed and figure.currencies and printed.isdisjoint(figure.currencies):
         return False
-    if claim.figures.keys() & {"level"} and figure.value > 0:
+    labels = f"{timeline.table.matrix.title} {timeline.column.label}"
+    signs = [set(text) & set(CURRENCY_SIGNS) for text in (labels, figure.text)]
+    if not printed and all(signs) and signs[0].isdisjoint(signs[1]):
+        return False
+    if "level" in claim.figures and figure.value > 0:
         if cell.value < 0 and claim.terms & _GAINS and not claim.terms & _LOSSES:
             return False
         if (

@@ -9,12 +9,12 @@ from math import log2
 
 from llmcalc.audit.matrix import Matrix, Strip
 from llmcalc.audit.stated import Stated
-from llmcalc.audit.ties import HUNDRED, ONE, Form, Tie, sign
-from llmcalc.audit.totals import evidence
+from llmcalc.audit.ties import HUNDRED, ONE, Form, Tie, evidence, sign
 from llmcalc.audit.wording import in_the_words_of, in_time, terms_of
 
 _ADJUSTED = re.compile(
-    r"constant|organic|like.for.like|lfl|adjusted|underlying|currency|exclud|annuali[sz]ed|cagr|\bcc\b",
+    r"constant|organic|like.for.like|lfl|adjusted|normali[sz]ed|underlying"
+    r"|currency|exclud|annuali[sz]ed|cagr|\bcc\b",
     re.I,
 )
 _FOR_BETTER = re.compile(r"variance|\bvar\b|fav|better|budget|plan|target", re.I)
@@ -24,6 +24,7 @@ _PRICED = re.compile(
 )
 _MOST_STRIPS = 12  # that one is tried with
 _MARGIN = 5  # bits of evidence, beyond those that the number of formulas takes up
+_NUDGED = Decimal("1.4")
 _LIKELY = 3  # bits that a formula needs if the headings point to it
 
 Cells = Sequence[Stated | None]
@@ -57,7 +58,8 @@ def _rules(
     strip: Strip, strips: list[Strip], lanes: list[Strip], is_column: bool
 ) -> Iterator[_Rule]:
     is_priced = is_column and not strip.when and bool(_PRICED.search(strip.label))
-    if not (strip.is_percent or strip.is_rate or strip.is_change or is_priced):
+    is_derived = strip.is_percent or strip.is_rate or strip.is_change or is_priced
+    if not is_derived or (strip.is_change and _ADJUSTED.search(strip.label)):
         return
     place = strips.index(strip)
     others = sorted(strips, key=lambda other: abs(strips.index(other) - place - Decimal("-0.1")))
@@ -155,6 +157,8 @@ def _by_best_rule(strip: Strip, rules: list[_Rule], lanes: list[Strip]) -> Itera
     turned = [tie for tie in best if tie.factor < 0 and tie.holds]
     for tie in best:
         tie.is_sure &= is_sure and not _ADJUSTED.search(strip.label)
+        if tie.form in ("ratio", "change"):  # rounded twice, or so that shares make 100
+            tie.room = tie.target.half * _NUDGED
         if tie in turned and _is_wrong_sign(tie, strip, turned, best):
             yield Tie(
                 tie.form, tie.target, tie.terms, tie.weights, -tie.factor, is_sure=tie.is_sure
@@ -209,8 +213,9 @@ def _ties(strip: Strip, rule: _Rule, lanes: list[Strip]) -> Iterator[Tie]:
             if is_of_rates and form == "change":  # a change in a rate may be in points
                 choices.append(Tie("sum", target, (a, b), (1, -1)))
             tie = next((choice for choice in choices if choice.holds), tie)
-        if form == "change" and abs(target.value) == 100 and not tie.holds:
-            continue  # it often stands for "too large to mean anything"
+        size = abs(target.value)
+        if form == "change" and not tie.holds and (size == 100 or size > 1000):
+            continue  # 100% often stands for "too large to mean anything"
         yield tie
 
 

@@ -29,6 +29,7 @@ _QUALIFIERS = terms_of(
     " monthly weekly daily unknown"
 )
 _SHORTER_THAN_A_YEAR = ("half", "quarter", "length", "month", "week", "weekday", "label")
+_TAKINGS = terms_of("revenue sales turnover income profit")
 _MOST_TABLES = 6  # that one claim is tried against
 
 
@@ -167,6 +168,10 @@ class Finder:
 
 
 def _likenesses(table: Indexed, terms: Terms, borrowed: Terms, hints: Terms) -> list[Likeness]:
+    if not terms:  # "March was the best month, at $500" is about the one column of money
+        dated = [t for t in table.timelines if t.row.when and not t.column.is_rate]
+        money = [t for t in dated if t.cells[0][1].currencies]
+        return [Likeness(money[0], terms, True, True, False, False)] if len(money) == 1 else []
     known = table.labels | table.context
     terms, borrowed = in_the_words_of(terms, known), in_the_words_of(borrowed, known)
     if (terms | hints).isdisjoint(known):
@@ -203,11 +208,15 @@ def _fitting(table: Indexed, terms: Terms, borrowed: Terms, hints: Terms) -> Ite
             is_named &= is_unit or any(wanted <= said for wanted in _names(strip))
         else:
             extra = terms - timeline.terms - section - table.context
+            if extra == {"expense"} and _TAKINGS.isdisjoint(
+                timeline.terms | section | table.context
+            ):
+                extra = frozenset()
             is_qualified = bool(extra & _QUALIFIERS - {"plan"})
             is_implicit = (row.is_total or not row.terms) and any(
                 o.terms and o.terms <= hints - row.terms for o in table.matrix.rows
             )
-            is_exact = is_named and not extra and not is_implicit
+            is_exact = is_named and not (extra or is_implicit)
             yield Likeness(
                 timeline,
                 shared,

@@ -21,20 +21,23 @@ Measured = Literal["amount", "percent", "points"]
 _PLAIN = str.maketrans("\u00a0\u2009\u202f\u2010\u2011\u2012\u200b\0", "   ---  ")
 _MOST_DIGITS = 24  # a longer number is a code
 _HEDGE_ROOM = Decimal("0.05")
-_POINTS = re.compile(r".*(?:pp|points?)| ?(?:p?pts?|points?|p\.p\.)(?!\w)")
+_POINTS = re.compile(r" ?(?:pp|p?pts?|(?:percentage )?points?|p\.p\.)(?!\w)")
 _BASIS_POINTS = re.compile(r" ?(?:bps?|basis points?)\b")
 _REFERENCE = re.compile(
     r"""(?: \b(?i:notes?|pages?|pp?\.|tables?|figures?|fig\.|sections?|items?|chapters?|exhibits?
         |appendix|slides?|no\.|number|version|phase|tier|level|grade|article|clause|form|week|topic
         |invoice|ref\.?|suite|room|tel\.?|phone|series|class|rule):?\ \#?
-      | \b(?:ASC|ASU|IFRS|IAS|ISO|AASB|FRS|SFAS|FY|Q[1-4]|H[12])\ | [#^§] | [A-Za-z]- )\Z""",
+      | \b(?:ASC|ASU|IFRS|IAS|ISO|AASB|FRS|SFAS|SAB|FY|Q[1-4]|H[12])\)?\ | [#^§] | [A-Za-z]- )\Z""",
     re.VERBOSE,
 )
-_NAMING = re.compile(r"(?:st|nd|rd|th|s)\b|-[A-Za-z]| (?:months|weeks) (?:end|to\b)|\([a-z]\)")
+_NAMING = re.compile(
+    r"(?:st|nd|rd|th|s|[A-Z]\w*)\b|-[A-Za-z ]| (?:months|weeks) (?:end|to\b)|\([a-z]\)"
+)
+_THOUSANDS = re.compile(r"^\D*000")
 _OPENS = re.compile(rf"\( ?(?:[A-Z]{{0,3}}[{CURRENCY_SIGNS}]|[A-Z]{{3}})? ?\Z|[▼↓] ?\Z")
 _AROUND_A_CELL = re.compile(
     rf"(?:[\s()+*†‡~≈%▲▼↑↓{CURRENCY_SIGNS}]|[A-Z]{{1,3}}(?![A-Za-z]))*\0"
-    rf"(?:[\s()*†‡%▲▼↑↓{CURRENCY_SIGNS}]|\(\w\)|\[\^?\w\]|\^\S+|[¹²³⁴-⁹])*+"
+    rf"(?:\(\w\)|[\s()*†‡%▲▼↑↓{CURRENCY_SIGNS}]|\[\^?\w\]|\^\S+|[¹²³⁴-⁹])*+"
     r"(?:[A-Za-z]{1,7}\.?\)?)?(?: ?\(\+?\0\))?"
 )
 
@@ -79,6 +82,9 @@ class Stated:
     def is_dash(self) -> bool:
         """Whether it is a table's dash for nothing, which is counted but is no figure."""
         return not self.half
+
+    def is_like(self, other: "Stated") -> bool:
+        return self.measured == other.measured and self.currencies == other.currencies
 
     def rounded(self, value: Decimal) -> Decimal:
         """To this figure's last place, but to two digits at least."""
@@ -138,8 +144,10 @@ def read_figures(blocks: Sequence[Block]) -> dict[Piece, PieceFigures]:
 
 def _is_number(text: str, mentions: list[Mention]) -> bool:
     first, last = mentions[0], mentions[-1]
-    if not isinstance(first.value, Decimal):
-        return False
+    if not isinstance(first.value, Decimal) or _THOUSANDS.search(first.text):
+        return False  # £000 is a heading
+    if re.match(r"(?:19|20)\d\d +[%A-Za-z]|[A-Z]+ \(?[\d.,]+ ?%", text):
+        return False  # and so are "2024 Sales" and "VAT (20%)"
     rest = f"{text[: first.start]}\0{text[first.end :]}"
     if last is not first and last.text.endswith("%"):
         rest = f"{text[: first.start]}\0{text[first.end : last.start]}\0{text[last.end :]}"
@@ -152,6 +160,9 @@ def _in_a_cell(piece: Piece, text: str, mentions: list[Mention]) -> Iterator[Sta
             figure.value, figure.start = -abs(figure.value), opens.start()
             closes = re.compile(r"\D{0,4}?\)").match(text, figure.end)
             figure.end = closes.end() if closes else figure.end
+            if unit := _BASIS_POINTS.match(text, figure.end):
+                figure.value, figure.half = figure.value.scaleb(-2), figure.half.scaleb(-2)
+                figure.measured, figure.power, figure.end = "points", -2, unit.end()
         if mark := re.compile(" ?%").match(text, figure.end):
             figure.measured, figure.end = "percent", mark.end()
         yield figure
@@ -185,12 +196,13 @@ def _in_prose(piece: Piece, text: str, mentions: list[Mention]) -> Iterator[Stat
 def _is_a_name(text: str, mention: Mention) -> bool:
     """A year, a reference or a footnote's mark."""
     if not re.fullmatch(r"[\d./]+", mention.text):
-        return False
+        return bool(text.startswith(" months end", mention.end) or _THOUSANDS.search(mention.text))
     if is_year(mention) or mention.readings[0].sense or re.match(r"0\d", mention.text):
         return True
     before, after = text[max(0, mention.start - 12) : mention.start], text[mention.end :]
     is_mark = len(mention.text) < 3 and before.endswith("(") and after.startswith(")")
     is_mark |= not before and bool(re.match(r"[.)]? [A-Z]", after)) and len(mention.text) < 5
+    is_mark |= before.endswith(". ") and after.startswith(". ") and len(mention.text) < 3
     ends_a_year = re.search(r"\d{4}[-–/]\Z", before)
     return bool(is_mark or ends_a_year or _REFERENCE.search(before) or _NAMING.match(after))
 
@@ -206,12 +218,11 @@ def _stated(piece: Piece, text: str, mention: Mention, following: Mention | None
     power = 0
     if mention.readings[0].sense == "ratio":
         value = value.scaleb(2)
-        measured = "points" if _POINTS.fullmatch(mention.text) else "percent"
+        measured = "points" if _POINTS.search(mention.text) else "percent"
     elif unit := _BASIS_POINTS.match(text, end):
         value, power, measured, end = value.scaleb(-2), -2, "points", unit.end()
-    elif not mention.text[-1].isalpha() and (unit := _POINTS.match(text[end : end + 8])):
-        if unit[0].strip().startswith("p"):
-            measured, end = "points", end + unit.end()
+    elif not mention.text[-1].isalpha() and (unit := _POINTS.match(text, end)):
+        measured, end = "points", unit.end()
     elif mention.parts and mention.text[-1].isalpha():
         bare = mention.parts[-1].value
         power = last_place(value) - last_place(bare) if isinstance(bare, Decimal) else 0

@@ -5,10 +5,12 @@ from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from functools import reduce
 from itertools import product
+from math import log2
 from operator import mul
 from typing import Literal
 
 from llmcalc.audit.stated import Stated
+from llmcalc.figures.arithmetic import last_nonzero_place
 
 # With terms a, b, c: a + b + c; the same over 3; a × b; a / b; a / b - 1; a / (a + b + c).
 Form = Literal["sum", "mean", "product", "ratio", "change", "share"]
@@ -17,6 +19,8 @@ Basis = Literal["table", "sentence", "quoted", "repeated"]
 ONE, HUNDRED = Decimal(1), Decimal(100)
 _ENDLESS = Decimal("Infinity")
 _SMALL = Decimal("0.02")  # of a figure: what rounding may leave over, if a tie is to confirm it
+_RATES = ("ratio", "change", "share")  # of rounded figures, so the last digit may be one off
+_USUAL_CHANGE = Decimal(10)  # per cent
 _NEAR_A_BOUND = Decimal("0.25")
 _SLACK_DIGITS = 2  # units of its last place that a tie may leave open in a term that it confirms
 
@@ -83,11 +87,16 @@ class Tie:
         if figure is target:
             # Nothing says that "$500" is rounded, so $530 neither confirms nor contradicts it.
             leeway = self._leeway if target.precision > 1 else min(self._leeway, target.play)
-            is_close = self.gap <= max(target.half, leeway, abs(target.value) * _SMALL)
+            step = target.half * (3 if target.precision > 1 and self.form in _RATES else 1)
+            is_close = self.gap <= max(step, leeway, abs(target.value) * _SMALL)
             is_near_bound = target.bound and self.gap <= abs(target.value) * _NEAR_A_BOUND
             return is_close or bool(is_near_bound)
-        if self.form not in ("sum", "product") or target.bound or (self._leeway and self.gap):
+        if target.bound or (self._leeway and self.gap):
             return False
+        if self.form not in ("sum", "product"):
+            step = figure.half * 2 * (_SLACK_DIGITS + 1)
+            moved = (replace(figure, value=figure.value + way * step) for way in (1, -1))
+            return figure.precision > 2 and not any(self._with(figure, f).holds for f in moved)
         scale = self._effect(figure)
         others = (t.half * self._effect(t) for t in self.terms if self.form == "sum")
         if not scale or max((target.half, *others)) > figure.half * scale * 2 * _SLACK_DIGITS:
@@ -111,8 +120,11 @@ class Tie:
             else source.target.half / abs(source.factor)
         )
         mended = replace(figure, value=value, play=play, room=max(play, figure.room))
-        target, *terms = (mended if f is figure else f for f in (self.target, *self.terms))
-        return replace(self, target=target, terms=terms).holds
+        return self._with(figure, mended).holds
+
+    def _with(self, figure: Stated, other: Stated) -> "Tie":
+        target, *terms = (other if f is figure else f for f in (self.target, *self.terms))
+        return replace(self, target=target, terms=terms)
 
     @property
     def _leeway(self) -> Decimal:
@@ -153,6 +165,22 @@ class Tie:
         ends = product(*((v - half, v + half) for v, half in zip(values, halves, strict=True)))
         side = 1 if self.target.value > self.computed else -1
         return max((self._of(corner) - self.computed) * side for corner in ends)
+
+
+def evidence(tie: Tie) -> float:
+    """In bits: how unlikely it is to hold by chance."""
+    target, sizes = tie.target, sorted(abs(term.value) for term in tie.terms)
+    if not tie.holds or len(sizes) < 2 or not sizes[-2] or target.is_dash:
+        return 0
+    size, step = abs(target.value), 2 * target.half
+    if tie.form in ("sum", "mean"):
+        # Round numbers agree more easily: 200 + 500 = 700 has one digit that tells.
+        place = min(last_nonzero_place(f.value) for f in (target, *tie.terms) if f.value)
+        step = max(ONE.scaleb(place), *(2 * figure.half for figure in (target, *tie.terms)))
+        size = 2 * min(sizes[-2], max(size, step))
+    elif tie.form == "change":
+        size = max(size, _USUAL_CHANGE)
+    return max(log2(size / (step + 2 * tie.gap)), 0) if size else 0
 
 
 def sign(value: Decimal) -> int:

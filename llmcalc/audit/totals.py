@@ -7,15 +7,14 @@ chance, given how many formulas were tried.
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import combinations, product
 from math import log2
 
 from llmcalc.audit.matrix import Matrix, Strip
-from llmcalc.audit.ties import ONE, Tie, is_slip_of
+from llmcalc.audit.ties import Tie, evidence, is_slip_of
 from llmcalc.audit.wording import terms_of
-from llmcalc.figures.arithmetic import last_nonzero_place
 
 _TAKEN_OFF = re.compile(
     r"^\W*(?:less|minus|deduct\w*)\b|\b(?:discounts?|refunds?|returns|rebates?|deposit|paid)\b",
@@ -33,13 +32,13 @@ _OUTCOME = re.compile(
 )
 _OPENING = re.compile(r"\b(?:opening|beginning|start\w*|brought forward)\b", re.I)
 _CLOSING = re.compile(r"\b(?:closing|end(?:ing)?|carried forward)\b", re.I)
+_HELD = re.compile(r"\b(?:balances?|outstanding|(?:non-?|un)vested|as (?:at|of))\b|^at\b", re.I)
 _MEMO = re.compile(r"^\W*(?:of which|thereof|including|incl\b|o/w|memo)", re.I)
 _PARTIAL = re.compile(
     r"\b(?:top|largest|biggest|leading|main|major|principal|selected|key|significant|highlights?"
     r"|includ\w+|notable|best|multiple|overlap\w*|more than one)\b",
     re.I,
 )
-_SHARES = re.compile(r"\b(?:share|mix|of total|weight\w*|allocation|split)\b", re.I)
 _MEAN = re.compile(r"^\W*(?:\w+ly )?(?:average|avg|mean)\b", re.I)
 _FAR_BACK = 14  # rows that a row with no telling label may be the sum of
 _UNLABELLED, _SUGGESTED = 10, 3  # bits of evidence that a formula needs
@@ -71,23 +70,6 @@ def total_ties(matrix: Matrix) -> Iterator[Tie]:
     yield from _across(matrix)
 
 
-def evidence(tie: Tie) -> float:
-    """In bits: how unlikely it is to hold by chance."""
-    sizes = sorted(abs(term.value) for term in tie.terms)
-    if not tie.holds or len(sizes) < 2 or not sizes[-2]:
-        return 0
-    step = 2 * max(figure.half for figure in (tie.target, *tie.terms))
-    size = abs(tie.target.value)
-    if tie.form in ("sum", "mean"):
-        # Round numbers agree more easily: 200 + 500 = 700 has one digit that tells.
-        place = min(last_nonzero_place(f.value) for f in (tie.target, *tie.terms) if f.value)
-        step = max(step, ONE.scaleb(place))
-        return max(log2(2 * min(sizes[-2], max(size, step)) / (step + 2 * tie.gap)), 0)
-    return (
-        max(log2(size / (2 * tie.target.half + 2 * tie.gap)), 0) if size and tie.target.half else 0
-    )
-
-
 def _down(rows: list[Strip], matrix: Matrix) -> Iterator[Tie]:
     loose: list[Strip] = []  # the rows that no total has taken in yet
     sums: set[Strip] = set()
@@ -100,17 +82,18 @@ def _down(rows: list[Strip], matrix: Matrix) -> Iterator[Tie]:
             yield from _mean(row, [r for r in rows[:number] if r not in sums], lanes)
         following = rows[number + 1] if number + 1 < len(rows) else None
         is_last_part = following and (following.is_total or not following.label)
-        if is_last_part and row.label and not (row.is_total or _OUTCOME.search(row.label)):
+        is_named = row.is_total or _OUTCOME.search(row.label) or row.label == row.section
+        if is_last_part and row.label and not is_named:
             loose.append(row)
             continue
         best = _best(_from_above(row, loose, block, lanes), lanes)
         if not best and (row.is_total or _OUTCOME.search(row.label)):
             best = _best(_from_any_two(row, rows[max(0, number - 25) : number], lanes), lanes)
         if not best and (below := _best(_from_below(row, rows[number + 1 :], lanes), lanes)):
-            yield from _judged(below, matrix)
+            yield from _judged(below)
             continue
         if best:
-            yield from _judged(best, matrix)
+            yield from _judged(best)
             taken = {part for part, _ in best.parts}
         elif row.is_total:
             yield from _unfooted(row, _expected(row, loose, block), lanes, matrix)
@@ -119,11 +102,16 @@ def _down(rows: list[Strip], matrix: Matrix) -> Iterator[Tie]:
             yield from _unfooted(row, choices, lanes, matrix)
             taken = {part for part, _ in choices[0]}
         else:
-            if not row.is_rate or row.is_percent or not sums:
+            # An average price is printed otherwise than the amounts, but "Rate swaps" is one.
+            if not row.is_rate or row.is_percent or not sums or _places(row) == _places(loose[-1]):
                 loose.append(row)
             continue
         sums.add(row)
         loose = [*(other for other in loose if other not in taken), row]
+
+
+def _places(row: Strip) -> set[Decimal]:
+    return {cell.half for cell in row.cells if cell and cell.value and cell.measured == "amount"}
 
 
 def _block(loose: list[Strip], sums: set[Strip], total: Strip) -> list[Strip]:
@@ -147,8 +135,8 @@ def _expected(total: Strip, loose: list[Strip], block: list[Strip]) -> list[Part
 def _rolled_forward(closing: Strip, loose: list[Strip]) -> list[Parts]:
     """An opening balance and its movements, if the row is the closing balance."""
     for start, row in reversed(list(enumerate(loose[:-2]))):
-        is_dated = row.terms and row.terms == closing.terms and "day" in dict(closing.when)
-        is_dated = is_dated and row.when != closing.when
+        is_dated = row.terms == closing.terms and row.when != closing.when
+        is_dated = is_dated and "day" in dict(closing.when) and bool(_HELD.search(row.label))
         if is_dated or (_OPENING.search(row.label) and _CLOSING.search(closing.label)):
             return [_signed(loose[start:], minus) for minus in (_OUTGOING, _TAKEN_OFF)]
     return []
@@ -252,10 +240,13 @@ def _tried(footing: _Footing, lanes: list[Strip]) -> _Footing:
         target = footing.total.cells[place]
         terms = [(cell, weight) for part, weight in footing.parts if (cell := part.cells[place])]
         kinds = {cell.measured == "amount" for cell, _ in terms if not cell.is_dash}
-        is_growth = lane.is_percent and lane.is_change  # these add up only by chance
+        # Rates of growth add up only by chance.
+        is_growth = lane.is_change and target and target.measured != "amount"
         if target and terms and not is_growth and kinds <= {target.measured == "amount"}:
             cells, weights = zip(*terms, strict=True)
-            footing.ties[lane] = Tie("sum", target, cells, weights)
+            is_whole = len(terms) == len(footing.parts) or not lane.has_unread
+            is_sure = is_whole and not all(cell.is_dash for cell in cells)
+            footing.ties[lane] = Tie("sum", target, cells, weights, is_sure=is_sure)
     footing.bits = sum(map(evidence, footing.ties.values()))
     return footing
 
@@ -272,7 +263,7 @@ def _best(footings: Iterator[_Footing], lanes: list[Strip]) -> _Footing | None:
     return max(shown, key=lambda f: (len(f.held), f.bits - f.cost, len(f.parts)), default=None)
 
 
-def _judged(footing: _Footing, matrix: Matrix) -> Iterator[Tie]:
+def _judged(footing: _Footing) -> Iterator[Tie]:
     """A lane where the formula fails is contradicted, if it is a lane that should add up."""
     held = footing.held
     failed = [
@@ -280,10 +271,23 @@ def _judged(footing: _Footing, matrix: Matrix) -> Iterator[Tie]:
     ]
     is_labelled = footing.total.is_total or bool(_OUTCOME.search(footing.total.label))
     is_plain = footing.is_expected and len(footing.parts) > 1
-    is_sure = len(failed) <= len(held) - (0 if is_labelled or not footing.total.label else 1)
-    is_sure |= len(failed) == 1 and footing.bits > footing.cost + 3
+    telling = [lane for lane in held if footing.is_expected or evidence(footing.ties[lane])]
+    is_sure = len(failed) <= len(telling) and (is_labelled or not footing.total.label)
+    is_sure |= len(failed) == 1 and (footing.bits > footing.cost + 3 or len(telling) > 1)
+    is_sure |= is_plain and len(failed) <= 2 * len(held)
+    shown = {term for lane in held for term in footing.ties[lane].terms if not term.is_dash}
+    unshown = {
+        cell for part, _ in footing.parts if shown.isdisjoint(part.cells) for cell in part.cells
+    }
     for lane, tie in footing.ties.items():
-        tie.is_sure = lane in failed and (is_sure or (is_plain and len(failed) <= 2 * len(held)))
+        # Nothing tells the sign of a part that is blank wherever the formula holds.
+        turned = [-w if t in unshown else w for t, w in zip(tie.terms, tie.weights, strict=True)]
+        is_open = not footing.is_expected and not unshown.isdisjoint(
+            t for t in tie.terms if t.value
+        )
+        tie.is_sure &= (
+            is_sure and lane in failed and not (is_open or replace(tie, weights=turned).holds)
+        )
         yield tie
 
 
@@ -293,7 +297,7 @@ def _adds(lane: Strip, tie: Tie, held: list[Strip]) -> bool:
         return not (lane.is_percent and (lane.is_change or (not _is_whole(tie) and lane.terms)))
     if lane.is_percent:
         return _is_whole(tie) and min(tie.weights) > 0 and max(values) <= 100 and tie.gap < 40
-    may_be_mean = min(tie.weights) > 0 and 0 < min(values) <= tie.target.value <= max(values)
+    may_be_mean = min(tie.weights) > 0 and 0 <= min(values) <= tie.target.value <= max(values)
     is_level = re.search(r"balance|cumulative|running|active|stock|headcount", lane.label, re.I)
     is_money = tie.target.currencies and 2 * len(values) * tie.target.value > 3 * sum(values)
     return (not lane.is_rate and not is_level and (not may_be_mean or bool(is_money))) or (
@@ -359,11 +363,12 @@ def _across(matrix: Matrix) -> Iterator[Tie]:
     lanes = matrix.rows
     columns = [c for c in matrix.columns if not c.is_percent] or matrix.columns
     levels = [column for column in columns if not column.is_change]
-    for column in columns:
+    taken: set[Strip] = set()  # a total's parts are not worked out from it again
+    for column in sorted(columns, key=lambda column: not column.is_total):
         before = [other for other in levels if columns.index(other) < columns.index(column)]
         after = [other for other in levels if other is not column and other not in before]
-        if column.is_change:
-            continue  # `changes` has it
+        if column.is_change or (column in taken and not column.is_total and len(before) < 3):
+            continue
         block = _beside(column, before[::-1])[::-1] or _beside(column, after)
         footings = [_Footing(column, [(c, 1) for c in block], 0, True)] if len(block) > 1 else []
         need = _SUGGESTED if column.is_total or _OUTCOME.search(column.label) else _UNLABELLED
@@ -378,10 +383,12 @@ def _across(matrix: Matrix) -> Iterator[Tie]:
             for some in combinations(before[-5:], size):
                 for weights in product((1, -1), repeat=size):
                     parts = list(zip(some, weights, strict=True))
-                    if 1 in weights and -1 in weights and _may_fit(column, parts):
+                    periods = sum(bool(c.when) and c.when != column.when for c in some)
+                    if len(set(weights)) > 1 and periods < 2 and _may_fit(column, parts):
                         footings.append(_Footing(column, parts, need + size + 2))
         if best := _best(iter(footings), lanes):
-            yield from _judged(best, matrix)
+            yield from _judged(best)
+            taken |= {part for part, _ in best.parts}
         elif len(block) > 1 and not any(other.is_rate for other in columns):
             yield from _unfooted(column, [[(c, 1) for c in block]], lanes, matrix)
 

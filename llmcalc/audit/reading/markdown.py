@@ -81,7 +81,7 @@ def _piece(lines: list[str], at: int) -> Piece:
         if text:
             text += " "
             breaks.append(len(text))
-        line = line.strip()
+        line = " ".join(line.split())
         if not _HAS_MARKUP.search(line):
             text += line
             continue
