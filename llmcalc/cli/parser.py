@@ -13,7 +13,9 @@ _OPTION = re.compile(r"--([A-Za-z][\w-]*(=.*)?)?|-[ct]*([mf][\w./~:@\\-]*|[A-Za-
 _FILE_OPTION = re.compile(r"--file|-[ct]*f")
 _WITH_FILE = re.compile(r"(?:--file=|-[ct]*f)(.+)", re.DOTALL)
 _DATA_FILE = re.compile(
-    r"\S+\.(csv|tsv|json|jsonl|ndjson|xlsx?|xlsm|ods|parquet|duckdb|sqlite3?|zip|gz)", re.I
+    r"\S+\.(csv|tsv|json|jsonl|ndjson|xlsx?|xlsm|ods|parquet|duckdb|sqlite3?|zip|gz"
+    r"|pdf|docx|ofx|qfx|qif|sta|mt940|xml)",
+    re.I,
 )
 
 

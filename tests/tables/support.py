@@ -31,7 +31,7 @@ class Reader:
         """Load a folder of a.csv, b.csv and so on."""
         members = [Member(f"{name}.csv", next(self._paths)) for name in "abcdef"[: len(texts)]]
         for member, text in zip(members, texts, strict=True):
-            member.path.write_text(text, encoding="utf-8")
+            member.path.write_bytes(text.encode() if isinstance(text, str) else text)
         self.loaded = self.engine.load_many(Batch(members), Loaded("t", "", "t", []))
         return self
 

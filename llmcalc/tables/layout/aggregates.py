@@ -6,6 +6,7 @@ They are data that people ask about, so they stay. A column is added that tells 
 import math
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
@@ -33,6 +34,7 @@ _KEY_TYPES = ("VARCHAR", "BIGINT", "DATE", "TIMESTAMP")
 _TRIED = 3  # columns of amounts, and of labels
 # A name only tips the balance where the numbers are too round to be sure by themselves.
 _LIKELY_NAME = re.compile(r"(?i)\b(world\w*|global|all|total|national|overall|persons|eu\d*)\b")
+_COUNTRIES = {"Afghanistan", "Argentina", "Brazil", "China", "France", "Germany", "India", "Japan"}
 
 
 @dataclass(frozen=True)
@@ -45,12 +47,12 @@ class _Levels:
 def with_levels(
     db: Connection, draft: str, table: TableInfo, amounts: list[ColumnInfo]
 ) -> TableInfo:
-    if not amounts or table.rows < 3 or not any(c.type == "VARCHAR" for c in table.columns):
+    if table.rows < 3 or not any(c.type == "VARCHAR" for c in table.columns):
         return table
     search = _AggregateSearch(db, draft, table, amounts)
-    levels = search.by_period() or search.by_outline() or search.by_label()
+    levels = (search.by_period() or search.by_outline() or search.by_label()) if amounts else None
     if not levels:
-        return table
+        return replace(table, remarks=(*table.remarks, *search.named_wholes()))
     name = unused("total_level", [column.name for column in table.columns])
     db.execute(f"ALTER TABLE {draft} ADD {name} BIGINT; UPDATE {draft} SET {name} = {levels.sql}")
     [count] = one_row(db, f"SELECT count(*) FROM {draft} WHERE {name} > 0")
@@ -127,6 +129,17 @@ class _AggregateSearch:
             if levels := self._among_labels(identifier(column.name)):
                 return levels
         return None
+
+    def named_wholes(self) -> Iterator[Remark]:
+        """Rates do not add up, so in a table of them only a name can show the whole."""
+        for place, column in enumerate(self._keys[:_TRIED]):
+            cells = [row[place] for row in self._first]
+            if {"World", "WORLD"} & {*cells} and len(_COUNTRIES.intersection(cells)) > 1:
+                text = (
+                    "has a row for the world among its countries, and perhaps rows for regions;"
+                    f" unless a query picks rows by {column.name}, they count as countries"
+                )
+                yield Remark(text, warning=True, settled_by=column.name)
 
     def _fetch(self, limit: int) -> list[tuple[Any, ...]]:
         cells = ", ".join([*(identifier(column.name) for column in self._keys), *self._amounts])

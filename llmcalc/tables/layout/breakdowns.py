@@ -50,7 +50,8 @@ def breakdown_remarks(
             [(total, count)] = sums.most_common(1)
             is_telling = abs(total) >= _ROUND or (count > 2 and abs(total) > 10)
             # The same numbers in each block are labels, such as ages or sizes.
-            varies = len({tuple(sorted(row[place] or 0 for row in block)) for block in blocks}) > 1
+            alike = (block for block in blocks if sum(row[place] or 0 for row in block) == total)
+            varies = len({tuple(sorted(row[place] or 0 for row in block)) for block in alike}) > 1
             if count > 1 and 3 * count >= 2 * len(blocks) and is_telling and varies:
                 found.append(breakdown_remark(count, name, group))
         if found:

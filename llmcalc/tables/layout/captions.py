@@ -1,6 +1,7 @@
 """What a file's titles and notes state about its amounts: their currency, and their scale."""
 
 import re
+from dataclasses import replace
 
 from llmcalc.core.currencies import (
     ALSO_WORDS,
@@ -29,6 +30,7 @@ _SCALE = re.compile(
     rf"|\b(?P<before>[kKTM])(?:[€$£]|(?:{'|'.join(COMMON_CODES)})\b))",
     re.MULTILINE,
 )
+_SCALED_UNIT = re.compile(r"'?000 [^\W\d]+")
 _LONGEST_LINE = 200
 
 
@@ -50,7 +52,10 @@ def stated_scale(caption: str) -> tuple[int, str]:
 
 
 def scale_remarks(captions: dict[ColumnInfo, str]) -> list[Remark]:
-    """A scale in a heading is seen with every result. One in a title is not."""
+    """A scale in a heading is seen with every result, and a note shows a unit like "000 Hours".
+
+    A scale in a title may or may not hold for the column, which is a doubt.
+    """
     remarks = []
     for column, caption in captions.items():
         scale, line = stated_scale(caption)
@@ -59,5 +64,7 @@ def scale_remarks(captions: dict[ColumnInfo, str]) -> list[Remark]:
                 f"the file gives its figures in units of {scale:,}, and they were read as written;"
                 f" if that holds for this column, multiply it by {scale}"
             )
-            remarks.append(Remark(text, (line,), column.name, True, settled_by_number=str(scale)))
+            remark = Remark(text, (line,), column.name, settled_by_number=str(scale))
+            is_unit = bool(_SCALED_UNIT.fullmatch(line)) and not stated_currencies(line)
+            remarks.append(replace(remark, warning=not is_unit))
     return remarks

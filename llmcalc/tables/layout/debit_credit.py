@@ -28,6 +28,10 @@ _SIDES = [tuple(pair.split("/")) for pair in f"{_TRADES} {_PAIRS}".split()]
 _MARKS = sorted({mark for pair in _SIDES for mark in pair})
 _TRADE_WORD = r"\b(buy|sell|bought|sold|kauf|verkauf|achat|vente)\b"  # as in "Market buy"
 _KIND_OF_CARD = "method|card|tender|payment|grade|class"
+_EITHER_WAY = (
+    r"price|preis|prix|precio|prezzo|fees?|commissi\w+|courtage|provision|gebuhr\w*|frais|tax"
+    r"|charges?|result\w*|profit|gain"
+)
 _FIRST_ROWS = 1000
 _MOST_KINDS = 60  # of entry, in a column that says what each row is
 
@@ -59,7 +63,7 @@ def _has_direction(column: ColumnInfo, is_trade: bool) -> bool:
     if says(column.header, f"{BALANCE}|debit|credit"):
         return False
     if is_trade:  # a fee is paid, and a price holds, whichever way the shares go
-        return not says(column.header, "price|preis|prix|precio|fees?|commissions?|tax|charges?")
+        return not says(column.header, _EITHER_WAY)
     return is_money(column) or (
         column.kind is Kind.UNKNOWN and column.type.endswith((",1)", ",2)"))
     )

@@ -15,6 +15,7 @@ from llmcalc.tables.names import identifier
 
 _EDGE = 12  # rows at either end
 _LONGEST_RUN = 400  # that a summary under a series may add up
+_ROUNDING = Decimal("0.002")  # of a sum that is published to three or four digits
 _NAMES = "|".join([*MONTH_NUMBERS, *FOREIGN_MONTH_NUMBERS, *WEEKDAY_SPELLINGS])
 _UNDATED_PERIOD = re.compile(rf"(?i)(?:{_NAMES}|q[1-4]|(?:week|wk|kw|w|day|month) ?\d\d?)\b[\W\d]*")
 _COMPARISON = re.compile(r"(?i)%|\b(change|growth|average|mean|median|min|max|vs|yoy)\b")
@@ -109,7 +110,9 @@ def _ends_series(record: Record, series: list[Record], amounts: Sequence[int]) -
     sums = dict.fromkeys(filled, Decimal(0))
     for count, row in enumerate(reversed(series), 1):
         sums = {place: total + (row[place] or 0) for place, total in sums.items()}
-        if count > 1 and 2 * sum(sums[place] == record[place] for place in filled) > len(filled):
+        exact = sum(sums[place] == record[place] for place in filled)
+        near = sum(abs(sums[p] - record[p]) <= abs(record[p]) * _ROUNDING for p in filled)
+        if count > 1 and 2 * (near if exact or near > 2 else 0) > len(filled):
             return True
     return False
 

@@ -215,9 +215,9 @@ class RowGatherer:
         steps = [later.middle - earlier.middle for earlier, later in pairwise(lines)]
         steps.insert(0, lines[0].middle - above.lines[-1].line.middle if above else 0)
         if above is None:  # only lines set around the amount, not a title
-            is_wrapped = (self._ends_in_amount and not below.days) or 0 < steps[-1] < 0.8 * lines[
-                -1
-            ].height
+            is_close = 0 < steps[-1] < 0.8 * below.line.height
+            shares_cell = any(line.rules_above for line in lines) and not below.line.rules_above
+            is_wrapped = (self._ends_in_amount and not below.days) or is_close or shares_cell
             apart = [
                 n for n, step in enumerate(steps) if n and not 0 < step < 1.3 * lines[n].height
             ]

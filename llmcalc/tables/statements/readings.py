@@ -75,7 +75,9 @@ def _readings(rows: list[PrintedRow], is_card: bool) -> Iterator[AmountsReading]
         signed = [(r.section, a) for r in rows for k, a in r.amounts.items() if roles[k] is _AMOUNT]
         marked = {title for title, amount in signed if amount.is_marked}
         sections = {t: sign_of_section(t) for t, _ in signed if t and t not in marked}
-        for lines, owed in product(undated, (is_owed, not is_owed)):
+        # Swapping both the columns and the balance's side would balance too, with each sign wrong.
+        is_guess = any(role is _OUT and not money_role(key) for key, role in roles.items())
+        for lines, owed in product(undated, (is_owed,) if is_guess else (is_owed, not is_owed)):
             first = AmountsReading(roles, owed, -1 if owed else 1, sections, lines)
             yield first
             if signed:

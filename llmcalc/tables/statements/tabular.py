@@ -95,6 +95,8 @@ class _Ledger:
             statements = self.statements(formula, limit)
             footings = [foot(statement) for statement in statements]
             held, failed = sum(f.held for f in footings), sum(len(f.failed) for f in footings)
+            if failed:  # an unpaid invoice after a paid one looks like a step from 0
+                held -= sum(m.balance == m.amount for s in statements for m in s.movements[1:])
             moves = sum(bool(m.amount) for s in statements for m in s.movements)
             if (
                 held > most

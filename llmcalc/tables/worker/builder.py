@@ -98,6 +98,10 @@ class TableBuilder:
             self._db.execute(f"ALTER TABLE {self._draft} DROP {section}")
         totals = self._find_totals(self._db, self._draft, table.rows)
         if totals.rows or grid.has_sections:  # totals may have swayed the types
+            # A balance's row may be the only one to show whether the day comes first.
+            for place, column in enumerate(table.columns[: len(grid.headers)]):
+                if column.proven in ("dmy", "mdy") and self._options.date_order == "auto":
+                    grid.hints.setdefault(place, Hint()).date_order = column.proven
             rows = f"SELECT unnest('{totals.rows}'::BIGINT[])"
             self._db.execute(f"DELETE FROM {_TEXT} WHERE rowid IN ({rows})")
             table = self._convert(grid, name, infer(self._db, _TEXT, grid, self._options), _TEXT)

@@ -49,7 +49,8 @@ def draft_table(
         table = replace(
             table, remarks=(*table.remarks, *stated_remarks(named.grid, table, amounts))
         )
-    table = without_overlaps(db, draft, table, file, amounts)
+    if table.proof != "balances":  # which would have shown an overlap
+        table = without_overlaps(db, draft, table, file, amounts)
     return without_files_of_totals(db, draft, table, file, amounts)
 
 

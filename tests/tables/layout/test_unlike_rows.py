@@ -131,3 +131,19 @@ def test_headings_in_three_rows_are_joined(reader):
     )
     assert reader.names[::3] == ["shop", "_2030_h2_units", "_2031_h1_takings"]
     assert reader.cells("SELECT sum(_2031_h1_units) FROM t") == ["7"]
+
+
+def test_a_rounded_sum_under_a_series_is_set_aside(reader):
+    reader.load("month,a,b\nJan,1318.09,1740\nFeb,1021.68,1640\nMar,1376.23,1830\nSo far,3720,5210")
+    assert reader.cells("SELECT sum(b) FROM t") == ["5210"]
+
+
+def test_the_world_among_rates_is_doubted_unless_rows_are_picked(reader):
+    reader.load("area,share\nBrazil,8.3\nIndia,11.8\nTogo,28.3\nWorld,12.6")
+    assert "a row for the world" in reader.warnings("SELECT avg(share) FROM t")
+    assert reader.warnings("SELECT share FROM t WHERE area = 'Togo'") == ""
+
+
+def test_a_constant_is_no_breakdown(reader):
+    kinds = zip("aabbccc", "uvwxyzq", strict=True)
+    assert reader.load("kind,item,n\n" + "".join(f"{k},{i},555\n" for k, i in kinds)).notes == ""

@@ -8,6 +8,7 @@ from llmcalc.tables.formats.banks.fields import bad_field, bank_amount, one_line
 from llmcalc.tables.model import Remark
 from llmcalc.tables.statements.model import Movement, Statement
 
+_CENTS = Decimal("0.00")  # the format drops zeros at the end
 _FIELD = re.compile(r"(?:^[ \t]*|(?<=\{4:)):(\d\d[A-Z]?|NS):", re.M)
 _END_OF_MESSAGE = re.compile(r"^-(?:\}.*|XXX)?\s*$", re.M)
 _BALANCE = re.compile(r"([CD]) ?\d{6} ?([A-Z]{3})? ?(\d+[,.]?\d*)", re.I)
@@ -59,14 +60,14 @@ def read_mt940(text: str) -> list[Statement]:
 def _balance(content: str, tag: str) -> tuple[Decimal, str]:
     if not (match := _BALANCE.match(content)):
         raise bad_field(f"field {tag}", content, "a balance")
-    amount = bank_amount(match[3], f"field {tag}")
+    amount = bank_amount(match[3], f"field {tag}") + _CENTS
     return -amount if match[1].upper() == "D" else amount, match[2] or ""
 
 
 def _movement(content: str) -> Movement:
     if not (match := _ENTRY.fullmatch(content)):
         raise bad_field("field 61", content, "a date, a side and an amount")
-    amount = bank_amount(match["amount"], "field 61")
+    amount = bank_amount(match["amount"], "field 61") + _CENTS
     year = int(match["value_day"][:2])
     day = value_day = _day(year + (2000 if year < 80 else 1900), match["value_day"][2:])
     if (match["day"] or "").strip(" 0"):  # the booking day has no year, and may be across New Year
