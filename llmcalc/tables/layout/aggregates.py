@@ -201,7 +201,7 @@ class _AggregateSearch:
     def _weight(self, label: str, amount: str, total: str, parts: list[str]) -> float:
         """The digits in which the sum agrees, over all the groups. 0 unless it holds throughout."""
         keys = [identifier(column.name) for column in self._keys]
-        varying = ", ".join(f"count(DISTINCT {key}) > 1" for key in keys)
+        varying = ", ".join(f"min({key}) < max({key})" for key in keys)
         is_total, is_part = f"{label} = {literal(total)}", f"{label} IN ({literals(parts)})"
         varies = one_row(self._db, f"SELECT {varying} FROM {self._draft} WHERE {is_total}")
         by = ", ".join(key for key, does in zip(keys, varies, strict=True) if does) or "()"

@@ -17,7 +17,9 @@ _EDGE = 12  # rows at either end
 _LONGEST_RUN = 400  # that a summary under a series may add up
 _ROUNDING = Decimal("0.002")  # of a sum that is published to three or four digits
 _NAMES = "|".join([*MONTH_NUMBERS, *FOREIGN_MONTH_NUMBERS, *WEEKDAY_SPELLINGS])
-_UNDATED_PERIOD = re.compile(rf"(?i)(?:{_NAMES}|q[1-4]|(?:week|wk|kw|w|day|month) ?\d\d?)\b[\W\d]*")
+_UNDATED_PERIOD = re.compile(
+    rf"(?i)(?:{_NAMES}|q[1-4]|(?:week|wk|kw|w|day|month) ?\d\d?)(?:\b[\W\d]*|[¹²³⁴-⁹]+)"
+)
 _COMPARISON = re.compile(r"(?i)%|\b(change|growth|average|mean|median|min|max|vs|yoy)\b")
 
 Record = tuple[Any, ...]

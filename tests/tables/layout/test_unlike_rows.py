@@ -134,7 +134,9 @@ def test_headings_in_three_rows_are_joined(reader):
 
 
 def test_a_rounded_sum_under_a_series_is_set_aside(reader):
-    reader.load("month,a,b\nJan,1318.09,1740\nFeb,1021.68,1640\nMar,1376.23,1830\nSo far,3720,5210")
+    reader.load(
+        "month,a,b\nJan,1318.09,1740\nFeb,1021.68,1640\nMar¹,1376.23,1830\nSo far,3720,5210"
+    )
     assert reader.cells("SELECT sum(b) FROM t") == ["5210"]
 
 
