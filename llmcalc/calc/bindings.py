@@ -4,21 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 
-from llmcalc.calc.syntax.tree import Node
+from llmcalc.calc.syntax.tree import Node, Statement
 from llmcalc.calc.values import Columns, Value
 from llmcalc.core.kinds import Kind
 
 
 class Binding:
-    """An earlier result. If it is not `exact`, it came from a rounded number outside."""
+    """An earlier result. If it is not `exact`, it came from a rounded number outside.
+
+    `reads` has the results that it was made from, and `line` the text and tree of a calculation.
+    """
 
     def __init__(
-        self, name: str, value: Value | Columns | UserFunction, kind: Kind, *, exact: bool
+        self,
+        name: str,
+        value: Value | Columns | UserFunction,
+        kind: Kind,
+        *,
+        exact: bool,
+        reads: Mapping[str, Binding] | None = None,
+        line: tuple[str, Statement] | None = None,
     ) -> None:
         self.name = name
         self.value = value
         self.kind = kind
         self.exact = exact
+        self.reads = reads or {}
+        self.line = line
 
 
 class UserFunction:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import date, time
 from fractions import Fraction
 
@@ -73,7 +73,13 @@ class Calculator:
         self._keep(result, saved)
         return result
 
-    def bind(self, value: Cell | Sequence[Cell] | Columns, *, exact: bool = True) -> str:
+    def bind(
+        self,
+        value: Cell | Sequence[Cell] | Columns,
+        *,
+        exact: bool = True,
+        reads: Iterable[str] = (),
+    ) -> str:
         """Give a value from outside the next result name, and return that name."""
         held: Value | Columns
         if isinstance(value, Columns):
@@ -87,7 +93,9 @@ class Calculator:
         name = f"r{self.next_number}"
         shown = Formatter(self.digits, exact=exact).show(held)
         kind = kind_of_value(held)
-        self._keep(Result(name, name, shown, kind=kind), Binding(name, held, kind, exact=exact))
+        read = {word: self._names[word] for word in reads if word in self._names}
+        saved = Binding(name, held, kind, exact=exact, reads=read)
+        self._keep(Result(name, name, shown, kind=kind), saved)
         return name
 
     def assign(self, name: str, result_name: str) -> None:
@@ -200,13 +208,13 @@ class Calculator:
                 statement.notes = tuple(work.notes)
             tree, variable = statement.tree, _variable(statement.variable, name)
             evaluator = Evaluator(text, self._names, self._today())
-            value = _outcome(statement, evaluator)
+            value = evaluator.outcome(statement)
             shown = Formatter(self.digits, exact=evaluator.exact).show(value)
             literals = tuple(map(_literal_text, statement.literals))
             kind, reducer = Kind.UNKNOWN, None
             if not isinstance(value, UserFunction | Columns):
                 kind, reducer = kind_of_result(value, tree, self._kind_of_name), typed_reducer(tree)
-        reads = self._reads(statement, evaluator.rates)
+        reads = self._reads(statement, [*evaluator.rates, *evaluator.varied])
         result = Result(
             text.strip(),
             name,
@@ -230,12 +238,14 @@ class Calculator:
             definition=value if isinstance(value, UserFunction) else None,
             statement=statement,
         )
-        return result, Binding(name, value, kind, exact=evaluator.exact)
+        read = {word: self._names[word] for word in reads}
+        line = (text, statement)
+        return result, Binding(name, value, kind, exact=evaluator.exact, reads=read, line=line)
 
-    def _reads(self, statement: Statement, rates: list[str]) -> dict[str, str]:
-        """An exchange rate is read without being named."""
+    def _reads(self, statement: Statement, unnamed: list[str]) -> dict[str, str]:
+        """An exchange rate is read without being named, and so is an input that `solve` varies."""
         function = statement.variable if statement.parameters else ""
-        words = [*free_names(statement.tree, statement.parameters or (), function or ""), *rates]
+        words = [*free_names(statement.tree, statement.parameters or (), function or ""), *unnamed]
         words = [
             w.lower() if w not in self._names and is_result_name(w.lower()) else w for w in words
         ]
@@ -270,14 +280,6 @@ class _WorkOnInput(Work):
             error = CalcError(f"this is nested too deeply; the limit is {MAX_NESTING} levels")
             error.source = self.source
             raise error from None
-
-
-def _outcome(statement: Statement, evaluator: Evaluator) -> Value | Schedule | UserFunction:
-    tree = statement.tree
-    if statement.variable and statement.parameters:
-        return evaluator.define(statement.variable, statement.parameters, tree)
-    table = evaluator.table(tree)
-    return table if isinstance(table, Schedule) else evaluator.value(tree)
 
 
 def _variable(target: str | None, result_name: str) -> str | None:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from datetime import date, datetime, timedelta
+from fractions import Fraction
 from functools import partial, reduce
 
 from llmcalc.calc import exchange, functions, operators, percentages, styles
@@ -15,13 +16,14 @@ from llmcalc.calc.numbers import reals
 from llmcalc.calc.operators import BINARY, COMPARISONS, UNARY, is_true, itemwise
 from llmcalc.calc.percentages import as_named
 from llmcalc.calc.provenance import free_names
-from llmcalc.calc.syntax.tree import Node
+from llmcalc.calc.syntax.tree import Node, Statement
 from llmcalc.calc.units import quantities
 from llmcalc.calc.values import (
     Columns,
     LocalTime,
     Percent,
     Quantity,
+    Schedule,
     Unit,
     Value,
     as_integer,
@@ -30,8 +32,9 @@ from llmcalc.calc.values import (
     described,
     plain,
 )
-from llmcalc.calc.work import check_time, note
+from llmcalc.calc.work import Unnoted, check_time, note
 
+_ONE_NUMBER = Fraction | reals.Real | Quantity | Percent
 _KEEPING_PERCENT = {"min", "max", "sum", "mean", "median"}  # so 80 + max(5%, 9%) is not 80.09
 
 
@@ -45,6 +48,7 @@ class Evaluator:
         self.inputs: dict[str, None] = {}  # the results used, in order
         self.cells: dict[tuple[str, str, int], None] = {}  # as in ResultValue
         self.rates: list[str] = []  # the variables read for their exchange rates
+        self.varied: list[str] = []  # those that `solve` tried other values for
         self.exact = True
         self.callers: tuple[UserFunction, ...] = ()  # the user's functions under way
 
@@ -66,6 +70,13 @@ class Evaluator:
             return schedule(*map(self.value, node.parts))
         saved = self._saved(node.label) if node.kind == "name" else None
         return saved.value if saved and isinstance(saved.value, Columns) else None
+
+    def outcome(self, statement: Statement) -> Value | Schedule | UserFunction:
+        tree = statement.tree
+        if statement.variable and statement.parameters:
+            return self.define(statement.variable, statement.parameters, tree)
+        table = self.table(tree)
+        return table if isinstance(table, Schedule) else self.value(tree)
 
     def define(self, name: str, parameters: tuple[str, ...], body: Node) -> UserFunction:
         read = {key: self._saved(key) for key in free_names(body, parameters, name)}
@@ -229,20 +240,55 @@ class Evaluator:
             self.bound = outer
 
     def _solve(self, node: Node) -> Value:
-        from llmcalc.calc.solve import solve
+        from llmcalc.calc import following, solve
 
         equation, *ends = node.parts
         if equation.kind == "compare" and equation.label != "==":
             raise CalcError("solve takes an equation, with one = in it", equation.at)
         sides = equation.parts if equation.kind == "compare" else [equation]
 
-        def difference(x: reals.Number) -> reals.Number:
+        def difference(x: Value) -> reals.Number:
             values = [self.value_where(side, node.label, x) for side in sides]
             if any(map(_is_temperature, values)):
                 raise CalcError("leave the temperature units out of an equation")
             return as_quantity(reduce(operators.subtract, values)).number
 
-        return solve(difference, [self.value(end) for end in ends])
+        names, limits = self.names, [self.value(end) for end in ends]
+        words = free_names(equation, (node.label, *self.bound), "")
+        read = {word: names[word] for word in words if word in names}
+        given = None if node.label in self.bound else names.get(node.label)
+        steps = following.resting_on(given, read.values()) if given else []
+        if not (given and steps) or not isinstance(given.value, _ONE_NUMBER):
+            return solve.solve(difference, limits)
+        if not all(step.line for step in steps):
+            raise CalcError(f"a query reads {node.label}, and solve cannot run it again; use /goal")
+        old = given.value
+
+        def through_steps(x: reals.Number) -> reals.Number:
+            self.names = self._names_with(given, following.like(old, x), steps)
+            try:
+                return difference(following.like(old, x))
+            finally:
+                self.names = names
+
+        self.varied.append(node.label)
+        moved = (word for word, saved in read.items() if saved in steps)
+        note(f"{' and '.join(moved)} worked out again for each {node.label}")
+        found, is_exact = following.solve_like(old, through_steps, limits)
+        self.exact &= is_exact
+        return found
+
+    def _names_with(self, given: Binding, x: Value, steps: list[Binding]) -> Mapping[str, Binding]:
+        """The names, as they would be if `given` had been `x`."""
+        new = {given.name: Binding(given.name, x, given.kind, exact=True)}
+        for step in steps:
+            assert step.line
+            reads = {word: new.get(saved.name, saved) for word, saved in step.reads.items()}
+            inner = Evaluator(step.line[0], reads, self.today)
+            with Unnoted():
+                value = inner.outcome(step.line[1])
+            new[step.name] = Binding(step.name, value, step.kind, exact=inner.exact)
+        return {word: new.get(saved.name, saved) for word, saved in self.names.items()}
 
     def _index(self, node: Node) -> Value:
         owner = node.parts[0]

@@ -41,6 +41,18 @@ class Untimed:
             work.deadline += thread_time() - self._start
 
 
+class Unnoted:
+    """A scope whose notes are dropped, for a step that was noted when it was first computed."""
+
+    def __enter__(self) -> None:
+        self._work = _current.get()
+        self._count = len(self._work.notes) if self._work else 0
+
+    def __exit__(self, *_: object) -> None:
+        if self._work:
+            del self._work.notes[self._count :]
+
+
 _current: ContextVar[Work | None] = ContextVar("work", default=None)
 
 

@@ -1,6 +1,8 @@
-"""What `/set` and `/open` do to a conversation. Each is a turn, which `/undo` takes back."""
+"""What `/set`, `/goal` and `/open` do to a conversation. Each is a turn that can be undone."""
 
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from llmcalc.chat.conversation import Conversation
 from llmcalc.core.tool_roles import SET_INPUTS
@@ -8,6 +10,9 @@ from llmcalc.core.transcript import ToolResult
 from llmcalc.sheet.sheet import Sheet
 from llmcalc.sheet.tool import apply_assignments
 from llmcalc.tools.tool import with_advice
+
+if TYPE_CHECKING:
+    from llmcalc.sheet.goal import Reached
 
 
 def set_inputs(chat: Conversation, assignments: str) -> ToolResult:
@@ -17,6 +22,22 @@ def set_inputs(chat: Conversation, assignments: str) -> ToolResult:
     return chat.run_command(
         f"Set {assignments}", SET_INPUTS.name, {"assignments": [assignments]}, work
     )
+
+
+def reach_goal(chat: Conversation, goal: str) -> tuple["Reached", ToolResult]:
+    """Find the input's value, and set it."""
+    from llmcalc.sheet.changes import LiveSteps
+    from llmcalc.sheet.goal import reach
+
+    reached = reach(goal, LiveSteps(chat.graph, chat.workspace), chat.workspace)
+    setting = str(reached.setting)
+
+    def work() -> ToolResult:
+        result = apply_assignments([setting], chat.graph, chat.workspace)
+        return with_advice(replace(result, doubts=(*result.doubts, *reached.doubts)))
+
+    said = f"Set {setting}, so that {reached.goal}"
+    return reached, chat.run_command(said, SET_INPUTS.name, {"assignments": [setting]}, work)
 
 
 def open_sheet(chat: Conversation, path: Path) -> tuple[Sheet, ToolResult]:

@@ -12,6 +12,7 @@ from llmcalc.cli.reading import DateOrder, DecimalMark, Encoding, HeaderRow, Sep
 from llmcalc.config.loading import load_settings
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.results import NamedResult
+from llmcalc.core.text import printable
 from llmcalc.sheet.file.running import naming
 from llmcalc.sheet.file.whole_run import run_sheet, with_all_rows
 from llmcalc.sheet.sheet import Sheet
@@ -28,6 +29,12 @@ def command(
             "--set", metavar="NAME=VALUE", help="Change an input, or try a list of values."
         ),
     ] = None,
+    goal: Annotated[
+        str,
+        typer.Option(
+            "--goal", metavar='"X = VALUE by Y"', help="Find the input Y that gives this result."
+        ),
+    ] = "",
     files: Annotated[
         list[str] | None,
         typer.Option(
@@ -70,7 +77,9 @@ def command(
     )
     with closing(workspace), naming(path):
         with display.busy("running"):
-            run = run_sheet(path, workspace, assignments or (), files or (), trusted=trust)
+            run = run_sheet(
+                path, workspace, assignments or (), files or (), trusted=trust, goal=goal
+            )
         sheet = run.sheet if output and not as_json else with_all_rows(run.sheet, workspace)
         if output:
             with display.busy("writing"):
@@ -78,8 +87,11 @@ def command(
                 written = export_sheet(output, reported, workspace, path.stem)
     if as_json:
         fields = _fields(sheet, run.what_if, run.doubts)
+        fields |= {"goal": run.goal.to_dict()} if run.goal else {}
         display.json(fields | ({"path": str(output)} if output else {}))
     else:
+        if run.goal:
+            print(printable(run.goal.text), end="\n" if output else "\n\n")
         if output:
             display.screen.note(written)
         elif run.what_if:

@@ -154,7 +154,8 @@ def _meanings(
 def _one_step(
     name: str, value: Fraction, partners: dict[str, Fraction]
 ) -> Iterator[tuple[Fraction, str]]:
-    for factor in _CONVERSIONS:
+    is_yearly = "year" in name.lower() or abs(value) < 1  # or 4 times it means nothing
+    for factor in (factor for factor in _CONVERSIONS if factor != 4 or is_yearly):
         yield value * factor, f"{name} * {factor}"
         yield value / factor, f"{name} / {factor}"
     if abs(value) < 100:

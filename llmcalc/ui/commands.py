@@ -283,6 +283,9 @@ COMMANDS = {
     "define": Command(define, "[NAME = SQL]", "Give a word a lasting meaning, or list them"),
     "vars": Command(sheet_commands.list_variables, "", "List the variables"),
     "set": Command(sheet_commands.set_inputs, "NAME = VALUE", "Change an input, and recompute"),
+    "goal": Command(
+        sheet_commands.reach_goal, "X = VALUE by Y", "Find the input that gives a result"
+    ),
     "save": Command(sheet_commands.save, "FILE.calc", "Write the working as a sheet"),
     "open": Command(sheet_commands.open_sheet, "FILE.calc", "Bring a sheet into the chat"),
     "why": Command(_why, "[FIGURE]", "Trace a figure back to your numbers"),

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from llmcalc.chat.conversation import Conversation
 from llmcalc.core.errors import LlmcalcError
-from llmcalc.core.text import counted
+from llmcalc.core.text import counted, printable
 from llmcalc.core.transcript import ToolResult
 from llmcalc.ui.display import Display
 from llmcalc.ui.output import Printout, check_replaceable, typed_path
@@ -35,11 +35,27 @@ def set_inputs(chat: Conversation, display: Display, assignments: str) -> Printo
             sheet_report.print_what_if(*result.by_name())
         note = f"{table.name} · {counted(table.row_count, 'case')} · no input was changed"
         return _output(result, note, name=table.name, **sheet_report.table_fields(table))
+    return _changes(result, display)
+
+
+def reach_goal(chat: Conversation, display: Display, goal: str) -> Printout:
+    from llmcalc.chat import sheets
+
+    with display.busy("seeking"):
+        reached, result = sheets.reach_goal(chat, goal)
+    if not display.as_json:
+        print(printable(reached.text))
+    return _changes(result, display, text=reached.text, goal=reached.to_dict())
+
+
+def _changes(result: ToolResult, display: Display, **fields: object) -> Printout:
+    from llmcalc.ui import sheet_report
+
     following = sum(step.is_rerun for step in result.by_name())
     note = f"{counted(following, 'step')} computed again · /undo takes this back"
     if display.as_json:
         changes = [sheet_report.change_fields(step) for step in result.by_name() if step.name]
-        return _output(result, note, changes=changes)
+        return _output(result, note, changes=changes, **fields)
     sheet_report.print_changes(result)
     return _output(result, note)
 

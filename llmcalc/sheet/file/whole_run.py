@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from llmcalc.core.doubts import Doubt
+from llmcalc.core.errors import UsageError
 from llmcalc.core.results import NamedResult
 from llmcalc.sheet.assignments import read_assignments, split_lists
 from llmcalc.sheet.file import running, sources
@@ -15,11 +17,16 @@ from llmcalc.sheet.sheet import Sheet, SheetSource
 from llmcalc.tables import cell_text
 from llmcalc.tools.workspace import Workspace
 
+if TYPE_CHECKING:
+    from llmcalc.sheet.changes import LiveSteps
+    from llmcalc.sheet.goal import Reached
+
 
 @dataclass(frozen=True)
 class SheetRun:
     sheet: Sheet
     what_if: NamedResult | None = None  # if an input was given a list of values
+    goal: "Reached | None" = None
 
     @property
     def doubts(self) -> list[Doubt]:
@@ -37,26 +44,42 @@ def run_sheet(
     files: Sequence[str],
     *,
     trusted: bool,
+    goal: str = "",
 ) -> SheetRun:
     """`settings` are the texts after `--set`, and `files` those after `-f`."""
     sheet = running.read_file(path)
     named = {formula.name: formula for formula in sheet.formulas}
     given = read_assignments(settings) if settings else []
     choices, fixed = split_lists(given, named, workspace.calculator)
+    if choices and goal:
+        raise UsageError("--goal finds one value, so --set cannot try a list of them beside it.")
     sheet, doubts = running.with_assignments(sheet, fixed)
     sheet = replace(sheet, sources=_loaded(sheet, path.parent, files, workspace, trusted))
     carry(sheet, path.parent, workspace, trusted=trusted)
-    sheet = running.computed(sheet, workspace, [*doubts, *sources.missed_files(sheet.sources)])
-    if not choices:
-        return SheetRun(with_periods_named(sheet))
+    doubts += sources.missed_files(sheet.sources)
+    done = running.computed(sheet, workspace, doubts)
+    if goal:
+        from llmcalc.sheet.goal import reach
+
+        reached = reach(goal, _live(done, workspace), workspace)
+        sheet, more = running.with_assignments(sheet, [reached.setting])
+        done = running.computed(sheet, workspace, [*doubts, *more, *reached.doubts])
+        return SheetRun(with_periods_named(done), goal=reached)
+    if choices:
+        from llmcalc.sheet.what_if import what_if
+
+        [table] = what_if(_live(done, workspace), choices, (), workspace).by_name()
+        return SheetRun(with_periods_named(done), table)
+    return SheetRun(with_periods_named(done))
+
+
+def _live(sheet: Sheet, workspace: Workspace) -> "LiveSteps":
     from llmcalc.core.graph import Graph
     from llmcalc.sheet.changes import LiveSteps
-    from llmcalc.sheet.what_if import what_if
 
     graph = Graph()
     graph.add(replace(running.as_result(sheet), by_user=True))
-    [table] = what_if(LiveSteps(graph, workspace), choices, (), workspace).by_name()
-    return SheetRun(with_periods_named(sheet), table)
+    return LiveSteps(graph, workspace)
 
 
 def with_all_rows(sheet: Sheet, workspace: Workspace) -> Sheet:

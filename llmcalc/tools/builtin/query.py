@@ -49,9 +49,11 @@ def query_tool(workspace: Workspace) -> Tool:
                 workspace.emit(Notice(note))
         cells = {c: [row[place] for row in result.rows] for place, c in enumerate(result.columns)}
         kinds = {c: origin.kind for c, origin in zip(cells, result.lineage.origins, strict=True)}
-        workspace.calculator.bind(Columns(cells, len(result.rows) == result.row_count, kinds))
+        held = Columns(cells, len(result.rows) == result.row_count, kinds)
         gaps = [doubt for doubt in result.doubts if is_gap(doubt, question, graph)]
-        return with_inputs(shown_result(name, result, gaps), bindings, read)
+        shown = with_inputs(shown_result(name, result, gaps), bindings, read)
+        workspace.calculator.bind(held, reads=shown.table.inputs if shown.table else ())
+        return shown
 
     return Tool.from_function(query, workspace)
 
