@@ -4,11 +4,14 @@
 
 Every step depends on the input that is set. Both commands read and print as they do in a pipe, in
 this process, so start-up counts for neither. `/set` also saves its session. Times are CPU time.
+Then it times whole `llmcalc run` processes, alternated, on 400 and 4,000 chained lines.
 """
 
 import argparse
 import io
 import os
+import subprocess
+import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -57,6 +60,14 @@ def measure(steps: int, runs: int, folder: Path) -> tuple[float, float]:
     return median(pair[0] for pair in pairs), median(pair[1] for pair in pairs)
 
 
+def whole_run(steps: int, folder: Path) -> float:
+    sheet = folder / "chain.calc"
+    sheet.write_text(lines(steps, 1))
+    start = os.times()
+    subprocess.run([sys.executable, "-m", "llmcalc", "run", sheet], capture_output=True, check=True)
+    return sum(os.times()[2:4]) - sum(start[2:4])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
     parser.add_argument("--runs", type=int, default=5)
@@ -64,10 +75,12 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         os.environ["LLMCALC_HOME"] = folder
         times = {steps: measure(steps, runs, Path(folder)) for steps in (1000, 10_000)}
+        pairs = [[whole_run(n, Path(folder)) for n in (400, 4000)] for _ in range(runs)]
     print(f"{'steps':>6}{'/set':>12}{'calc':>12}{'ratio':>7}")
     for steps, (ours, theirs) in times.items():
         print(f"{steps:>6}{ours * 1000:>9.0f} ms{theirs * 1000:>9.0f} ms{ours / theirs:>7.2f}")
     print(f"ten times the steps: {times[10_000][0] / times[1000][0]:.1f} times as long")
+    print(f"run on 4,000 lines: {median(b / a for a, b in pairs):.1f} times as long as on 400")
 
 
 if __name__ == "__main__":

@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 from mcp import Client, MCPError, StdioServerParameters
 
+from llmcalc import Chat
 from llmcalc.cli.app import run
 from llmcalc.config.settings import Settings
 from llmcalc.mcp_server import build_server
 from llmcalc.tools.workspace import Workspace
+from tests.support.scripted import Scripted, call, calls
 
 
 async def use(client, tool, **arguments):
@@ -120,3 +122,21 @@ def test_a_file_that_cannot_be_served_stops_it_at_the_start(file, cause, capsys)
     out, err = capsys.readouterr()
     assert out == ""
     assert cause in err
+
+
+def test_a_host_and_a_program_get_the_users_definitions(home):
+    Path("sales.csv").write_text("total,tax\n12.00,2.00\n6.50,1.25\n")
+    home.mkdir(parents=True, exist_ok=True)
+    (home / "definitions.txt").write_text("net = total - tax\n")
+    sql = "SELECT sum(net) FROM sales"
+
+    async def session(workspace):
+        async with Client(build_server(workspace, ["sales.csv"])) as client:
+            return await use(client, "tables"), await use(client, "query", sql=sql)
+
+    with closing(Workspace(Settings())) as workspace:
+        described, result = asyncio.run(session(workspace))
+    assert "net" in described and "15.25" in result
+
+    with Chat(Scripted(calls(call("query", sql=sql)), "15.25"), files=["sales.csv"]) as chat:
+        assert chat.ask("What is the net?").status == "ok"

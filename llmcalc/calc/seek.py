@@ -42,7 +42,7 @@ def seek(miss: Miss, start: Fraction, shown: Shown, ends: list[Fraction]) -> lis
     misses = {x: abs(found_miss) for x in sorted(tried) if (found_miss := miss(x)) is not None}
     least, known = min(misses.values(), default=0), list(misses) or [start]
     for a, b in jumps:  # a pole comes nowhere near
-        if min(abs(miss(a) or 0), abs(miss(b) or 0)) <= least:
+        if any(abs(miss(x) or Fraction(0)) <= least for x in (a, b)):
             place = shown(rounded(b, _EDGE_DIGITS))
             raise CalcError(f"the result jumps past the wanted value at about {place}")
     raise CalcError(f"no solution was found from {shown(known[0])} to {shown(known[-1])}")

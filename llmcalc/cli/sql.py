@@ -87,8 +87,8 @@ def command(
         if output:
             from llmcalc.reports.export import export_query
 
-            written = export_query(output, database, result, _KEPT)
-            fields = {"path": str(output), "row_count": result.row_count}
+            written = export_query(output, database, result, _KEPT, loaded)
+            fields = {"path": str(output), "row_count": result.row_count, "reading": result.reading}
             if not as_json:
                 print(printable(written), file=sys.stderr)
         elif as_csv:

@@ -97,7 +97,7 @@ class ChartSeries:
 class Chart:
     """Points to draw. They are floats because they only place marks; `texts` has the figures."""
 
-    style: Literal["bar", "line", "histogram"]
+    style: Literal["bar", "line", "scatter", "histogram"]
     title: str
     labels: tuple[str, ...]
     x: tuple[float, ...]
@@ -208,6 +208,10 @@ class NamedResult:
         if self.extracted:
             return {self.extracted}
         return set(self.table.tables) if self.table else set()
+
+    @property
+    def reading(self) -> str:
+        return self.table.reading if self.table else ""
 
     @property
     def brief(self) -> str:

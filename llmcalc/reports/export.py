@@ -26,11 +26,12 @@ from llmcalc.reports.report import (
     columns_of,
     exchanges_of,
     report_of,
+    source_in_words,
     with_what_ifs,
 )
-from llmcalc.sheet.sheet import Sheet, sheet_of_chat
+from llmcalc.sheet.sheet import Sheet, SheetSource, sheet_of_chat
 from llmcalc.tables import Database, QueryResult
-from llmcalc.tables.model import counted
+from llmcalc.tables.model import Loaded, counted
 from llmcalc.tables.sources.own_reports import list_as_report
 from llmcalc.tools.builtin.plot import MAX_BARS, MAX_POINTS, plot_results
 from llmcalc.tools.builtin.query import shown_result
@@ -99,7 +100,9 @@ def export_sheet(path: Path, sheet: Sheet, workspace: Workspace, title: str = ""
     return _write_report(path, report_of(sheet, workspace, _title(title or path.stem), rows))
 
 
-def export_query(path: Path, database: Database, result: QueryResult, name: str) -> str:
+def export_query(
+    path: Path, database: Database, result: QueryResult, name: str, loaded: Sequence[Loaded]
+) -> str:
     """`result` was kept in the database as `name`, which has all its rows."""
     check_name(path)
     suffix = path.suffix.lower()
@@ -111,12 +114,18 @@ def export_query(path: Path, database: Database, result: QueryResult, name: str)
     columns = columns_of(result.columns, rows.rows)
     if suffix in _PICTURES:
         calculator, columns.complete = Calculator(), len(rows.rows) == result.row_count
-        return _write_picture(path, _chart_of(calculator, calculator.bind(columns)))
+        return _write_picture(path, _chart_of(calculator, calculator.bind(columns)), result.reading)
     shown = shown_result(name, replace(result, rows=rows.rows))
     formula = NamedResult("result", "query", result.sql, values=shown.values, table=shown.table)
     item = Item(formula, Binding(name, columns, Kind.UNKNOWN, exact=True), columns, as_table=True)
     doubts = tuple(doubt.text for doubt in result.doubts)
-    return _write_report(path, Report(_title(path.stem), date.today(), (), (item,), doubts))
+    sources = tuple(
+        source_in_words(SheetSource(file.name, file.source), file.tables)
+        for file in loaded
+        if any(table.name in result.lineage.tables for table in file.tables)
+    )
+    report = Report(_title(path.stem), date.today(), (), (item,), doubts, sources=sources)
+    return _write_report(path, report)
 
 
 def _title(stem: str) -> str:
@@ -160,8 +169,11 @@ def _export_one(
     tables = [f for f in formulas if f.table]
     if path.suffix.lower() in _PICTURES:
         drawn = (f for f in formulas if not chosen or chosen.name in f.reads.values())
-        if charts := [f.chart for f in drawn if f.chart]:
-            return _write_picture(path, charts[-1])
+        if charts := [(f.chart, f.reads.values()) for f in drawn if f.chart]:
+            chart, read = charts[-1]
+            return _write_picture(
+                path, chart, "\n".join(f.reading for f in tables if f.name in read)
+            )
         if not (chosen or tables):
             raise LlmcalcError("There is no chart yet, and no table to draw.")
     elif not (chosen or tables):
@@ -169,7 +181,7 @@ def _export_one(
     formula = chosen or tables[-1]
     name = formula.result_name
     if path.suffix.lower() in _PICTURES:
-        return _write_picture(path, _chart_of(workspace.calculator, name))
+        return _write_picture(path, _chart_of(workspace.calculator, name), formula.reading)
     if formula.action == "query":
         count = workspace.database.export(f"FROM {name}", path)
     else:
@@ -196,10 +208,10 @@ def _chart_of(calculator: Calculator, name: str) -> Chart:
     return chart
 
 
-def _write_picture(path: Path, chart: Chart) -> str:
+def _write_picture(path: Path, chart: Chart, reading: str) -> str:
     from llmcalc.reports.pictures import picture
 
-    data, is_legible = picture(chart, path.suffix.lower()[1:])
+    data, is_legible = picture(chart, path.suffix.lower()[1:], reading)
     with replacing(path) as file:
         file.write(data)
     remark = "" if is_legible else " Its font lacks some of the characters; an .svg has them all."

@@ -16,7 +16,7 @@ from llmcalc.reports.cells import Content, content_of
 from llmcalc.reports.formulas.lists import Operand
 from llmcalc.reports.formulas.terms import NoFormulaError, Term, Terms, as_double
 from llmcalc.reports.formulas.translator import Surroundings, statement_of, translate
-from llmcalc.reports.report import Item, Report, caption, sentence
+from llmcalc.reports.report import Item, Report, sentence
 
 WORKING, ANSWERS, CHARTS = "Working", "Answers", "Charts"
 _LONGEST_SHEET_NAME = 31
@@ -83,7 +83,7 @@ class Layout:
         self._rests_on[name].update(*(self._rests_on[read] for read in reads))
         self.ignores[name] = set() if is_input else self._rests_on[name]
         role: Role = "input" if is_input else "outcome" if name in self._report.outcomes else "step"
-        text = caption(item.chart) if item.chart else item.formula.text
+        text = item.working
         row = Row(role, name + item.formula.parameters, calculation=text, note=" ".join(item.notes))
         if item.binding:
             self._bindings[name] = item.binding

@@ -37,7 +37,7 @@ def page_of(report: Report) -> str:
     )
     environment.filters |= {"blocks": _blocks, "spans": spans, "shown": _shown, "grid": _grid}
     environment.filters |= {"caption": caption, "address": _address, "rounded": _rounded}
-    cards = [item for item in report.steps if item.name in report.outcomes and not item.is_table]
+    cards = [item for item in report.steps if item.name in report.outcomes and not item.columns]
     cards = [item for item in cards if len(_rounded(item)) <= 40]
     template = environment.get_template("page.html")
     return template.render(report=report, cards=cards if len(cards) <= _MOST_CARDS else [])

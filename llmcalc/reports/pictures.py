@@ -38,7 +38,7 @@ _WIDTH = 8.5  # inches
 _LABEL_ROOM = 84  # characters along the bottom
 
 
-def picture(chart: Chart, form: str) -> tuple[bytes, bool]:
+def picture(chart: Chart, form: str, reading: str = "") -> tuple[bytes, bool]:
     """The picture, and whether its font has every character. An SVG uses its viewer's fonts."""
     drawn = io.BytesIO()
     with (
@@ -50,7 +50,10 @@ def picture(chart: Chart, form: str) -> tuple[bytes, bool]:
         figure.get_layout_engine().set(w_pad=0.15, h_pad=0.12)  # type: ignore[union-attr,call-arg]
         figure.suptitle(_wrapped(caption(chart), 70), x=0.018, ha="left", size=13, weight="bold")
         axes = figure.subplots()
-        marks = {"bar": _bars, "line": _lines, "histogram": _bins}[chart.style](axes, chart)
+        marks = {"bar": _bars, "histogram": _bins}.get(chart.style, _lines)(axes, chart)
+        if reading:
+            lines = (_wrapped(line, 120) for line in reading.split("\n"))
+            axes.set_title("\n".join(lines), loc="left", size=8, color="#52606D", wrap=True)
         if chart.others:
             names = [_wrapped(series.name, 24) for series in chart.series]
             columns = min(len(names), 3)
@@ -111,7 +114,12 @@ def _lines(axes: Axes, chart: Chart) -> list[Any]:
     for series, colour in zip(chart.series, COLOURS, strict=False):
         ys = [float("nan") if y is None else y for y in series.y]
         size = 4.5 if len(ys) <= 40 else 1.5  # a point between two gaps has no line
-        marks += axes.plot(chart.x, ys, color=colour, linewidth=2, marker="o", markersize=size)
+        look: dict[str, Any] = {"linewidth": 2, "markersize": size}
+        if chart.style == "scatter":
+            look = {"linestyle": "none", "markersize": 6 if len(ys) <= 300 else 3, "alpha": 0.7}
+        marks += axes.plot(chart.x, ys, color=colour, marker="o", **look)
+    if chart.style == "scatter" and not chart.others:
+        axes.set_ylabel(_wrapped(chart.y_name, 50))
     if chart.labels:
         _label(axes, chart.x, chart.labels)
     else:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
+from pathlib import PurePath
+from urllib.parse import urlsplit
 
 from llmcalc.calc import CalcError, Columns
 from llmcalc.calc.bindings import Binding
@@ -11,17 +13,24 @@ from llmcalc.calc.values import Cell
 from llmcalc.checks.closing import closing_line, warnings
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.graph import Graph
+from llmcalc.core.months import MONTHS
 from llmcalc.core.records import Answered, Record, not_undone
 from llmcalc.core.results import Chart, NamedResult
+from llmcalc.core.text import counted, listed
 from llmcalc.core.transcript import User
-from llmcalc.sheet.sheet import Sheet
+from llmcalc.sheet.file.definitions import used_by
+from llmcalc.sheet.periods.wording import period_in_words
+from llmcalc.sheet.sheet import Sheet, SheetSource
+from llmcalc.tables.model import TableInfo
 from llmcalc.tables.names import unused
+from llmcalc.tables.sources.streams import PASTED
 from llmcalc.tools.workspace import Workspace
 from llmcalc.tracing import mark
 
 MAX_ROWS = 1_048_575  # of a worksheet, under its headings
 PAGE_ROWS = 2000  # of each table on a page, which says when there are more
 COLOURS = ("#2A6FB0", "#E08A1E", "#2E9470", "#B8487C", "#7461B8", "#66727F")  # of a chart's series
+_NAMED_FILES = 6
 _OUTDATED = "An input was changed after this answer, so it is left out. The working is up to date."
 
 
@@ -54,6 +63,11 @@ class Item:
         return self.as_table or not self.row_count == len(self.columns.columns) == 1
 
     @property
+    def working(self) -> str:
+        """A query in words, a chart's caption, or the calculation."""
+        return caption(self.chart) if self.chart else self.formula.reading or self.formula.text
+
+    @property
     def notes(self) -> list[str]:
         """How it was read, and what it assumes."""
         notes = [value.note for value in self.formula.values[:1] if value.note]
@@ -70,6 +84,15 @@ class Exchange:
 
 
 @dataclass(frozen=True)
+class Section:
+    """A question, with any answer in words, and the charts and tables that were made for it."""
+
+    question: str
+    exchanges: list[Exchange]
+    items: list[Item]
+
+
+@dataclass(frozen=True)
 class Report:
     title: str
     today: date
@@ -77,6 +100,25 @@ class Report:
     steps: tuple[Item, ...] = ()
     doubts: tuple[str, ...] = ()
     exchanges: tuple[Exchange, ...] = ()
+    period: str = ""
+    sources: tuple[str, ...] = ()
+    definitions: tuple[str, ...] = ()
+
+    @property
+    def sections(self) -> list[Section]:
+        shown = [item for item in self.steps if item.chart] + [i for i in self.steps if i.columns]
+        questions = [exchange.question for exchange in self.exchanges]
+        questions += [item.formula.question for item in self.steps if item.chart or item.columns]
+        found = {question: Section(question, [], []) for question in questions}
+        for exchange in self.exchanges:
+            found[exchange.question].exchanges.append(exchange)
+        for item in shown:
+            found[item.formula.question].items.append(item)
+        return list(found.values())
+
+    @property
+    def queries(self) -> list[Item]:
+        return [item for item in self.steps if item.formula.action == "query"]
 
     @property
     def tables(self) -> list[Item]:
@@ -130,7 +172,38 @@ def report_of(
         tuple(_item(formula, workspace, max_rows) for formula in sheet.inputs),
         tuple(_item(formula, workspace, max_rows) for formula in sheet.steps),
         tuple(dict.fromkeys(_doubts(sheet, records))),
+        period=period_in_words(sheet),
+        sources=tuple(source_in_words(source, workspace.tables) for source in sheet.sources),
+        definitions=tuple(_definitions(sheet, workspace)),
     )
+
+
+def source_in_words(source: SheetSource, tables: Sequence[TableInfo]) -> str:
+    """For someone else to read, so with no folder above it, and no password or key."""
+    places = source.location.split("\n")
+    if source.location.startswith(PASTED) or source.location == "-":
+        place = "standard input" if source.location == "-" else "a pasted table"
+    elif "://" in source.location:
+        address = urlsplit(source.location)
+        place = " on ".join(filter(None, (PurePath(address.path).name, address.hostname)))
+    else:
+        names = [PurePath(path).name for path in places]
+        more = [counted(len(names) - _NAMED_FILES, "more file")] if names[_NAMED_FILES:] else []
+        place = listed([*names[:_NAMED_FILES], *more])
+    own = [table for table in tables if table.name == source.name]
+    sizes = [table.size for table in own]
+    sizes += [str(r) for table in own for r in table.remarks if not (r.column or r.warning)]
+    details = [place] if PurePath(place).stem != source.name else []
+    name = source.name if details else place
+    return f"{name} ({'; '.join(details + sizes)})" if details + sizes else name
+
+
+def _definitions(sheet: Sheet, workspace: Workspace) -> Iterator[str]:
+    used = used_by(sheet, workspace)
+    for definition in used.named.values():
+        yield str(replace(definition, rules_file=PurePath(definition.rules_file).name))
+    if used.fiscal_year_start:
+        yield f"The fiscal year starts in {MONTHS[used.fiscal_year_start - 1].title()}."
 
 
 def _doubts(sheet: Sheet, records: Sequence[Record]) -> Iterator[str]:

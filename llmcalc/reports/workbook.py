@@ -46,14 +46,14 @@ def write_workbook(report: Report, file: BinaryIO) -> list[str]:
     names = (
         [*layout.sheets.values(), WORKING] if only_tables else [WORKING, *layout.sheets.values()]
     )
+    if report.exchanges:
+        _answers(CellWriter(book, ANSWERS), report)
+    if report.charts:
+        write_charts(book, CellWriter(book, CHARTS), report.charts)
     sheets = {name: CellWriter(book, name) for name in names}
     _working(sheets[WORKING], report, layout, first_row)
     for item in report.tables:
         _table(sheets[layout.sheets[item.name]], item, layout)
-    if report.charts:
-        write_charts(book, CellWriter(book, CHARTS), report.charts)
-    if report.exchanges:
-        _answers(CellWriter(book, ANSWERS), report)
     for item in report.tables:
         if item.name in layout.originals:
             original = CellWriter(book, layout.originals[item.name])
@@ -99,9 +99,9 @@ def _working(sheet: CellWriter, report: Report, layout: Layout, first_row: int) 
     sheet.raw.outline_settings(symbols_below=False)
     sheet.fit_to_page()
     sheet.raw.set_row(0, 28)
-    sheet.text(1, 0, report.title, bold=True, font_size=18, font_color=ACCENT)
+    sheet.text(1, 0, _title(report), bold=True, font_size=18, font_color=ACCENT)
     advice = " Change the shaded inputs, and the formulas follow." if report.inputs else ""
-    sheet.text(2, 0, f"{SIGNATURE} {report.today}.{advice}", font_color=MUTED)
+    sheet.paragraph(2, _subtitle(report) + advice, 5, _TEXT_WIDTH, font_color=MUTED)
     if changed := _changed(layout, set().union(*layout.ignores.values())):
         sheet.cell(3, 0, Content(""), f'IF({changed},"{_CHANGED}","")', bold=True, font_color=ALARM)
     for number, doubt in enumerate(report.doubts, 4):
@@ -121,6 +121,26 @@ def _working(sheet: CellWriter, report: Report, layout: Layout, first_row: int) 
             _result(sheet, number, row, _changed(layout, row.ignores))
         if number in watched:
             sheet.cell(number, _AS_EXPORTED, Content(0.0), _edited_cells(watched[number], layout))
+    _sql(sheet, report, first_row + len(layout.rows) + 1)
+
+
+def _title(report: Report) -> str:
+    return f"{report.title}, {report.period}" if report.period else report.title
+
+
+def _subtitle(report: Report) -> str:
+    sources = "".join(f" From {source}." for source in report.sources)
+    return f"{SIGNATURE} {report.today}.{sources}"
+
+
+def _sql(sheet: CellWriter, report: Report, row: int) -> None:
+    queries = [f"{item.name}: {item.formula.text}" for item in report.queries]
+    for heading, lines in (("Definitions", report.definitions), ("SQL", queries)):
+        if lines:
+            sheet.paragraph(row, heading, 5, _TEXT_WIDTH, **HEADING)
+            for number, line in enumerate(lines, row + 1):
+                sheet.paragraph(number, line, 5, _TEXT_WIDTH, font_color=MUTED)
+            row += len(lines) + 2
 
 
 def _result(sheet: CellWriter, number: int, row: Row, changed: str) -> None:
@@ -185,12 +205,18 @@ def _answers(sheet: CellWriter, report: Report) -> None:
     sheet.raw.hide_gridlines(2)
     sheet.raw.set_column(0, 0, 120)
     sheet.fit_to_page()
-    sheet.text(1, 0, "These answers are text, and do not follow the inputs.", font_color=MUTED)
+    sheet.raw.set_row(0, 28)
+    sheet.text(1, 0, _title(report), bold=True, font_size=18, font_color=ACCENT)
+    note = f"{_subtitle(report)} These answers are text, and do not follow the inputs."
+    sheet.fit_row(2, (note, 105))
+    sheet.text(2, 0, note, font_color=MUTED, text_wrap=True)
     row = 3
     for exchange in report.exchanges:
+        asked = [item for item in report.queries if item.formula.question == exchange.question]
         lines: list[tuple[str, dict[str, Any]]] = [
             (exchange.question, {"bold": True, "font_color": ACCENT}),
             *(("".join(s.text for s in spans(line)), {}) for line in exchange.answer.splitlines()),
+            *((item.formula.reading, {"font_color": MUTED}) for item in asked),
             (exchange.closing, {"font_color": MUTED}),
         ]
         for text, style in lines:

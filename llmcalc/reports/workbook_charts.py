@@ -37,11 +37,16 @@ def write_charts(book: Workbook, sheet: CellWriter, charts: list[Chart]) -> None
 
 
 def _chart(book: Workbook, chart: Chart, first: int, last: int) -> Any:
-    is_line = chart.style == "line"
-    kind = {"type": "line"} if chart.labels else {"type": "scatter", "subtype": "straight"}
+    is_line, is_scatter = chart.style in ("line", "scatter"), chart.style == "scatter"
+    joined = {} if is_scatter else {"subtype": "straight"}
+    kind = {"type": "line"} if chart.labels else {"type": "scatter", **joined}
     drawn = book.add_chart(kind if is_line else {"type": "column"})
     for column, colour in enumerate(COLOURS[: len(chart.series)], 1):
-        look = {"line": {"color": colour, "width": 2}} if is_line else {"fill": {"color": colour}}
+        look: dict[str, Any] = {"fill": {"color": colour}}
+        if is_scatter:
+            look = {"marker": {"type": "circle", "size": 6, "border": {"none": True}, **look}}
+        elif is_line:
+            look = {"line": {"color": colour, "width": 2}}
         cells = {
             "name": [CHARTS, first - 2, column],
             "categories": [CHARTS, first - 1, 0, last - 1, 0],

@@ -39,7 +39,7 @@ def plain_chart(chart: Chart) -> list[str]:
 
 
 def _drawn(chart: Chart, width: int) -> list[Text]:
-    draw = _line if chart.style == "line" else _bars
+    draw = _line if chart.style in ("line", "scatter") else _bars
     return [*wrap(Text(_one_line(chart.title), "bold"), width), *draw(chart, width)]
 
 
@@ -112,11 +112,12 @@ def _line(chart: Chart, width: int) -> Iterator[Text]:
     # Every mark gets a row of its own, so that a label is true of the middle of its row.
     spacing = max(_ROWS // (len(marks) - 1), 1)
     places, ticks = _x_axis(chart, columns)
-    markers = _MARKERS if chart.others else ["braille"]
+    markers = _MARKERS if chart.others else ["braille" if chart.style == "line" else _MARKERS[0]]
     layers = []
     for one, marker in zip(chart.series, markers, strict=False):
         heights = [None if y is None else _place(y, marks) for y in one.y]
-        layers.append(_canvas(places, heights, columns, spacing * (len(marks) - 1) + 1, marker))
+        size = (columns, spacing * (len(marks) - 1) + 1)
+        layers.append(_canvas(places, heights, size, marker, joined=chart.style == "line"))
     for row, drawn in enumerate(zip(*layers, strict=True)):
         index, between = divmod(row, spacing)
         name, edge = ("", "│") if between else (names[-1 - index], "┤")
@@ -161,7 +162,7 @@ def _x_axis(chart: Chart, columns: int) -> tuple[list[float], list[Tick]]:
 
 
 def _canvas(
-    xs: list[float], ys: list[float | None], columns: int, rows: int, marker: str
+    xs: list[float], ys: list[float | None], size: tuple[int, int], marker: str, *, joined: bool
 ) -> list[str]:
     """The line alone. plotext would round the labels, so it is given none to write."""
     import plotext
@@ -169,13 +170,14 @@ def _canvas(
     plotext.terminal.limit(False, False)
     figure = plotext.figure
     figure.clear()
-    figure.plot_size(columns, rows)
+    figure.plot_size(*size)
     figure.axes(False)
     figure.ruler("both").lim(0, 1).frequency(0)
     for is_gap, points in groupby(zip(xs, ys, strict=True), key=lambda point: point[1] is None):
         if not is_gap:
             across, up = map(list, zip(*points, strict=True))
-            figure.draw(figure.signal(across, up, marker=marker).lines())
+            signal = figure.signal(across, up, marker=marker)
+            figure.draw(signal.lines() if joined else signal)
     return [line.rstrip() for line in figure.build().string(colorless=True).splitlines()]
 
 

@@ -25,6 +25,8 @@ def print_sheet(sheet: Sheet) -> None:
         lines = [step for step in steps if step.has_result_name and not _is_a_table(step)]
         if lines:
             print_table(("step", "working", "value"), map(_step_row, lines), title=question)
+        for step in lines:
+            _print_reading(step, f"{step.name}: ")
         for shown, step in enumerate(
             (s for s in steps if not s.has_result_name or _is_a_table(s)), bool(lines)
         ):
@@ -35,6 +37,7 @@ def print_sheet(sheet: Sheet) -> None:
                 _print_chart(step.chart)
             elif step.table:
                 _print_rows(step.table, step.values, title)
+                _print_reading(step)
 
 
 def print_changes(result: ToolResult) -> None:
@@ -87,7 +90,9 @@ def _step_fields(formula: NamedResult) -> dict[str, Any]:
 
 
 def table_fields(table: Table) -> dict[str, Any]:
-    return {"columns": table.columns, "rows": table.rows, "row_count": table.row_count}
+    return {"columns": table.columns, "rows": table.rows, "row_count": table.row_count} | (
+        {"reading": table.reading} if table.reading else {}
+    )
 
 
 def change_fields(step: NamedResult) -> dict[str, Any]:
@@ -122,6 +127,21 @@ def _print_rows(table: Table, values: Sequence[ResultValue], title: str) -> None
     if len(table.rows) < table.row_count:
         title += f", first {len(table.rows)} of {counted(table.row_count, 'row')}"
     print_table(table.columns, _readable(table, values).rows, title=title)
+
+
+def _print_reading(step: NamedResult, label: str = "") -> None:
+    """It is a note, so a pipe does not get it among the rows."""
+    if not step.reading:
+        return
+    sys.stdout.flush()
+    text = printable(label + step.reading)
+    if not sys.stderr.isatty():
+        print(text, file=sys.stderr)
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    Console(stderr=True).print(Text(text, "dim"))
 
 
 def _print_chart(chart: Chart) -> None:

@@ -24,6 +24,7 @@ FEBRUARY = [
     "strftime(day, '%B %Y') IN ('February 2026')",
     "day::VARCHAR LIKE '2026-02-%'",
     "date_trunc('month', day) = DATE '2026-02-01'",
+    "day >= date_trunc('year', DATE '2026-02-28') AND strftime(day, '%Y-%m') = '2026-02'",
     "year(day) = 2026 AND month(day) = 2",
     "(EXTRACT(MONTH FROM day) = 2) AND (strftime(day, '%Y') = '2026')",
     "monthname(day) = 'February' AND date_part('year', day) = 2026",
@@ -112,7 +113,7 @@ def test_the_question_follows_and_a_month_with_no_rows_is_a_doubt():
     with chat_of("What was paid in February?", script=script, files=["b.csv"]) as chat:
         assert "# What was paid in {month}?" in saved(chat)
     ran = run("run", "a.calc", "--set", "month=2026-03")
-    assert (ran.code, ran.err) == (0, "")
+    assert (ran.code, ran.err.splitlines()[-1]) == (0, "1 of 3 rows")
     assert "What was paid in March 2026?" in ran.out
     assert "this_month_rate\ttable1.paid[1] / mo\t95" in ran.out
     ran = run("run", "a.calc", "--set", "month=2027-03", "--json")

@@ -47,6 +47,7 @@ def test_a_failed_step_fails_those_built_on_it_and_never_lends_an_older_value():
         query("SELECT sum(amount) AS total FROM old"),
         calculate("ans * 2", "x = r2.total[1]", "x + 1"),
         files=["old.csv"],
+        question="the total",
     )
     replayed = run("replay", "last", "-f", "new.csv", "--json")
     assert replayed.code == 1
@@ -61,6 +62,7 @@ def test_extractions_run_again_and_files_are_paired_by_name():
         calls(call("extract", source="a", jmespath="x.y[].{m: n}", table="made")),
         query("SELECT sum(m) + (SELECT n FROM b) FROM made"),
         files=["a.json", "b.csv"],
+        question="the total",
     )
     unclear = run("replay", "last", "-f", "later.json")
     assert (unclear.code, "-f a=later.json" in unclear.err) == (2, True)

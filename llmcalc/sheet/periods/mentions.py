@@ -116,6 +116,9 @@ def _add_day(found: Mentions, literal: Literal, typed: re.Match[str]) -> None:
         return
     if months := _length_meant(literal):
         period = CalendarPeriod.around(day, months)
+        is_inside = day not in (period.start, period.end)
+        if is_inside and not literal.sign:  # date_trunc('year', DATE '2026-02-01')
+            period = CalendarPeriod.around(day, MONTH)
         if day in (period.start, period.end):
             end = "{start}" if day == period.start else "{end}"
             is_whole = literal.sign in ("", "=", "<=") or "interval" in literal.around

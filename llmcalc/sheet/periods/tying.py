@@ -105,9 +105,9 @@ def _tied(step: NamedResult, found: Mentions, made: PeriodSteps) -> NamedResult:
         text = text[:start] + new + text[end:]
     reads = {name: name for *_, new in edits for name in re.findall(r"\$(\w+)", new)}
     warnings += [made.warning(typed) for typed in dict.fromkeys(left)]
-    return replace(
-        step, text=text, reads={**step.reads, **reads}, warnings=(*step.warnings, *warnings)
-    )
+    gone = tuple(f"{copied.typed} " for copied in step.retyped if copied.typed not in text)
+    kept = (warning for warning in step.warnings if not warning.startswith(gone))
+    return replace(step, text=text, reads={**step.reads, **reads}, warnings=(*kept, *warnings))
 
 
 def _edge(step: NamedResult, limit: DayLimit, made: PeriodSteps) -> str:

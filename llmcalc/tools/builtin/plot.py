@@ -22,7 +22,7 @@ from llmcalc.tools.names import names_in
 from llmcalc.tools.tool import Tool
 from llmcalc.tools.workspace import Workspace
 
-Style = Literal["bar", "line", "histogram"]
+Style = Literal["bar", "line", "scatter", "histogram"]
 _Item = TypeVar("_Item")
 
 MAX_BARS = 60
@@ -60,7 +60,8 @@ def plot_results(calculator: Calculator, style: Style, ys: list[str], x: str = "
         chart = _histogram(series[0])
         bins = "; ".join(map(": ".join, zip(chart.labels, chart.texts, strict=True)))
         return _drawn(chart, f"Counts: {bins}", inputs=inputs)
-    return _drawn((_bars if style == "bar" else _line)(series, labels), inputs=inputs)
+    draw = {"bar": _bars, "line": _line, "scatter": _scatter}[style]
+    return _drawn(draw(series, labels), inputs=inputs)
 
 
 def _reads(arguments: str, inputs: Sequence[str], calculator: Calculator) -> dict[str, str]:
@@ -100,6 +101,21 @@ def _line(series: list[Series], labels: Series | None) -> Chart:
     if labels and len(set(names or x)) < len(x):
         raise LlmcalcError(f"{labels.name} repeats a value, but a line has one y for each x.")
     return _chart("line", series, labels, names, x)
+
+
+def _scatter(series: list[Series], across: Series | None) -> Chart:
+    """A point for each row that has an x. Unlike a line's, an x may come many times."""
+    _require_at_most(MAX_POINTS, series[0], "points")
+    if not (across and across.is_numeric):
+        raise LlmcalcError("A scatter chart needs a column of numbers as x, and another as y.")
+    rows = [place for place, cell in enumerate(across.cells) if cell is not None]
+    empty = len(across.cells) - len(rows)
+    across, *series = (replace(s, cells=[s.cells[row] for row in rows]) for s in (across, *series))
+    if unpaired := next((one for one in series if not one.is_numeric), None):
+        raise LlmcalcError(f"No row has both {across.name} and {unpaired.name}.")
+    chart = _chart("scatter", series, across, (), [x or 0.0 for x in across.floats()])
+    without = f", without {empty} empty" if empty else ""
+    return replace(chart, title=chart.title + without, x_name=chart.x_name + without)
 
 
 def _chart(

@@ -11,6 +11,7 @@ from llmcalc.chat.chat import Chat
 from llmcalc.config.settings import Settings
 from llmcalc.tools.builtin.plot import plot_tool
 from llmcalc.tools.workspace import Workspace
+from llmcalc.ui.charts import plain_chart
 from tests.support.scripted import Scripted, calculate, call, calls
 
 SALES = Columns({"region": ["N", "S", None], "total": [Decimal("10.50"), None, Decimal("-3.00")]})
@@ -178,3 +179,12 @@ def test_a_number_in_a_column_name_gains_no_source():
         answer = chat.ask("Chart it.")
     assert answer.steps[0].results[1].chart
     assert answer.status == "untraced"
+
+
+def test_a_scatter_chart_takes_an_x_twice_and_says_what_it_left_out():
+    homes = Columns({"area": [80, 50, None, 50], "price": [300, 210, 99, 190]})
+    chart = plot(homes, style="scatter", y="r1").chart
+    assert (chart.x, chart.y) == ((50, 50, 80), (210, 190, 300))
+    assert chart.x_name == "area, without 1 empty"
+    assert "".join(plain_chart(chart)).count("●") == 3
+    assert "numbers as x" in plot(SALES, style="scatter", y="r1").text
