@@ -47,13 +47,15 @@ def unused_number(working: Working) -> Iterator[Doubt]:
         asked = [m for m in asked if m.text in left and not _is_set_against_a_result(m, working)]
     quoted = _stated(figure.text for figure in working.answer.figures)
     values = [value for result in working.results for value in result.values]
-    known = operands(values) | _numbers(value.number for value in values)
+    queried = {value.result for value in values if value.tables and not value.calculated}
+    known = operands(value for value in values if value.result not in queried)
+    known |= _numbers(value.number for value in values)
     if any(figure.source == "equation" for figure in working.answer.figures):
         known |= quoted
     known |= _converted(question, known)
     unused = [m for m in asked if not _is_in(m, known)]
     if unused:  # "at 5% and not 6.5%" names a number of an earlier question
-        earlier = operands(working.graph.values.values())
+        earlier = operands(v for v in working.graph.values.values() if v.result not in queried)
         behind = (working.graph.values.get(name) for name in working.used)
         earlier |= _numbers(value.number for value in behind if value)
         unused = [m for m in unused if not _is_in(m, earlier)]
@@ -157,7 +159,7 @@ def _is_in(amount: Amount, known: set[Fraction]) -> bool:
     if amount.parts and all(_is_in(part, known) for part in amount.parts):
         return True
     for size in _sizes(amount.values):
-        forms = [size * scale for scale in _SCALES]
+        forms = [size * scale for scale in _SCALES[: 2 if amount.is_percent else None]]
         if amount.is_percent or isinstance(amount.value, Fraction):
             changed = (1 + size, abs(1 - size))
             forms += [*changed, *(100 * form for form in changed), 1 / size if size else size]

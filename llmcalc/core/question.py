@@ -91,6 +91,7 @@ class Ranking(Words):
     count: int | None = None  # the 3 of "top 3"
     of: tuple[str, ...] = ()  # as for a measure
     is_standing: bool = False  # "top" or "best" customers: by all their rows, not by one
+    place: int = 1  # the 2 of "second biggest"
 
 
 @dataclass(frozen=True)
@@ -140,6 +141,8 @@ class Cue(Enum):
     PICKS = auto()  # "which", "who", "list"
     HOW_MUCH = auto()
     HAPPENED = auto()  # "did we spend": it is about what was done, not what is usual
+    MONEY_OUT = auto()  # "spend", "expenses"
+    MONEY_IN = auto()  # "income", "received"
     FOREIGN = auto()  # it is not in English, so only its numbers and cells are known
 
 

@@ -47,6 +47,7 @@ def parse_question(text: str) -> Question:
         if not any(period.start < mention.end and mention.start < period.end for period in periods)
     ]
     amounts = _with_bounds(text, amounts, english.BOUNDS_BEFORE)
+    amounts += [amount for amount in _how_often(text) if not any(map(amount.overlaps, amounts))]
     periods = _with_bounds(text, periods, english.PERIOD_BOUNDS_BEFORE)
     bounds = [a.bound for a in amounts if a.bound] + [p.bound for p in periods if p.bound]
     times = [Words(found[0], *found.span()) for found in english.TIME_FROM_TODAY.finditer(text)]
@@ -108,6 +109,14 @@ def _amount(text: str, mention: Mention, is_stated: bool = True) -> Amount:
         parts=tuple(_amount(text, part) for part in mention.parts if _is_number(part)),
         is_label=bool(is_label) or not is_stated,
     )
+
+
+def _how_often(text: str) -> Iterator[Amount]:
+    """The number in "more than once"."""
+    for found in english.TIMES.finditer(text):
+        amount = Amount(found[0], *found.span(), (Decimal(1 if found["once"] else 2),))
+        if bound := _bound(text, amount, english.BOUNDS_BEFORE):
+            yield replace(amount, bound=bound, is_label=True)
 
 
 def _scale(mention: Mention) -> int:
@@ -173,7 +182,11 @@ def _rankings(text: str, amounts: Sequence[Amount]) -> Iterator[Ranking]:
         word = found[0].lower()
         highest = True if word in english.HIGHEST else False if word in english.LOWEST else None
         of = _noun_phrase(text, end)
-        yield Ranking(text[start:end], start, end, highest, count, of, bool(found["standing"]))
+        place = 1
+        if nth := english.PLACE.search(text, max(0, start - _NEAR), start):
+            place, start = int(nth[2] or english.PLACES.index(nth[1].lower()) + 2), nth.start()
+        is_standing = bool(found["standing"])
+        yield Ranking(text[start:end], start, end, highest, count, of, is_standing, place)
 
 
 def _groupings(text: str) -> Iterator[Grouping]:

@@ -18,6 +18,7 @@ _IN_LOWER_CASE = re.compile(
 _NO_PERIOD = re.compile(r"May (?:I|we|you)\b")
 _BEFORE_ITS_YEAR = re.compile(r",? (?:of |in )?")
 _IN_A_LIST = re.compile(r",? (?:and|or|to|through|until|vs\.?|versus|with) |, | ?[-–] ?")
+_HALF = re.compile(r"(?i)\b(?:(?P<first>first half|H1)|second half|H2) (?:of )?\Z")
 _FISCAL = re.compile(r"\bFY|\b(?:fiscal|financial|tax) (?:year|quarter|q\d|\d{4})", re.I)
 
 
@@ -37,7 +38,20 @@ def periods_named(text: str, mentions: Sequence[Mention]) -> list[Period]:
         part, later = first.month or first.quarter, second.month or second.quarter
         if is_listed and not first.year and part and later and part <= later:
             periods[place] = replace(first, year=second.year)
+    periods = list(_with_halves(text, periods))
     return [replace(period, is_fiscal=bool(_FISCAL.search(text))) for period in periods]
+
+
+def _with_halves(text: str, periods: list[Period]) -> Iterator[Period]:
+    """Half of a year is either of its two quarters."""
+    for period in periods:
+        half = _HALF.search(text, 0, period.start) if not (period.month or period.quarter) else None
+        if half and period.year:
+            words, first = text[half.start() : period.end], 1 if half["first"] else 3
+            for quarter in (first, first + 1):
+                yield replace(period, text=words, start=half.start(), quarter=quarter)
+        else:
+            yield period
 
 
 def _pieces(text: str, mentions: Sequence[Mention]) -> Iterator[Period]:

@@ -75,6 +75,10 @@ RANKING = _any_case(
     rf"|{'|'.join(sorted(HIGHEST | LOWEST))})\b"
 )
 
+PLACES = ("second", "third", "fourth", "fifth")
+PLACE = _any_case(rf"\b(?:({'|'.join(PLACES)})|([2-9])(?:nd|rd|th))[- ]\Z")
+TIMES = _any_case(r"\b(?:(?P<once>once)|twice)\b")
+
 ORDER = _any_case(
     r"\b(?:(?P<up>ascending|increasing order|(?<!reverse )alphabetical)|descending|decreasing order"
     r"|reverse alphabetical|(?P<first>\w+) to (?:the )?(?P<second>\w+)|(?P<leading>\w+) first\b)"
@@ -144,6 +148,10 @@ CUES = {
     Cue.EITHER: _any_case(r"\b(?:or|either|nor|any of)\b|/"),
     Cue.BOTH: _any_case(r"\bboth\b"),
     Cue.PICKS: _any_case(r"\b(?:which|who|when|where|list|names?|what are)\b"),
+    Cue.MONEY_OUT: _any_case(
+        r"\b(?:spen[dt]\w*|expens(?!ive)\w+|expenditure|outgoings?|(?:paid|went|money) out)\b"
+    ),
+    Cue.MONEY_IN: _any_case(r"\b(?:income|earn\w*|receiv\w+|(?:came|money) in\b(?! \w))"),
     Cue.HOW_MUCH: _any_case(r"\bhow much\b"),
     Cue.HAPPENED: _any_case(r"\b(?:did|have|has|was|were)\b"),
     Cue.GROUPS: _any_case(r"\b(?:each|every|per|by|across|(?:dai|week|month|quarter|year)ly)\b"),

@@ -5,6 +5,7 @@ from contextlib import suppress
 from datetime import date, timedelta
 from decimal import Decimal
 
+from llmcalc.core.months import MONTHS
 from llmcalc.figures.arithmetic import parse
 from llmcalc.tracing.sources import Lineage
 
@@ -19,6 +20,8 @@ _IMPERIAL = r"inch|f[eo][eo]t|yard|mile|pound|ounce|gallon|\b(?:ft|lbs?|oz|mph)\
 _OWN_PERIODS = (
     r"fiscal|financial|\bfy|(?:tax|school|academic) year|season|spring|summer|autumn|winter"
 )
+# Before a month, which SQL has as a number.
+_IN = r"\b(?:in|for|of|to|from|since|and|until|during) "
 # Each number is a fact only where the user speaks of such things. Elsewhere 60 may be a price.
 _FACTS = {
     _YEARS: "12 52 365 365.25 366",
@@ -40,6 +43,7 @@ def facts_for(text: str) -> set[Decimal]:
     found = [numbers for words, numbers in _FACTS.items() if re.search(words, text)]
     if not re.search(_OWN_PERIODS, text):
         found += re.findall(r"\b(?:19|20)\d\d\b", text)  # a year stands for its months' ends
+    found += [str(place) for place, month in enumerate(MONTHS, 1) if re.search(_IN + month, text)]
     return {Decimal(number) for numbers in found for number in numbers.split()}
 
 

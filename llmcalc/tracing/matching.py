@@ -42,6 +42,8 @@ class Evidence:
                     break  # an old coincidence must not hide what this turn assumed
                 found = _matches(group, mention, text, is_rounding, group is self.results)
                 for source in filter(fits, found):
+                    if best and source.is_described:
+                        continue  # a sample cell only happens to equal this turn's result
                     if not source.lineage.assumptions:
                         return source
                     best = best or source
@@ -67,7 +69,7 @@ class Evidence:
         for group in (self.given, self.results, self.earlier):
             equal = [s for s in group.equal_to(Reading(value)) if s.sense not in COUNTS]
             if equal:
-                return min(equal, key=lambda source: bool(source.lineage.assumptions))
+                return min(equal, key=lambda s: (bool(s.lineage.assumptions), s.is_described))
         if not isinstance(value, Decimal):
             return None
         # A result may be retyped rounded. The user's own numbers have to be copied exactly.

@@ -69,3 +69,16 @@ def test_a_follow_up_keeps_the_conditions_of_the_question_before(chat):
         chat.switch_model(Scripted(query, text, text))
         assert chat.ask("And in January?").has_tick == is_right
         chat.undo()
+
+
+def test_a_result_is_not_taken_for_a_sample_cell_that_equals_it(chat):
+    sql = f"{TOTAL} WHERE region = 'South' AND amount < 9999 + 1"
+    [figure] = asked(chat, "What did South sell?", [sql], "275").figures
+    assert figure.results and not figure.is_sampled
+
+
+def test_a_guess_at_which_names_belong_to_a_kind_is_not_cleared_by_a_second_working(chat):
+    [doubt] = asked(
+        chat, "What did the coast sell?", [f"{TOTAL} WHERE region LIKE '%th'"], "735"
+    ).doubts
+    assert (doubt.kind, doubt.clearable) == ("assumed_condition", False)

@@ -8,6 +8,7 @@ from llmcalc.core.digits import spelled
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.question import Amount, Bound, Cue, Question
 from llmcalc.tables.accounts.tally import Tally
+from llmcalc.tables.accounts.wording import is_key, is_number, words_of
 from llmcalc.tables.query.conditions import Condition
 from llmcalc.tables.query.writing import sql
 
@@ -26,6 +27,7 @@ def stated_bounds(tally: Tally) -> Iterator[Doubt]:
         if own := [test for test in tests if abs(test.number or 0) in forms(amount)]:
             tally.cover(amount, own)
             yield from _other_sign(tally, amount, bound, own)
+            yield from _misplaced(tally, amount, bound, own[0])
         elif same := next((t for t in spare if _has_the_effect(tally, t, amount, bound)), None):
             tally.cover(amount, [same])
         elif _needs_a_test(tally, amount, bound):
@@ -88,6 +90,32 @@ def _other_sign(
                 f"Use {meant} {typed}.",
             )
             return
+
+
+def _misplaced(tally: Tally, amount: Amount, bound: Bound, test: Condition) -> Iterator[Doubt]:
+    """It is tested on an id, or in a scale that the column is not in: 45 for 45k, 10 for 10%."""
+    stored, typed = (
+        test.stored if test.column == test.tested else None,
+        abs(test.number or Fraction()),
+    )
+    if not stored or not is_number(stored.info):
+        return
+    said, name = f'The question says "{bound.text}", but the query tests', stored.info.name
+    words = words_of(tally.asked.text)
+    is_named = any(word.text.lower().endswith(("id", "ids", "number")) for word in words)
+    if name.lower().endswith("id") and is_key(stored.info) and not is_named:
+        yield tally.subject.doubt("other_column", f"{said} {stored}.", "Test the column it means.")
+    elif amount.scale:
+        extent = f"SELECT min(abs({stored.sql})), max(abs({stored.sql})) FROM {stored.table_sql}"
+        [(least, most)] = tally.subject.fetch(extent)
+        low, high = Fraction(least or 0), Fraction(most or 0)
+        fitting = {form for form in forms(amount) if low <= form <= high}
+        value = abs(Fraction(amount.value))
+        is_in_percent = amount.is_percent and typed == value < 1 < high and 100 * value in fitting
+        if is_in_percent or (value in fitting and not low <= typed <= high):
+            meant = spelled(100 * value if is_in_percent else value)
+            text = f"{said} {sql(test.value)}, which is not the scale of {stored}."
+            yield tally.subject.doubt("lost_scale", text, f"Use {meant}.")
 
 
 def _sign(test: Condition, amount: Amount) -> str:

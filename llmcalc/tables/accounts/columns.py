@@ -114,7 +114,7 @@ def merged_namesakes(tally: Tally) -> Iterator[Doubt]:
         keys = columns(query.keys) if query.measures() and not query.is_correlated else []
         for name in keys:
             own = _id_of(name)
-            if own and own not in keys:
+            if own and own not in keys and own not in columns(query.measures("count")):
                 found = tally.subject.in_some_group(query, f"count(DISTINCT {own.sql}) > 1")
                 if found:
                     text = (

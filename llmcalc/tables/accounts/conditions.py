@@ -271,7 +271,8 @@ def _doubt(tally: Tally, condition: Condition) -> Doubt:
             doubt = replace(
                 doubt, kind="assumed_period", words=condition.text or str(condition.number)
             )
-        return replace(doubt, clearable=True)
+        # Two workings can make the same guess at which names belong to a kind, such as groceries.
+        return replace(doubt, clearable=condition.operator not in ("LIKE", "ILIKE", "MATCHES"))
     text = f"The query takes only the rows where {words}, which the question does not ask for."
     return tally.subject.doubt("unasked_condition", text, "Leave that test out.")
 

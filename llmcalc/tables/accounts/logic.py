@@ -32,7 +32,10 @@ def asked_logic(tally: Tally) -> Iterator[Doubt]:
             and _parts(either, other)
             for either in find(one.query.conditions, Or)
         )
-        is_plain = not (one.is_negative or other.is_negative or question.negations)
+        negatives = one.is_negative + other.is_negative
+        # "Not both" is rightly written with OR.
+        is_plain = negatives < 2 and len(question.negations) == negatives
+        is_plain &= not (one.is_under_not and other.is_under_not)
         if not is_plain or (one.value == other.value):
             continue
         if one.stored != other.stored and are_alternatives and Cue.EITHER not in question.cues:

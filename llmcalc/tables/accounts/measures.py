@@ -1,15 +1,17 @@
 """Both directions: the query takes the measure that is asked for, and counts the right thing."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.kinds import Kind
 from llmcalc.core.question import Cue, Measure
 from llmcalc.tables.accounts.tally import Tally, calls_in, stored_in
-from llmcalc.tables.accounts.wording import is_key, is_number, is_quantity
+from llmcalc.tables.accounts.wording import QUANTITIES, is_key, is_number, is_quantity
 from llmcalc.tables.named import singular, stems
 from llmcalc.tables.query.expressions import Call, Case, Column, Stored, aggregates, columns, find
 from llmcalc.tables.query.model import Query
+from llmcalc.tables.query.writing import sql
 
 _TAKES = {
     "sum": "adds up",
@@ -29,7 +31,6 @@ _ANSWERED_BY = {
     "share": ("sum", "count", "avg"),
 }
 _UNITS = {"unit", "item", "piece", "copy"}
-_QUANTITIES = {"qty", "quantity", "unit", "count"}
 _ID_ENDINGS = ("id", "no", "num", "number", "ref")
 
 
@@ -120,8 +121,8 @@ def _rows_or_amounts(tally: Tally, measure: Measure, final: list[Call]) -> Itera
         tested = stored_in([c.tested for c in tally.conditions])
         for stored in tally.stored:
             words = set(stems(stored.info.name))
-            is_named = words <= nouns or (nouns & _UNITS and words & _QUANTITIES)
-            is_a_total = measure.kind == "total" or words & _QUANTITIES
+            is_named = words <= nouns or (nouns & _UNITS and words & QUANTITIES)
+            is_a_total = measure.kind == "total" or words & QUANTITIES
             if is_named and is_a_total and is_quantity(stored.info) and stored not in tested:
                 text = f"The question asks about {stored}, but the query counts rows."
                 yield tally.missing(measure, text, f"Use sum({stored.info.name}).", "other_measure")
@@ -155,6 +156,21 @@ def _not_asked(tally: Tally, final: list[Call]) -> Iterator[Doubt]:
     if Cue.HOW_MUCH in question.cues and (is_one_end or is_mean or (is_rows and not is_ranked)):
         text = f"The question asks how much, but the query {_TAKES[kinds.pop()]}."
         yield tally.subject.doubt("other_measure", text, "Use sum().")
+    elif (is_one_end or (kinds == {"avg"} and not is_ranked)) and _picks_among_several(
+        tally, final
+    ):
+        text = f"It is assumed that you mean the {_TAKES[kinds.pop()].removeprefix('takes the ')}."
+        advice = "The question does not ask for that. If it is meant, say so in the answer."
+        doubt = tally.subject.doubt("assumed_measure", text, advice, mendable=False)
+        yield replace(doubt, clearable=True)
+
+
+def _picks_among_several(tally: Tally, final: list[Call]) -> bool:
+    """The max() of one row's cell is only a way to show that cell."""
+    query = tally.subject.query
+    own = [call for call in final if call in query.measures() and call.arguments]
+    tests = (f"min({sql(call.arguments[0])}) < max({sql(call.arguments[0])})" for call in own)
+    return bool(own) and bool(tally.subject.in_some_group(query, " OR ".join(tests)))
 
 
 def counted_twice(tally: Tally) -> Iterator[Doubt]:

@@ -17,6 +17,10 @@ _PLACES = {"rank", "ranking", "position", "place", "placing", "priority", "seed"
 _GAINS = {"rating", "score", "revenue", "sale", "profit", "amount", "total", "point", "margin"}
 # The biggest of these is the lowest number.
 _LOSSES = {"drop", "fall", "decline", "decrease", "loss", "affordable", "deficit", "shortfall"}
+_AGES = {"age", "year", "birth", "born", "dob", "old", "date", "founded", "established", "built"}
+# What is added up over a thing's rows before things are ranked.
+_FLOWS = {"revenue", "sale", "turnover", "unit", "spending", "income", "profit", "money"}
+_BESIDE = 20  # characters between the two words of "the highest and lowest"
 _ENDS = {"max": True, "arg_max": True, "min": False, "arg_min": False}
 
 
@@ -54,11 +58,32 @@ def asked_rankings(tally: Tally) -> Iterator[Doubt]:
         end = "highest" if ends[0].highest else "lowest"
         text = f'The question asks for the "{said.text}", but the query takes the {end}.'
         yield tally.missing(said, text, "Take the other end.", "other_sense")
+    elif ends and (lost := next((r for r in rankings if _is_lost(tally, r, ends)), None)):
+        text = f'The question asks for the "{lost.text}", but the query does not take that.'
+        yield tally.missing(
+            lost, text, "Rank by what it names, and take that row.", "other_ranking"
+        )
     elif ends:
         yield from _by_another_column(tally, said, ends)
     elif said.highest is not None and _is_one_plain_figure(tally):
         text = f'The question asks for the "{said.text}", but the query ranks nothing.'
         yield tally.missing(said, text, "Rank, or use min or max.", "other_ranking")
+
+
+def _is_lost(tally: Tally, ranking: Ranking, ends: list[_End]) -> bool:
+    """It takes the first for the second, one end of two, or another column for an age."""
+    query, words = tally.subject.query, set(stems(ranking.text))
+    is_single = len(tally.queries) == len(ends) == tally.subject.result.row_count == 1
+    is_first = is_single and not (query.limit and query.limit.offset)
+    if ranking.place > 1:
+        return is_first and not any(call.window for call in tally.calls)
+    if words & {"oldest", "youngest"} and all(end.stored for end in ends):
+        ranked = [stored.info for end in ends for stored in end.stored]
+        return not any(is_date(c) or is_key(c) or _AGES & set(stems(c.name)) for c in ranked)
+    opposite = [r for r in tally.asked.rankings if r.highest == (not ranking.highest)]
+    is_paired = any(0 < abs(r.start - ranking.start) <= _BESIDE for r in opposite)
+    is_plain = ranking.highest is not None and not ranking.is_standing and not query.groups
+    return is_plain and is_paired and all(end.highest != ranking.highest for end in ends)
 
 
 def _is_one_plain_figure(tally: Tally) -> bool:
@@ -95,20 +120,25 @@ def asked_limit(tally: Tally) -> Iterator[Doubt]:
 
 def ranked_rows(tally: Tally) -> Iterator[Doubt]:
     """The question ranks customers, say, and the query ranks their single sales."""
-    subject, query = tally.subject, tally.subject.query
-    totalled = any(measure.kind == "total" for measure in tally.asked.measures)
-    standings = [ranking for ranking in tally.asked.rankings if ranking.is_standing]
+    subject, query, question = tally.subject, tally.subject.query, tally.asked
+    standings = [ranking for ranking in question.rankings if ranking.is_standing]
     nouns = {singular(word) for ranking in standings for word in ranking.of[:3][-2:]}
-    if totalled and tally.asked.rankings and "total" not in tally.read_words:
-        nouns.update(stems(tally.asked.text))
-    if not nouns or len(query.sources) != 1 or query.keys or query.measures():
+    is_totalled = any(measure.kind == "total" for measure in question.measures)
+    is_totalled &= "total" not in tally.read_words
+    is_flow = any(_FLOWS.intersection(map(singular, r.of[-1:])) for r in question.rankings)
+    is_flow &= "single" not in stems(question.text) and not question.measures
+    is_flow &= not any(ranking.count for ranking in question.rankings)  # "the top 3 sales"
+    if question.rankings and (is_totalled or is_flow):
+        nouns.update(stems(question.text))
+    is_by_row = all(call.name in ("min", "max") for call in query.measures())
+    if not nouns or len(query.sources) != 1 or not is_by_row or (query.keys and not is_flow):
         return
     if not query.order or not query.sources[0].table or query.distinct:
         return
     shown = columns(output.value for output in query.outputs if not output.is_starred)
-    thing = next((column for column in shown if column.name.split("_")[0] in nouns), None)
     measures = columns(query.order[0].value)
-    if not thing or thing in measures or (measures and all(map(_has_no_total, measures))):
+    thing = next((c for c in shown if c.name.split("_")[0] in nouns and c not in measures), None)
+    if not thing or (measures and all(map(_has_no_total, measures))):
         return
     if subject.in_some_group(query, f"count({thing.sql}) > count(DISTINCT {thing.sql})"):
         yield subject.doubt(
@@ -193,7 +223,9 @@ def _picks_one(tally: Tally, query: Query) -> bool:
     """ "Which variant won?" asks for one, and so does "What is the balance?" of a dated list."""
     first = stored_in([key.value for key in query.order[:1]])
     if any(is_date(s.info) or is_key(s.info) for s in first) and not query.groups:
-        return True
+        is_opening = not {"opening", "starting", "initial"}.isdisjoint(stems(tally.asked.text))
+        if query.order[0].descending != is_opening:
+            return True
     return Cue.PICKS in tally.asked.cues and Cue.GROUPS not in tally.asked.cues
 
 

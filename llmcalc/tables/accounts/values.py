@@ -13,7 +13,7 @@ from llmcalc.tables.accounts.wording import PLAIN, TIME, is_date, is_number, say
 from llmcalc.tables.named import stems
 from llmcalc.tables.names import identifier, literal
 from llmcalc.tables.query.conditions import Condition, number_of
-from llmcalc.tables.query.expressions import Column
+from llmcalc.tables.query.expressions import Case, Column
 from llmcalc.tables.query.writing import sql
 
 _MANY_NAMES = 100
@@ -62,6 +62,8 @@ def named_numbers(tally: Tally) -> Iterator[Doubt]:
             continue
         before = [word for word in stems(text[: amount.start]) if word not in ("of", "is", "a")]
         typed = {spelled(form) for form in forms(amount)}
+        if amount.is_percent and not _is_in_percent(tally, numbers):
+            typed = {spelled(abs(Fraction(amount.value)))}
         is_used = typed & (numbers | tally.known_words | tally.headings | tally.shown)
         if is_used or (amount.is_percent and numbers & _changed_by(amount)):
             continue
@@ -73,6 +75,11 @@ def named_numbers(tally: Tally) -> Iterator[Doubt]:
             yield tally.missing(amount, fault, "Calculate with it.", "unused_number")
 
 
+def _is_in_percent(tally: Tally, numbers: set[str]) -> bool:
+    """Whether 3 may stand for 3%: it is divided by 100, or compared with a column of percents."""
+    return bool({"100", "0.01"} & numbers) or any(c.number for c in tally.conditions)
+
+
 def _changed_by(rate: Amount) -> set[str]:
     return {spelled(Fraction(1) + sign * Fraction(rate.value)) for sign in (1, -1)}
 
@@ -80,13 +87,18 @@ def _changed_by(rate: Amount) -> set[str]:
 def other_sense(tally: Tally, words: Words, tests: list[Condition]) -> Iterator[Doubt]:
     """The question leaves out what the query takes, or the reverse."""
     question = tally.asked
-    if not tests or tally.subtracts_rows or not all(test.is_filter for test in tests):
+    is_a_share = any(measure.kind == "share" for measure in question.measures)
+    if not tests or tally.subtracts_rows or not (is_a_share or all(t.is_filter for t in tests)):
         return
     is_repeated = question.text.lower().count(words.text.lower()) > 1
     subtracts = any(call.name == "-" for call in tally.calls)
-    has_a_rest = question.cues & {Cue.COMPARES, Cue.FOREIGN} or "other" in stems(question.text)
+    has_a_rest = bool(question.cues & {Cue.COMPARES, Cue.FOREIGN}) or "other" in stems(
+        question.text
+    )
+    if is_a_share and not any(test.is_filter for test in tests):
+        has_a_rest = subtracts or any(isinstance(part, Case) for part in tally.parts)
     if question.negates(words) and not any(test.is_negative for test in tests):
-        if not (is_repeated or subtracts):
+        if not (is_repeated or subtracts) and (not has_a_rest or all(t.is_filter for t in tests)):
             text = f'The question leaves out "{words.text}", but the query takes only those rows.'
             doubt = tally.subject.doubt("other_sense", text, "Take the other rows.")
             yield replace(doubt, words=words.text)

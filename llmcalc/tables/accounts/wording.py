@@ -28,6 +28,7 @@ MONEY = _words(
     "brought spend spent spending cost pay paid payment money amount worth price profit expense "
     "buy bought purchase order bill billed collect collected receive received unit item quantity"
 )
+QUANTITIES = _words("qty quantity unit count")
 STATUS = _words("status state type kind direction flag stage outcome result side class is has")
 TIME = _words("year yr quarter month week day weekday date period season time")
 _KEYS = _words("id no num number ref code key")

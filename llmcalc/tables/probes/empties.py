@@ -9,6 +9,7 @@ from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.query.expressions import (
     Call,
     Case,
+    Column,
     Comparison,
     Expression,
     In,
@@ -18,6 +19,7 @@ from llmcalc.tables.query.expressions import (
     Parts,
     Stored,
     Subquery,
+    bare,
     columns,
     constant,
     find,
@@ -66,6 +68,18 @@ def dropped_by_addition(subject: Subject) -> Iterator[Doubt]:
                     " empty.",
                     "If empty means zero, put coalesce(column, 0) around each term.",
                 )
+
+
+def counted_as_zero(subject: Subject) -> Iterator[Doubt]:
+    """sum(x) / count(*) is no mean of x if some rows have none."""
+    for query in subject.queries:
+        for part in find(query.values, Call):
+            match part.name, [*map(bare, part.arguments)]:
+                case "/", [Call("sum", (Column() as column,), filter=None), Call("count", ()) as n]:
+                    if not n.filter and subject.matters(n, f"count({column.sql})"):
+                        text = f"The mean takes the empty cells of {column.name} as zero."
+                        advice = "Use avg(), or coalesce(column, 0) if they do mean zero."
+                        yield subject.doubt("empty_cells", text, advice)
 
 
 def _excluded_on(test: Expression) -> list[Stored]:

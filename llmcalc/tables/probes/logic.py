@@ -8,6 +8,7 @@ from llmcalc.tables.probes.inquiry import from_warning
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.query.expressions import (
     And,
+    Call,
     Column,
     Comparison,
     Constant,
@@ -17,6 +18,7 @@ from llmcalc.tables.query.expressions import (
     conjuncts,
     find,
 )
+from llmcalc.tables.query.shapes import narrowed
 from llmcalc.tables.query.writing import sql
 
 
@@ -53,6 +55,24 @@ def contradiction(subject: Subject) -> Iterator[Doubt]:
                             "For either value, use IN. For things with a row of each, use"
                             " INTERSECT.",
                         )
+
+
+def tautology(subject: Subject) -> Iterator[Doubt]:
+    """Tests that leave no row out, though they are plainly meant to."""
+    for query in subject.queries:
+        for either in find(query.conditions, Or):
+            unequal = [t for t in either.tests if isinstance(t, Comparison) and t.operator == "<>"]
+            typed = {test for test in unequal if isinstance(test.right, Constant)}
+            if len({test.left for test in typed}) < len(typed):
+                text = "The filter joins two values to leave out with OR, so it leaves out neither."
+                yield subject.doubt("and_or", text, "Use NOT IN.")
+        parts = [narrowed(call)[1] for call in query.measures()]
+        divides = any(call.name == "/" for call in find(query.values, Call))
+        if divides and any(
+            test and set(conjuncts(test)) <= set(query.conditions) for test in parts
+        ):
+            text = "The part and the whole have the same rows, so the share is always 100%."
+            yield subject.doubt("whole_share", text, "Take that test out of WHERE.")
 
 
 def _are_parallel(runs: list[tuple[Expression, ...]]) -> bool:

@@ -36,6 +36,9 @@ TABLES = {
     "visits": "day,people\n" + "\n".join(f"{date(2025, 1, 1) + timedelta(n)},9" for n in range(69)),
     "logins": "seen,n\n2025-03-30 09:00,1\n2025-03-31 17:30,2",
     "dues": "member_id,member_name,paid\n1,Ada,5\n2,Ada,7\n3,Bo,4",
+    "staff": "staff_id,name,age,pay\n11,Ada,29,52000\n35,Bo,41,38000\n36,Cy,33,61000",
+    "bank": "payee,amount\nWages,900.00\nRent,-400.00\nGrocer,-35.50",
+    "baskets": "product,qty,unit_price\nPot,3,4.00\nPot,1,4.00\nSeed,6,1.50",
     "weights": "sack,mass\na,1.500\nb,2.250",
 }
 
