@@ -1,12 +1,12 @@
 """Puts questions about tables to a model, and counts the answers that are right and have a tick.
 
-    python benchmarks/table_questions.py FOLDER [OTHER_PYTHON] [--only 1-10,14] [--out FILE]
+    python benchmarks/table_questions.py FOLDER [OTHER_CHECKOUT] [--only 1-10,14] [--out FILE]
 
 FOLDER has the tables and questions.jsonl. Each line has `table`, `question` and `answer`: a list of
 the numbers and labels that a right answer gives, or null if the table cannot answer. `after` is a
-question, or a list of them, to ask first in the same chat. OTHER_PYTHON is the interpreter of
-another release, which is asked each question in turn with this one. Each keeps its model loaded,
-and first answers one question that is not timed.
+question, or a list of them, to ask first in the same chat. OTHER_CHECKOUT is a folder with a .venv,
+or an interpreter. That release is asked each question in turn with this one. Each keeps its model
+loaded, and first answers a few questions that are not timed.
 """
 
 import argparse
@@ -21,7 +21,7 @@ from pathlib import Path
 from statistics import median
 
 WARM_UP = ("How many rows are there?", "Which kind of thing is listed last, and how often?")
-NUMBER = re.compile(r"(?<![\w.])[-−]?[^\w\s(|]?\d[\d,]*(?:\.\d+)?")
+NUMBER = re.compile(r"(?<![\w.])[-−]?[^\w\s(|]?\d[\d,]*(?:\.\d+)?%?")
 
 
 def ask(model: str, table: str, questions: list[str]) -> dict:
@@ -47,18 +47,19 @@ def is_refusal(result: dict) -> bool:
     return not result["has_figure"] or result["text"].startswith(("No rows match", "No column"))
 
 
-def is_right(case: dict, result: dict) -> bool:
+def is_right(case: dict, result: dict, *, signed: bool = False) -> bool:
     """It gives all that is expected, and has no more rows than that."""
     if case["answer"] is None or is_refusal(result):
         return case["answer"] is None and is_refusal(result)
     rows = [line for line in result["text"].splitlines() if line.startswith("|")][2:]
-    text = "\n".join(rows) or re.split(r" is |: ", result["text"])[-1]
-    return len(rows) <= len(case["answer"]) and all(gives(text, one) for one in case["answer"])
+    text = "\n".join(rows) or re.split(r" is | are |: ", result["text"])[-1]
+    return len(rows) <= len(case["answer"]) and all(
+        gives(text, one, signed) for one in case["answer"]
+    )
 
 
-def gives(text: str, expected: str | float) -> bool:
-    """A share may be a fraction or a percentage, an amount may have either sign, and a month may
-    be a name or a number."""
+def gives(text: str, expected: str | float, signed: bool) -> bool:
+    """A share may be a fraction or a percentage, and a month may be a name or a number."""
     if isinstance(expected, str):
         names = [name.lower() for name in calendar.month_name]
         spellings = [re.escape(expected)]
@@ -68,12 +69,15 @@ def gives(text: str, expected: str | float) -> bool:
             spellings.append(rf"(?:\d{{4}}-)?0?{names.index(expected.lower())}(?![,.]\d)")
         return bool(re.search(rf"(?i)(?<![\w.,])(?:{'|'.join(spellings)})(?!\w)", text))
     for found in NUMBER.findall(text):
+        if signed and expected and (expected < 0) != (found[0] in "-−"):
+            continue
         digits = re.sub(r"[^\d.]", "", found)
-        places = len(digits.partition(".")[2])
-        for scale in (1, 100) if float(digits) < 1 else (1,):
-            slack = max(0.00006, scale * 0.51 * 10 ** -max(places, 2), abs(expected) * 1e-9)
-            if abs(float(digits) * scale - abs(expected)) <= max(slack, 0.0051):
-                return True
+        shown, slack = float(digits), 0.51 * 10 ** -max(len(digits.partition(".")[2]), 2)
+        wanted = [abs(expected), *([100 * abs(expected)] if found.endswith("%") else [])]
+        if any(abs(shown - one) <= max(slack, 0.0051, one * 1e-9) for one in wanted):
+            return True
+        if shown < 1 and abs(100 * shown - abs(expected)) <= max(100 * slack, 0.0051):
+            return True
     return False
 
 
@@ -108,8 +112,10 @@ def report(releases: list[Release]) -> None:
         times = [result["seconds"] for result in results]
         ticked = [result for result in results if result["tick"]]
         refused = [result for result in results if is_refusal(result)]
+        unsigned = sum(r["right"] and not is_right(r, r, signed=True) for r in results)
         print(
-            f"{release.name}\n  right {sum(r['right'] for r in results)} of {len(results)};"
+            f"{release.name}\n  right {sum(r['right'] for r in results)} of {len(results)}"
+            f" ({unsigned} with the other sign);"
             f" with ✓ {len(ticked)}; wrong with ✓ {sum(not r['right'] for r in ticked)};"
             f" refused {len(refused)}, {sum(r['right'] for r in refused)} rightly;"
             f" median {median(times):.1f} s; slowest {max(times):.1f} s"
@@ -123,14 +129,16 @@ def report(releases: list[Release]) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("other_python", nargs="?")
+    parser.add_argument("other", nargs="?", type=Path)
     parser.add_argument("--only", default="", help="line numbers, such as 1-10,14")
     parser.add_argument("--out", type=Path, help="add each result to this file, as a line of JSON")
     parser.add_argument("--model", default="local")
     arguments = parser.parse_args()
     lines = (arguments.folder / "questions.jsonl").read_text(encoding="utf-8").splitlines()
     cases = {number: json.loads(lines[number - 1]) for number in chosen(arguments.only, len(lines))}
-    pythons = filter(None, (sys.executable, arguments.other_python))
+    pythons = [sys.executable]
+    if other := arguments.other:
+        pythons.append(str(other / ".venv/bin/python" if other.is_dir() else other))
     releases = [Release(python, arguments.model) for python in pythons]
     try:
         for release in releases:
@@ -163,6 +171,12 @@ def main() -> None:
 if __name__ == "__main__":
     if sys.argv[1:2] == ["--child"]:
         for line in sys.stdin:
-            print(json.dumps(ask(sys.argv[2], *json.loads(line))), flush=True)
+            start = time.perf_counter()
+            try:
+                outcome = ask(sys.argv[2], *json.loads(line))
+            except Exception as error:  # a fault is a wrong answer, and the run goes on
+                outcome = {"text": f"Fault: {type(error).__name__}", "has_figure": True}
+                outcome |= {"tick": False, "seconds": round(time.perf_counter() - start, 1)}
+            print(json.dumps(outcome), flush=True)
     else:
         main()

@@ -56,8 +56,8 @@ class SecondWorking:
     """`checker` has the model that works again; `before` is the calculator before the question.
 
     Where the model has a third route, that stands in for a second working that failed or is itself
-    in doubt. It also settles a disagreement over arithmetic, and the likelier working becomes the
-    answer. Two sound queries that differ are left to the user. Each working has its own step limit.
+    in doubt. It also settles a disagreement, and the likelier working becomes the answer. There is
+    none for a query: the user chooses between two that differ. Each working has its own step limit.
     """
 
     def __init__(
@@ -167,7 +167,7 @@ class SecondWorking:
         if second.interrupted:
             return replace(answer, others=(_other(second, first),))
         tried = [second]
-        if self._needs_a_third(first, second):
+        if self._has_routes and not (first.is_a_query or second.is_a_query):
             tried.append(third := self._attempt(first, 3))
             if third.agrees_with(first) and not second.is_sound:
                 set_aside = replace(_other(second, first), text="", error=_fault(second))
@@ -178,12 +178,6 @@ class SecondWorking:
             self._adopt(best)
             others.insert(0, replace(_other(first, best), usage=Usage()))  # it is in the transcript
         return replace(best.working.answer, verified=False, others=tuple(others))
-
-    def _needs_a_third(self, first: _Attempt, second: _Attempt) -> bool:
-        """A table has two routes beside the grammar, so a query by one of them leaves no third."""
-        if first.is_a_query or second.is_a_query:
-            return self._has_routes and first.is_from_the_grammar and not second.is_sound
-        return self._has_routes
 
     def _attempt(self, first: _Attempt, number: int) -> _Attempt:
         if self._early and self._names_are_apart():

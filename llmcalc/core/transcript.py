@@ -181,6 +181,7 @@ class ColumnShape:
     header: str = ""  # as the file has it
     role: ColumnRole = "label"
     defined: str = ""  # of a definition, its kind: column, condition, measure or category
+    is_newest_first: bool = False  # of dates: the table's first row has the latest
 
 
 @dataclass(frozen=True)

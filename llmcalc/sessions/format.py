@@ -32,7 +32,7 @@ FIELDS: dict[type, str] = {
     transcript.NamedCell: "column value words table is_whole",
     transcript.Note: "kind topic text tables values file keeps attempt doubts",
     transcript.TableShape: "name columns",
-    transcript.ColumnShape: "name type categories header role defined",
+    transcript.ColumnShape: "name type categories header role defined is_newest_first",
     transcript.LoadedFile: "source fingerprint tables options name settled",
     transcript.Step: "kind reply results",
     transcript.Reply: """text calls stop usage model opaque searches citations by_user written

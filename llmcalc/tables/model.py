@@ -169,6 +169,7 @@ class ColumnSummary:
     low: Cell = None  # of numbers and dates
     high: Cell = None
     categories: tuple[str, ...] = ()  # every value of a text column that has few
+    negatives: int = 0  # how many of its numbers are below zero
 
 
 @dataclass(frozen=True)

@@ -22,7 +22,8 @@ def similar_cells(db: Connection, tables: Iterable[TableInfo], question: str) ->
     """The best match first. Case, accents and a plural's "s" are ignored."""
     [(plain,)] = db.execute("SELECT strip_accents(?)", [question]).fetchall()
     asked = list(_WORD.finditer(plain))[:_MOST_WORDS]
-    pattern = "|".join({form for w in asked for form in (w[0].lower(), singular(w[0].lower()))})
+    typed = [word[0].lower() for word in asked]
+    pattern = "|".join({*typed, *map(singular, typed), *(re.sub("y$", "ies", w) for w in typed)})
     found: list[CellName] = []
     for table in tables:
         headings = set(_words(" ".join([table.name, *(column.name for column in table.columns)])))

@@ -1,5 +1,7 @@
 """What a table holds, in a size that does not grow with its rows."""
 
+from dataclasses import replace
+
 from llmcalc.tables.connection import (
     Connection,
     as_cell,
@@ -26,7 +28,9 @@ def _summarize_column(db: Connection, table: str, column: ColumnInfo) -> ColumnS
     empty = f"count(*) - count({name})"
     if is_exact_number(kind) or is_float(kind) or kind in ("DATE", "TIMESTAMP"):
         low, high = as_cell(f"min({name})", kind), as_cell(f"max({name})", kind)
-        return ColumnSummary(*one_row(db, f"SELECT {empty}, {low}, {high} FROM {table}"))
+        below = "0" if kind in ("DATE", "TIMESTAMP") else f"count(*) FILTER ({name} < 0)"
+        *found, negatives = one_row(db, f"SELECT {empty}, {low}, {high}, {below} FROM {table}")
+        return replace(ColumnSummary(*found), negatives=negatives)
     [count] = one_row(db, f"SELECT {empty} FROM {table}")
     if kind == "VARCHAR":
         for rows in (f"(FROM {table} LIMIT 1000)", table):  # the first rows rule most columns out

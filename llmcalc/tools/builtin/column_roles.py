@@ -7,6 +7,7 @@ from llmcalc.core.transcript import ColumnRole
 from llmcalc.tables.columns.heading_words import BALANCE, MONEY, says
 from llmcalc.tables.model import ColumnInfo, ColumnSummary, TableInfo
 
+_MOST_REFUNDS = 0.4  # as a share of the rows
 _WHOLE = ("TINYINT", "SMALLINT", "INTEGER", "BIGINT", "HUGEINT")
 _FRACTIONAL = ("DECIMAL", "DOUBLE", "FLOAT", "REAL", "NUMERIC")
 _YES_AND_NO = ({"yes", "no"}, {"y", "n"}, {"true", "false"})
@@ -50,4 +51,4 @@ def _names_money(column: ColumnInfo, heading: str) -> bool:
 def _goes_out(about: ColumnSummary, table: TableInfo) -> bool:
     """A few negative amounts are refunds in a list of sales, or repayments on a card."""
     has_balance = any(says(column.header, BALANCE) for column in table.columns)
-    return has_balance and isinstance(about.low, int | Decimal) and about.low < 0
+    return about.negatives > (0 if has_balance else (table.rows or 0) * _MOST_REFUNDS)

@@ -203,8 +203,11 @@ def _shape(table: TableInfo, summary: Summary, sharing: bool) -> TableShape:
             column.type.partition("(")[0],
             tuple(map(printable, about.categories)) if sharing else (),
             printable(column.header),
-            column_role(column, about, table),
+            role := column_role(column, about, table),
+            is_newest_first=role == "date" and about.low != about.high == next(iter(cells), None),
         )
-        for column, about in zip(table.columns, summary.columns, strict=False)
+        for column, about, *cells in zip(
+            table.columns, summary.columns, *summary.samples[:1], strict=False
+        )
     )
     return TableShape(table.name, tuple(columns))

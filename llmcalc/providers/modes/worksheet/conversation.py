@@ -45,13 +45,13 @@ def turns_of(entries: Sequence[Entry]) -> list[Exchange]:
     return turns
 
 
-def as_dialogue(turns: Sequence[Exchange], instructions: str, *, hints: bool) -> list[str]:
+def as_dialogue(turns: Sequence[Exchange], instructions: str) -> list[str]:
     """Each question, and the lines that answered it. Their result opens the next question."""
     has_tables = any(note.tables for turn in turns for note in turn.notes)
     messages: list[str] = []
     outcome = ""
     for turn in turns:
-        question = _question(turn, instructions, has_tables, hints)
+        question = _question(turn, instructions, has_tables, hints=True)
         messages += [outcome + question, _working(turn)]
         results = [result for step in turn.steps for result in step.results]
         outcome = f"({result_text(results[-1], last_only=True)})\n" if results else ""
@@ -60,9 +60,10 @@ def as_dialogue(turns: Sequence[Exchange], instructions: str, *, hints: bool) ->
 
 def as_story(turns: Sequence[Exchange], instructions: str) -> list[str]:
     """One message, with earlier answers and none of their lines, which the model would imitate."""
+    has_tables = any(note.tables for turn in turns for note in turn.notes)
     parts = []
     for turn in turns:
-        parts.append(_question(turn, instructions))
+        parts.append(_question(turn, instructions, has_tables, hints=False))
         if turn is not turns[-1] and turn.steps and (answer := turn.steps[-1].reply.text):
             parts[-1] += f"\n({_short(answer)})"
     return ["\nNext question: ".join(parts)]
@@ -80,9 +81,7 @@ def result_text(result: ToolResult, *, last_only: bool = False) -> str:
     return _short(", ".join(named[-1:] if last_only else named) or result.text)
 
 
-def _question(
-    turn: Exchange, instructions: str, has_tables: bool = False, hints: bool = False
-) -> str:
+def _question(turn: Exchange, instructions: str, has_tables: bool, *, hints: bool) -> str:
     lines = [table_line(table, with_types=hints) for table in tables_in(turn.notes)]
     is_described = bool(lines)
     for note in turn.notes:

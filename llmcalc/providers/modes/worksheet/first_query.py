@@ -6,6 +6,7 @@ from llmcalc.core.tool_roles import QUERY
 from llmcalc.core.transcript import Reply, TableShape, Usage, User
 from llmcalc.providers.modes.worksheet import routes
 from llmcalc.providers.modes.worksheet.grammar.query import query_for
+from llmcalc.providers.modes.worksheet.grammar.request import NOT_HELD
 from llmcalc.providers.modes.worksheet.grammar.wording import NotHeldError, OutsideGrammarError
 from llmcalc.providers.modes.worksheet.lines import tool_call
 from llmcalc.providers.modes.worksheet.statement import not_held
@@ -34,11 +35,12 @@ class FirstQuery:
     def _interpret(
         self, table: TableShape, question: str, words: str, options: Sequence[str]
     ) -> str:
+        """Where the words may mean anything, a choice that the grammar forced is no choice."""
         message = f"{table_line(table)}\n{question}"
         prompt = FewShotPrompt(routes.MEANINGS.system, (), [message], f'"{words}":')
         written = {f" {option};": option for option in options}
         reply, probability = self._chooser.choose(prompt, list(written))
         self.usage += reply.usage
-        if probability < _FORCED or reply.text not in written:
+        if reply.text not in written or (probability < _FORCED and NOT_HELD in options):
             raise OutsideGrammarError
         return written[reply.text]

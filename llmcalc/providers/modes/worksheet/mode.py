@@ -85,7 +85,8 @@ class Worksheet:
         offered = [role for name, role in BUILT_IN.items() if name in by_name]
         hints = [role.hint for role in offered if role.hint and not route.opening]
         system = "\n".join([route.system, *hints, *_offer(functions, CALCULATE in offered)])
-        dialogue = conversation.as_dialogue(turns, self._instructions, hints=route.has_hints)
+        shown = conversation.as_dialogue if route.has_hints else conversation.as_story
+        dialogue = shown(turns, self._instructions)
         lines = _Lines(by_name, _columns(entries), write, turn.user.text, bool(tables), statements)
         reply = lines.reply(replace(prompt, system=system, messages=dialogue), turn.events)
         return replace(reply, usage=spent + reply.usage)

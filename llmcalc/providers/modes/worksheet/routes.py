@@ -14,7 +14,7 @@ class Route:
     examples: tuple[str, ...]  # a question, then its working
     opening: str = ""  # how every working is made to begin
     is_prose: bool = False
-    has_hints: bool = True  # it is shown the cells that the question names
+    has_hints: bool = True  # it is shown the cells that the question names, and earlier queries
     most_tokens: int = 400
 
 
@@ -113,10 +113,10 @@ QUERY = Route(
 PLAIN_QUERY = Route(
     "Answer with one DuckDB query. Filter only on what the question says.\n\n"
     "Table books: title, author, genre, day (date), price, copies\n"
-    "Revenue from poetry in May?\n"
+    "How much did we earn on poetry in May?\n"
     "SELECT sum(price * copies) FROM books WHERE genre = 'poetry' AND month(day) = 5;\n"
-    "Which author sold the most?\n"
-    "SELECT author, sum(copies) FROM books GROUP BY 1 ORDER BY 2 DESC LIMIT 1;\n"
+    "Which month sold the most?\n"
+    "SELECT month(day), sum(copies) FROM books GROUP BY 1 ORDER BY 2 DESC LIMIT 1;\n"
     "What share of the books are crime?\n"
     "SELECT 100 * count(*) FILTER (genre = 'crime') / count(*) FROM books;\n"
     "How many more did Poe sell than Eco?\n"
@@ -134,7 +134,7 @@ MEANINGS = Route(
     "Say what the quoted words stand for in the table.\n\n"
     "Table pets: name, kind, sex, kg, fee, status\n"
     '"weight": kg; "puppies": kind = \'dog\'; "animals": any row; "color": not in the table; '
-    '"girls": sex = \'F\'; "over 9": kg; "vaccinated": not in the table; "species": kind; '
+    '"girls": sex = \'F\'; "over 9": kg > 9; "vaccinated": not in the table; "species": kind; '
     '"seen": any row; "profit": not in the table;',
     (),
 )
@@ -143,7 +143,7 @@ MEANINGS = Route(
 def route_for(attempt: int, *, has_tables: bool, has_functions: bool) -> Route:
     """The route of the first, second or deciding working. Prose can only calculate."""
     if has_tables:
-        return PLAIN_QUERY if attempt == 2 else QUERY  # the third only follows the grammar's query
+        return QUERY if attempt == 1 else PLAIN_QUERY
     if has_functions:
         routes = (FORMULAS, EXPLAINED_FORMULAS, DECIDING_FORMULAS)
     else:

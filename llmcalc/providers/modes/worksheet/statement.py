@@ -33,6 +33,12 @@ class Statements:
             for column in table.columns
             if column.role in ("money", "flow") and column.type == "DECIMAL"
         }
+        self._amounts = {
+            f"{table.name}.{column.name}"
+            for table in tables
+            for column in table.columns
+            if column.role in ("money", "flow", "number")
+        }
 
     def of_result(self, result: ToolResult, label: str = "") -> str:
         """`label` says what a query gives."""
@@ -65,9 +71,8 @@ class Statements:
         if not (parts and self._rounds) or value.number is None or value.kind is Kind.DATE:
             return readable(value)
         number, (sign, symbol, unit) = Fraction(value.number), parts.groups()
-        has_cents = value.kind in (Kind.MONEY, Kind.UNKNOWN) and bool(
-            self._money.intersection(value.columns)
-        )
+        has_cents = value.kind not in (Kind.COUNT, Kind.RATIO) and "100" not in value.literals
+        has_cents = has_cents and unit != "%" and bool(self._money.intersection(value.columns))
         if value.kind is Kind.PERCENTAGE and "100" in value.literals:
             unit = unit or "%"
         elif value.kind is Kind.RATIO and unit == "%":
@@ -81,10 +86,10 @@ class Statements:
             digits = _rounded(abs(number), 2, 2)
         elif value.text.startswith("≈"):
             digits = _rounded(abs(number), 2 if value.tables else 4, 4)
-        elif value.kind is Kind.UNKNOWN and not unit:
+        elif value.kind is Kind.UNKNOWN and not (unit or self._amounts & set(value.columns)):
             return readable(value)  # it may be a year or an id
         else:
-            digits = f"{significant(abs(number), len(value.text)):,f}"
+            digits = f"{EXACT.normalize(significant(abs(number), len(value.text))):,f}"
         return f"{sign}{symbol}{digits}{unit}"
 
 

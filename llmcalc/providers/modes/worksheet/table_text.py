@@ -14,6 +14,7 @@ _TYPES = {"VARCHAR": "text", "BIGINT": "int", "INTEGER": "int", "DECIMAL": "numb
 _DEFINED_ROLES: dict[str, ColumnRole] = {"VARCHAR": "label", "BOOLEAN": "flag", "DATE": "date"}
 _TEXT = r"'((?:[^']|'')*)'"
 _TEST = re.compile(rf"(?i)(?<![\w.])(\w+) ?(=|<>|!=|(?:NOT )?I?LIKE) ?{_TEXT}")
+_FILTER_INSIDE = re.compile(r"(?i)(\w\([^()]+) (FILTER \((?:[^()]|\([^()]*\))+\))\)")  # misplaced
 _LIST = re.compile(rf"(?i)(\w+) (?:NOT )?IN \((?:{_TEXT}(?:, ?)?)+\)")
 
 
@@ -69,7 +70,20 @@ def respelled(sql: str, tables: Sequence[TableShape], cells: Sequence[NamedCell]
 
         return re.sub(_TEXT, item, found[0])
 
+    sql = _FILTER_INSIDE.sub(r"\1) \2", sql)
+    flows = (column for table in tables for column in table.columns if column.role == "flow")
+    for name, meaning in (pair for column in flows for pair in _unsigned(column).items()):
+        sql = re.sub(rf"(?i)(?<!AS )\b(?:\w+\.)?{re.escape(name)}\b", meaning, sql)
     return _LIST.sub(listed, _TEST.sub(test, sql))
+
+
+def _unsigned(flow: ColumnShape) -> dict[str, str]:
+    """A small model gets signs wrong, so it is shown money in and out as two columns."""
+    name = flow.name
+    return {
+        f"{name}_spent": f"CASE WHEN {name} < 0 THEN -{name} END",
+        f"{name}_received": f"CASE WHEN {name} > 0 THEN {name} END",
+    }
 
 
 def _by_place(cells: Sequence[NamedCell]) -> list[list[NamedCell]]:
@@ -83,7 +97,7 @@ def _column(column: ColumnShape, with_type: bool) -> str:
     if column.defined == "measure":
         return f"{column.name} (select it as it is)"
     if column.role == "flow":
-        return f"{column.name} (spending is -{column.name} WHERE {column.name} < 0)"
+        return ", ".join(_unsigned(column))
     if column.role == "flag":
         values = map(literal, column.categories) if column.categories else ("true", "false")
         return f"{column.name} ({'/'.join(values)})"

@@ -88,6 +88,8 @@ def chat_on(opened):
         ("How many lamps did we sell?", "The total quantity for lamps is 9."),
         ("How many orders were over 1000?", "The number of orders with amount over 1000 is 2."),
         ("What share of revenue came from York?", "The share of revenue from York is 8.39%."),
+        ("When was the most recent order?", "The latest date is 2025-03-09."),
+        ("Revenue in the first quarter?", "The total revenue in Q1 is 5,000.00."),
         ("Revenue outside Leeds?", "The total revenue outside Leeds is 2,520.00."),
         (
             "Which city has the highest revenue?",
@@ -137,9 +139,33 @@ def test_the_second_working_is_told_of_no_cell(chat_on):
     assert "York" not in repr(chat.provider.prompts)
 
 
-def test_a_second_working_that_fails_gives_way_to_a_third(chat_on):
-    failing, right = "SELECT sum(x) FROM sales", "SELECT sum(amount) FROM sales"
-    assert chat_on(replies=[failing, failing, right]).ask("Total revenue?").has_tick
+def test_the_second_working_of_a_follow_up_sees_no_earlier_query(chat_on):
+    checks = [f"SELECT sum(amount) FROM sales WHERE month(date) = {month}" for month in (1, 2)]
+    chat = chat_on(replies=checks)
+    chat.ask("Revenue in January?")
+    assert chat.ask("And in February?").has_tick
+    assert "SELECT" not in "".join(chat.provider.prompts[-1].messages)
+
+
+def test_the_model_is_shown_money_out_without_its_sign(chat_on):
+    chat = chat_on(BANK, replies=["SELECT sum(amount_spent FILTER (month(date) = 2)) FROM bank"])
+    answer = chat.ask("How much did I spend in February?")
+    assert (answer.text, answer.has_tick) == ("The total spending in February is 71.90.", True)
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_a_closing_balance_is_the_last_whichever_way_the_file_runs(tmp_path, step):
+    header, *rows = [*BANK.splitlines(), "2025-02-06,Bus,-3.00,1085.00"]
+    (tmp_path / "bank.csv").write_text("\n".join([header, *rows[::step]]))
+    settings = Settings(save=False, verify="never")
+    with Conversation(SmallModel(), files=[tmp_path / "bank.csv"], settings=settings) as chat:
+        assert chat.ask("What is my closing balance?").text == "The closing balance is 1,085.00."
+
+
+def test_a_second_working_that_fails_gives_way_to_a_third(chat_with):
+    replies = "cost = 45 * 8", "Answer: 77", " 8 * 45 =", ".\nAnswer: 360"
+    answer = chat_with(*replies, settings={"verify": "always"}).ask("45 things at 8?")
+    assert (answer.text, answer.has_tick) == ("Cost: 360", True)
 
 
 def test_the_user_chooses_between_two_sound_readings(chat_on):
@@ -161,3 +187,18 @@ def test_a_working_that_goes_round_in_circles_is_stopped(chat_with):
     answer = chat.ask("45 things and 8 more?")
     assert (answer.text, answer.has_tick) == ("Answer: 53", False)
     assert all("was stopped" in other.error for other in answer.others)
+
+
+@pytest.mark.parametrize(
+    ("header", "question", "figure"),
+    [
+        ("amount", "How much did I spend?", "30.50"),
+        ("amount", "What was my income?", "100.00"),
+        ("profit", "How many rows made a loss?", "2"),
+    ],
+)
+def test_signs_are_read_without_a_balance(tmp_path, header, question, figure):
+    (tmp_path / "card.csv").write_text(f"payee,{header}\nBus,-10.50\nShop,-20.00\nWork,100.00\n")
+    settings = Settings(save=False, verify="never")
+    with Conversation(SmallModel(), files=[tmp_path / "card.csv"], settings=settings) as chat:
+        assert chat.ask(question).text.endswith(f" is {figure}.")

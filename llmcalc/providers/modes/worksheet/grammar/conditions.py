@@ -15,11 +15,13 @@ from llmcalc.providers.modes.worksheet.grammar.wording import (
     Wording,
     heading,
     is_number,
+    words_of,
 )
 from llmcalc.tables.named import singular
 from llmcalc.tables.names import literal, literals
 
 _YES = ("yes", "y", "true")
+_NOT_HAVING = (" of ", " as ", " for ", " on ", " is ", " was ")  # "the size of a tip"
 _CLOCK = re.compile(r"\d ?[ap]m\b|\d:\d\d", re.IGNORECASE)
 
 
@@ -59,6 +61,12 @@ def cell_filter(wording: Wording, words: Words, cells: Sequence[NamedCell]) -> F
     by_column: dict[str, list[NamedCell]] = {}
     for cell in cells:
         by_column.setdefault(cell.column, []).append(cell)
+    for lead, ending in english.ENDS.items():
+        fitting = [c.name for c in wording.table.columns if ending.search(heading(c))]
+        fitting = [name for name in fitting if name in by_column]
+        if (said := lead.search(wording.text[: words.start])) and len(fitting) == 1:
+            wording.explain(words_of(said))
+            by_column = {fitting[0]: by_column[fitting[0]]}
     named = wording.beside(words, lambda column: column.name in by_column)
     hinted = [named] if named else [n for n in wording.named if not is_grouped(wording, n)]
     columns = [c.name for n in hinted for c in n.columns if c.name in by_column] or by_column
@@ -191,6 +199,31 @@ def flag_filter(words: Words, column: ColumnShape) -> Filter:
     if column.type == "VARCHAR":  # its values are not shared
         raise OutsideGrammarError
     return equal(words, column.name, "true" if column.type == "BOOLEAN" else "1")
+
+
+def presence_filters(wording: Wording, *, counts: bool) -> Iterator[Filter]:
+    """Rides "with a toll" have one above zero, and those with "no tip" have none."""
+    for named in list(wording.named):
+        said = english.HAS_SOME.search(wording.text[: named.start])
+        is_bare = named.is_strong and not english.ROWS.fullmatch(named.text)
+        if said and is_bare and all(map(is_number, named.columns)):
+            before = wording.text[: said.start()]
+            is_bounded = any(
+                set(wording.between(named, a.bound or a)) <= {"of"}
+                for a in wording.question.amounts
+            )
+            is_had = counts or before.endswith("with ") or said[0].startswith("without")
+            if is_bounded or not is_had or (not said["none"] and before.endswith(_NOT_HAVING)):
+                continue
+            name, words = wording.use(named).name, wording.span(words_of(said), named)
+            wording.explain(words)
+            sql = (
+                f"coalesce({name}, 0) = 0"
+                if said["none"]
+                else f"{name} {'<' if said['below'] else '>'} 0"
+            )
+            said_as = words.text if words.text.startswith("with") else f"with {words.text}"
+            yield Filter(words.text, words.start, words.end, sql, said=said_as)
 
 
 def with_negations(wording: Wording, filters: Sequence[Filter]) -> list[Filter]:

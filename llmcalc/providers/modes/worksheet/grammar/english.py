@@ -22,7 +22,8 @@ PLAIN = _words(
     "one ones only or our out over overall place placed please put re record recorded s say see "
     "set sheet show shown so sort t table take taken takes tell that the their them there these "
     "they this those through to told took type up us use used using ve via want was we went were "
-    "what whats when where which who whole whom whose will with work worked would you your"
+    "what whats when where which who whole whom whose will with work worked would you your "
+    "actually carried currently exactly generates handled makes produce produced served still"
 )
 # What any table's rows may be called.
 ROWS = phrase(
@@ -34,8 +35,9 @@ BEYOND = phrase(
     r"after|before|next|previous|prior|consecutive|cumulative|running|rolling|same|both|either"
     r"|than|above|below|second|third|twice|double|half|chart|plot|graph|draw|histogram|remember"
     r"|correlat\w+|deviation|variance|percentile|quartile|range|weighted|duplicates?|unless|if"
-    r"|why|explain|describe|columns?|join\w*|except|starts?|starting|begins?|ends?|ago|plus|minus"
-    r"|since|until|within|apart|gap|respectively|convert\w*|round\w*|missing|empty|blank|null|trend|forecast|predict\w*"
+    r"|why|explain|describe|columns?|join|joining|except|starts?|starting|begins?|ends?|ago"
+    r"|since|until|within|apart|gap|respectively|convert\w*|round\w*|missing|empty|blank|null"
+    r"|plus|minus|trend|forecast|predict\w*"
 )
 
 UNITS_OF_TIME = (
@@ -101,7 +103,8 @@ SPENDING = phrase(r"spen[dt]\w*|expens\w+|outgoings?|out")
 UNITS = phrase(r"units?|items|pieces|copies|quantity|quantities|volume")
 SOLD = phrase(r"sell(?:s|ing|ers?)?|sold|b(?:uy|ought)|ordered|purchased")
 SIZE = phrase(
-    r"(?:bigg|larg|small|high|low|great|cheap|dear|prici)est|most|(?:lea|be|wor|fewe)st|max\w*|min\w*|top|bottom|peak|leading"
+    r"(?:bigg|larg|small|high|low|great|cheap|dear|prici)est|most|(?:lea|be|wor|fewe)st"
+    r"|max\w*|min\w*|top|bottom|peak|leading"
 )
 MONEY_IN = phrase(
     r"receiv\w+|income|incomings?|earn\w*|deposit\w*|credit(?:s|ed)?|inflows?|refund\w*"
@@ -147,6 +150,8 @@ SYNONYMS = {
         "heavy heavier heaviest lighter lightest weigh weight": "weight mass",
         "tall taller tallest": "height",
         "expensive dearest priciest cheap cheaper cheapest": "price",
+        "profitable profitability": "profit",
+        "payroll wage": "salary wage pay",
         "gender": "sex",
         "sex": "gender",
         "woman women female lady": "female f woman",
@@ -161,3 +166,26 @@ REFERS_BACK = phrase(r"(?:is|was|of|to|does|did|for|in|by|from|with) (?:that|it|
 ASIDE = phrase(r"instead|alone|then|too|break|split|broken|each|per|about|rows?")
 ASKS_WHICH = re.compile(r"(?i)\bwhich \Z")
 HOW_BIG = phrase(r"(?<=how )(?:big|large|high|low)")
+BALANCE = phrase("balance")
+AT_THE_END = phrase(r"closing|final|ending|current|end|as of")
+HAS_SOME = re.compile(
+    r"(?i)\b(?:(?P<none>no|zero|without(?: an?| any)?)|(?P<below>(?:an? )?negative)"
+    r"|an?|any|some) \Z"
+)
+# "From" a place and "to" one: the words before a cell, and those of its column's heading.
+ENDS = {
+    re.compile(r"(?i)\b(?:from|(?:start|depart|beg[aiu]n|picked up)\w*(?: in| at)?) \Z"): phrase(
+        r"from|origin|source|pickup|start|departure"
+    ),
+    re.compile(r"(?i)\b(?:to|(?:end|arriv|finish|dropped off)\w*(?: in| at)?) \Z"): phrase(
+        r"to|dest|destination|dropoff|end|arrival"
+    ),
+}
+GROSS_HEADING = phrase("gross")
+FROM_ME = phrase(r"from (?:me|us)|of (?:my|our) money")
+STATE = phrase(r"status|stage|outcome|result|priority|type|class|level|grade|color|colour")
+OF_REVENUE = phrase(r"as a (?:percent(?:age)?|share|proportion) of (?=revenue|sales|turnover)\w+")
+SHARE_OF_ROWS = phrase(rf"(?:percent\w*|share|proportion|fraction) of (?:\w+ )?{ROWS.pattern}")
+COSTS = phrase(r"(?<=total )cost|costs|expenses|expenditure")
+REVENUE_HEADING = phrase(r"revenue|sales?|turnover")
+BUYS = re.compile(r" (?:have |has |had )?(?:bought|ordered|purchased) \w")

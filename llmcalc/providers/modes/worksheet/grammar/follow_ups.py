@@ -138,6 +138,9 @@ def _changed(old: _Parts, new: _Parts) -> str:
         else:
             added.append(new.with_lead(words, "for " if kind.startswith("filter") else ""))
     rest = [words for words in new.rest() if not english.ASIDE.fullmatch(words.text)]
+    if rest and any(k.startswith("filter") and w.end + 1 == rest[0].start for k, w in new.parts):
+        noun = rest.pop(0).text  # the "taxis" of "green taxis"
+        added += [] if noun in old.text else [f"for {noun}"]
     if len(rest) == len(old.rest()) == 1:  # "women", and then "men"
         edits[old.rest()[0]] = rest[0].text
     elif rest or not new.parts:

@@ -94,7 +94,11 @@ def _column_group(request: Request, named: NamedColumn, follows: list[Group]) ->
     wording.named.remove(named)
     column = wording.pick(named.text, names or columns)
     divides = bool(each and each["per"]) and column.role != "year" and not column.categories
-    label = " ".join(heading_words(column))
+    label = (
+        named.text.lower()
+        if named.text.isalpha() and not named.is_strong
+        else " ".join(heading_words(column))
+    )
     is_asked = not each and not (follows and not follows[0].is_asked)
     return Group(column.name, label, is_asked=is_asked, divides=divides)
 
@@ -108,8 +112,10 @@ def _is_left_to_rank(request: Request, named: NamedColumn) -> bool:
         if other.start < named.start and other.text.lower() not in english.PLAIN
     )
     is_counted = any(named.overlaps(request.object_of(m)) for m in request.measures)
-    is_row = english.ROWS.fullmatch(named.text)
-    return named.is_strong and is_first and not (is_counted or is_row or request.measure("count"))
+    is_row = english.ROWS.fullmatch(named.text) or request.is_qualified(named)
+    if is_counted or is_row or request.measure("count"):
+        return False
+    return named.is_strong and is_first and bool(request.ranking or not request.measures)
 
 
 def _unit_group(request: Request, words: Words, follows: list[Group]) -> Group | None:

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, replace
 
-from llmcalc.core.question import Words
+from llmcalc.core.digits import spelled
+from llmcalc.core.question import Amount, Words
 from llmcalc.core.transcript import ColumnShape
 from llmcalc.providers.modes.worksheet.grammar import english
 from llmcalc.providers.modes.worksheet.grammar.request import NOT_HELD, Request
@@ -119,7 +120,10 @@ def count_of(request: Request, words: Words) -> Aggregate:
             if column.role == "number" or not request.filters:
                 return Aggregate("sum", value_of(request, named))
         elif column.role != "date" and not (is_rows and column.role != "id"):
-            if request.says(english.SOLD) and not rows and not request.says(english.DISTINCT):
+            is_buyer = english.BUYS.match(wording.text, named.end)
+            if request.says(english.SOLD) and not (
+                rows or is_buyer or request.says(english.DISTINCT)
+            ):
                 raise OutsideGrammarError  # "How many products did we sell?" may mean units
             column = wording.use(named)
             label = named.text.lower() if rows else f"different {named.text.lower()}"
@@ -142,9 +146,10 @@ def count_of(request: Request, words: Words) -> Aggregate:
     return Aggregate("count", RowValue("*", label, moved.test if moved else ""))
 
 
-def threshold_value(request: Request, words: Words) -> RowValue:
+def threshold_value(request: Request, amount: Amount) -> RowValue:
     """What a bound such as "over 500" is on, where no column is named beside it."""
-    wording = request.wording
+    wording, words = request.wording, amount.bound or amount
+    test = f" {amount.bound.sign if amount.bound else '='} {spelled(amount.value)}"
     if (moved := _moved(request)) and moved.sql:
         return moved
     for column in wording.columns("flow"):
@@ -160,10 +165,10 @@ def threshold_value(request: Request, words: Words) -> RowValue:
         return _plain(column)
     unit = next((w for w in wording.words if w.start == words.end + 1), None)
     if unit and unit.text.lower() not in english.PLAIN:  # "more than 4 people"
-        return _any_number(wording, wording.span(words, unit).text)
+        return _any_number(wording, wording.span(words, unit).text, test)
     if request.says(english.MONEY) or request.says(english.ROWS):
         return _amount(request)
-    return _any_number(wording, words.text)
+    return _any_number(wording, words.text, test)
 
 
 def units(wording: Wording) -> RowValue | None:
@@ -179,12 +184,10 @@ def _plain(column: ColumnShape) -> RowValue:
 
 
 def _totals(wording: Wording) -> list[ColumnShape]:
-    return [
-        column
-        for column in wording.columns("money", "flow")
-        if english.TOTAL_HEADING.search(heading(column))
-        if not english.PART_HEADING.search(heading(column))
-    ]
+    money = wording.columns("money", "flow")
+    whole = [column for column in money if not english.PART_HEADING.search(heading(column))]
+    totals = [column for column in whole if english.TOTAL_HEADING.search(heading(column))]
+    return totals or [c for c in whole if english.GROSS_HEADING.fullmatch(heading(c))]
 
 
 def _amount(request: Request) -> RowValue:
@@ -205,6 +208,8 @@ def _amount(request: Request) -> RowValue:
         value = _plain(wording.numbers[0])
     else:
         value = _any_number(wording, words)
+    if (costs := request.says(english.COSTS)) and english.REVENUE_HEADING.search(value.label):
+        raise NotHeldError(costs[0])
     noun = request.says(english.MONEY_NOUN)
     is_vague = english.ANY_VALUE.fullmatch(value.label)
     return replace(
@@ -212,8 +217,8 @@ def _amount(request: Request) -> RowValue:
     )
 
 
-def _any_number(wording: Wording, words: str) -> RowValue:
-    columns = {column.name: column for column in wording.numbers}
+def _any_number(wording: Wording, words: str, test: str = "") -> RowValue:
+    columns = {column.name + test: column for column in wording.numbers}
     if not columns:
         raise OutsideGrammarError
     name = wording.choose(words, [*columns, NOT_HELD])
@@ -226,6 +231,8 @@ def _moved(request: Request) -> RowValue | None:
     """Money in or out, in a table that has both. Its `sql` is empty if only a label tells which."""
     wording = request.wording
     inward, outward = request.says(english.MONEY_IN), request.says(english.MONEY_OUT)
+    if given := request.says(english.FROM_ME):
+        inward, outward = None, given
     is_net = request.says(english.NET)
     money = wording.columns("money")
     ins, outs = (

@@ -7,9 +7,11 @@ from functools import partial
 from llmcalc.core.transcript import NamedCell, TableShape, User
 from llmcalc.figures.question import parse_question
 from llmcalc.providers.modes.worksheet.grammar import english
+from llmcalc.providers.modes.worksheet.grammar.draft import LabelledQuery
 from llmcalc.providers.modes.worksheet.grammar.follow_ups import whole_question
 from llmcalc.providers.modes.worksheet.grammar.request import read_request
-from llmcalc.providers.modes.worksheet.grammar.shapes import LabelledQuery, compose
+from llmcalc.providers.modes.worksheet.grammar.rewording import reworded
+from llmcalc.providers.modes.worksheet.grammar.shapes import compose
 from llmcalc.providers.modes.worksheet.grammar.wording import OutsideGrammarError, Wording
 
 # Given the table, the question, some of its words and what they may mean, it picks a meaning.
@@ -34,7 +36,8 @@ def query_for(
         except OutsideGrammarError:
             whole = UNKNOWN
     whole = whole_question(whole, asked[-1], table)
-    wording = Wording(whole.text, table, partial(interpret, table, whole.text))
+    text = reworded(whole.text, table)
+    wording = Wording(text, table, partial(interpret, table, text))
     cells = [cell for cell in dict.fromkeys(whole.cells) if cell.table == table.name]
     cells = [*_labels_named(whole.text, table), *cells]
     return compose(read_request(wording, cells))

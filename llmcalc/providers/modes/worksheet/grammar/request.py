@@ -55,6 +55,10 @@ class Request:
     def measure(self, *kinds: str) -> Measure | None:
         return next((measure for measure in self.measures if measure.kind in kinds), None)
 
+    def is_qualified(self, words: Words) -> bool:
+        """The "customers" of "corporate customers" only say what the rows are."""
+        return not self.ranking and any(one.end + 1 == words.start for one in self.filters)
+
     def object_of(self, words: Measure | Ranking) -> Words:
         """The "cash orders" of "how many cash orders"."""
         after = [word for word in self.wording.words if word.start >= words.end]
@@ -76,20 +80,25 @@ def read_request(wording: Wording, cells: Sequence[NamedCell]) -> Request:
     wording.explain(*bounds, *(m for m in question.measures if m.kind == "count"))
     wording.take(_TIMES)
     wording.name_columns()
+    if moves_both_ways(wording):  # "What have I paid?" does not name the column "Paid in"
+        wording.named = [n for n in wording.named if not english.MONEY_VERB.fullmatch(n.text)]
     request._own = [*certain, *bounds, *(n for n in wording.named if " " in n.text)]
     request.measures = [m for m in question.measures if not any(map(m.overlaps, request._own))]
     rankings = [r for r in question.rankings if not any(map(r.overlaps, [*certain, *bounds]))]
     if len(rankings) > 1:
         raise OutsideGrammarError
     request.ranking = next(iter(rankings), None)
-    _explain_phrases(request)
-
+    wording.named = [n for n in wording.named if not _only_qualifies(wording, n)]
+    wording.explain(*wording.named)
     filters = [conditions.cell_filter(wording, words, own) for words, own in certain.items()]
+    counts = request.measure("count") or request.says(english.SHARE_OF_ROWS)
+    present = list(conditions.presence_filters(wording, counts=bool(counts)))
+    _explain_phrases(request)
     filters += _unexplained_filters(request, places)
     request.date = conditions.date_column(wording)
     filters += conditions.period_filters(wording, periods, request.date)
     filters += _number_filters(request, amounts)
-    filters += _flag_filters(request)
+    filters += [*present, *_flag_filters(request)]
     conditions.check_joints(wording, filters)
     request.filters = conditions.with_negations(wording, filters)
     return request
@@ -123,6 +132,13 @@ def _is_certain(wording: Wording, words: Words, cells: Sequence[NamedCell]) -> b
     return is_name or bool(_LEADS_TO_A_NAME.search(wording.text[: words.start]))
 
 
+def _only_qualifies(wording: Wording, named: NamedColumn) -> bool:
+    """The "shipping" of "shipping cost" is not explained by a column "Ship date"."""
+    if named.is_strong or english.ROWS.fullmatch(named.text) or any(map(is_number, named.columns)):
+        return False
+    return bool(english.MONEY.match(wording.text, named.end + 1))
+
+
 def _explain_phrases(request: Request) -> None:
     wording = request.wording
     for found in english.TIME.finditer(wording.text):
@@ -151,6 +167,8 @@ def _explain_phrases(request: Request) -> None:
         wording.take(english.THAN)
     wording.explain(*wording.table_names())
     wording.take(english.HOW_BIG)
+    if request.says(english.BALANCE):
+        wording.take(english.AT_THE_END)
     if wording.take(english.BEYOND) or any(
         not wording.is_explained(amount) and amount.value != 1
         for amount in wording.question.amounts
@@ -181,9 +199,12 @@ def _unexplained_filters(
             raise NotHeldError(words.text)
         if meaning in filters:
             yield filters[meaning]
-        elif meaning in columns and not any(columns[meaning] in n.columns for n in wording.named):
-            named = NamedColumn(words.text, words.start, words.end, (columns[meaning],))
-            wording.named.append(named)
+        elif meaning in columns:
+            known = [named for named in wording.named if columns[meaning] in named.columns]
+            if not any(named.is_strong for named in known):
+                wording.named = [named for named in wording.named if named not in known]
+                named = NamedColumn(words.text, words.start, words.end, (columns[meaning],))
+                wording.named.append(named)
 
 
 def _values_for(
@@ -209,7 +230,10 @@ def _meanings(request: Request, words: Words, values: list[str]) -> list[str]:
         return [*(column.name for column in wording.numbers), NOT_HELD]
     columns = [column.name for column in wording.table.columns]
     each = english.EACH.search(before)
-    if english.ASKS_WHICH.search(before) or (each and not (each["a"] or each["per"])):
+    if english.ASKS_WHICH.search(before):  # no thing is named by an amount
+        amounts = [column.name for column in wording.columns("money", "flow")]
+        return [*(name for name in columns if name not in amounts), *values, NOT_HELD]
+    if each and not (each["a"] or each["per"]):
         return [*columns, *values, NOT_HELD]
     return [*columns, *values, ANY_ROW, NOT_HELD]
 

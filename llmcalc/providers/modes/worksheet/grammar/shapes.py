@@ -2,15 +2,22 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from llmcalc.core.question import Cue, Ranking, Words
 from llmcalc.providers.modes.worksheet.grammar import english, measures
+from llmcalc.providers.modes.worksheet.grammar.balances import asked_balance, last_row
 from llmcalc.providers.modes.worksheet.grammar.conditions import (
     Filter,
     all_of,
     alternatives,
     number_filter,
+)
+from llmcalc.providers.modes.worksheet.grammar.draft import (
+    LabelledQuery,
+    QueryDraft,
+    alias_of,
+    is_highest,
 )
 from llmcalc.providers.modes.worksheet.grammar.groups import Group, groups_of, time_group
 from llmcalc.providers.modes.worksheet.grammar.measures import Aggregate, RowValue
@@ -19,13 +26,6 @@ from llmcalc.providers.modes.worksheet.grammar.wording import OutsideGrammarErro
 from llmcalc.tables.named import singular
 
 _FUNCTIONS = {"mean": "avg", "median": "median", "total": "sum"}
-_PREPOSITION = re.compile(r"(?i)\b(?:in|on|at|for|from|by|with|to|during)(?: the)? \Z")
-
-
-@dataclass(frozen=True)
-class LabelledQuery:
-    sql: str
-    label: str  # what its one row gives: "total revenue in March"
 
 
 def compose(request: Request) -> LabelledQuery:
@@ -35,14 +35,13 @@ def compose(request: Request) -> LabelledQuery:
 class _Composer:
     def __init__(self, request: Request) -> None:
         self._request, self._wording = request, request.wording
-        self._groups = groups_of(request)
-        self._filters = [*request.filters, *self._threshold_filters()]
-        self._tests: list[str] = []  # those that a value brings with it
+        groups = groups_of(request)
+        self._draft = QueryDraft(request, groups, [*request.filters, *self._threshold_filters()])
 
     def query(self) -> LabelledQuery:
         request = self._request
         kinds = {measure.kind for measure in request.measures}
-        pair = next((same for same in alternatives(self._filters) if len(same) == 2), None)
+        pair = next((same for same in alternatives(self._draft.filters) if len(same) == 2), None)
         is_share = "share" in kinds or request.says(english.PERCENT) or request.says(english.RATE)
         compares = (english.DIFFERENCE, english.CHANGE, english.RATIO)
         if kinds >= {"mean", "median"}:
@@ -68,13 +67,16 @@ class _Composer:
         harmless = (english.ROWS, english.ANY_VALUE, english.MONEY)
         columns = next(n.columns for n in self._wording.named if n == named)
         is_date = all(column.role == "date" for column in columns)
-        is_tested = any(one.tested == c.name for one in self._filters for c in columns)
-        return not (is_date or is_tested or any(p.fullmatch(named.text) for p in harmless))
+        is_tested = any(one.tested == c.name for one in self._draft.filters for c in columns)
+        is_noun = self._request.is_qualified(named) and columns[0].role in ("label", "id")
+        return not (
+            is_date or is_tested or is_noun or any(p.fullmatch(named.text) for p in harmless)
+        )
 
     def _threshold_filters(self) -> list[Filter]:
         filters = []
         for amount in self._request.thresholds:
-            value = measures.threshold_value(self._request, amount.bound or amount)
+            value = measures.threshold_value(self._request, amount)
             if self._wording.question.negates(amount):
                 raise OutsideGrammarError
             filters.append(number_filter(amount, value.sql, value.label))
@@ -85,20 +87,25 @@ class _Composer:
         names_a_value = measures.named_numbers(request) or any(
             map(request.says, (english.HOW_MUCH, english.MONEY_NOUN, english.UNITS, english.NET))
         )
-        asks_which = any(group.is_asked for group in self._groups)
-        if asks_which and any(one.is_bound for one in self._filters) and not ranking:
+        asks_which = any(group.is_asked for group in self._draft.groups)
+        if asks_which and any(one.is_bound for one in self._draft.filters) and not ranking:
             raise OutsideGrammarError  # the bound may be on each row, or on each group's total
+        if not self._draft.groups and request.date and (balance := asked_balance(request)):
+            self._wording.named.clear()
+            return self._draft.select(balance.name, "closing balance", last_row(request.date))
         if ranking and ranking.text.lower() in english.IN_TIME:
             return self._earliest_or_latest(ranking)
-        if ranking and not self._groups:
+        if ranking and not self._draft.groups:
             return self._extreme(ranking)
         if asks_which and not (ranking or request.measures or names_a_value):
-            columns = ", ".join(group.selected for group in self._groups)
-            return self._select(f"DISTINCT {columns}", self._groups[0].label, "ORDER BY 1")
+            columns = ", ".join(group.selected for group in self._draft.groups)
+            return self._draft.select(
+                f"DISTINCT {columns}", self._draft.groups[0].label, "ORDER BY 1"
+            )
         if ranking and self._is_of_single_rows(ranking):
             return self._extreme(ranking)
         is_sum = names_a_value or request.says(english.MONEY_VERB)
-        is_tally = self._groups and request.says(english.ROWS)
+        is_tally = self._draft.groups and request.says(english.ROWS)
         if not (ranking or request.measures or is_sum or is_tally):
             raise OutsideGrammarError
         divisor = self._divisor()
@@ -106,20 +113,20 @@ class _Composer:
         if divisor:
             sql = f"{aggregate.sql()} / count(DISTINCT {divisor.sql})"
             label = f"average {aggregate.label.removeprefix('total ')} per {divisor.label}"
-            return self._for_groups(sql, label)
-        return self._for_groups(aggregate.sql(), aggregate.label)
+            return self._draft.for_groups(sql, label)
+        return self._draft.for_groups(aggregate.sql(), aggregate.label)
 
     def _divisor(self) -> Group | None:
         """The "day" of "average sales per day": a total, spread over the days."""
-        spread = [group for group in self._groups if group.divides]
+        spread = [group for group in self._draft.groups if group.divides]
         if not self._request.measure("mean"):
             return None
         if not spread:
             return self._whole_of_rows()
-        self._groups.remove(spread[0])
+        self._draft.groups.remove(spread[0])
         named = [c for n in measures.named_numbers(self._request) for c in n.columns]
         if any(english.LEVEL_HEADING.search(column.name.replace("_", " ")) for column in named):
-            self._groups.append(spread[0])
+            self._draft.groups.append(spread[0])
             return None
         return spread[0]
 
@@ -136,9 +143,9 @@ class _Composer:
 
     def _aggregate(self, *, is_divided: bool = False) -> Aggregate:
         aggregate = self._unfiltered_aggregate(is_divided)
-        self._tests += filter(None, [aggregate.value.test])
+        self._draft.tests += filter(None, [aggregate.value.test])
         is_of_groups = aggregate.value.sql.startswith("DISTINCT") and "different" in aggregate.label
-        if is_of_groups and any(one.is_bound for one in self._filters):
+        if is_of_groups and any(one.is_bound for one in self._draft.filters):
             raise OutsideGrammarError
         return aggregate
 
@@ -155,11 +162,11 @@ class _Composer:
         asked = request.measure("mean", "median") or request.measure("total")
         if asked or is_divided:
             return Aggregate(_FUNCTIONS[asked.kind] if asked and not is_divided else "sum", value)
-        if ranking and not any(group.is_asked for group in self._groups):
-            return Aggregate("max" if _is_highest(ranking) else "min", value)
+        if ranking and not any(group.is_asked for group in self._draft.groups):
+            return Aggregate("max" if is_highest(ranking) else "min", value)
         functions = ["avg"] if value.is_level else ["sum"]
         if ranking and not (value.is_aggregated or self._ranks_totals(ranking)):
-            functions += ["max" if _is_highest(ranking) else "min", "avg"]
+            functions += ["max" if is_highest(ranking) else "min", "avg"]
         options = {f"{function}({value.sql})": function for function in functions}
         words = f"{ranking.text} {value.label}" if ranking else value.label
         return Aggregate(options[self._wording.choose(words, options)], value)
@@ -207,7 +214,7 @@ class _Composer:
     def _is_of_single_rows(self, ranking: Ranking) -> bool:
         """ "Which city had the largest order?" ranks orders, and not cities."""
         request = self._request
-        if request.measures or not any(group.is_asked for group in self._groups):
+        if request.measures or not any(group.is_asked for group in self._draft.groups):
             return False
         row = request.says(english.ROWS, request.object_of(ranking))
         is_one = row and not row[0].lower().endswith(("s", "people"))
@@ -219,40 +226,47 @@ class _Composer:
         if request.says(english.BY_COUNT) or request.measure("count", "share"):
             raise OutsideGrammarError
         value = measures.row_value(request)
-        self._tests += filter(None, [value.test])
-        if any(value.sql == column.name for column in self._wording.columns("flow")):
-            value = value if value.test else replace(value, sql=f"abs({value.sql})")
-        extreme = Aggregate("max" if _is_highest(ranking) else "min", value)
+        self._draft.tests += filter(None, [value.test])
+        is_flow = any(value.sql == column.name for column in self._wording.columns("flow"))
+        if is_flow and not value.test and request.says(english.ROWS):  # "the largest transaction"
+            value = replace(value, sql=f"abs({value.sql})")
+        extreme = Aggregate("max" if is_highest(ranking) else "min", value)
         count = ranking.count or 1
-        order = f"ORDER BY {value.sql}{' DESC' if _is_highest(ranking) else ''} LIMIT {count}"
+        order = f"ORDER BY {value.sql}{' DESC' if is_highest(ranking) else ''} LIMIT {count}"
         asked = request.measure("mean", "median", "total")
         if count > 1 and (asked or request.says(english.ADDS_UP)):
-            rows = self._select(f"{value.sql} AS {_alias(value.label)}", "", order).sql
+            rows = self._draft.select(f"{value.sql} AS {alias_of(value.label)}", "", order).sql
             outer = Aggregate(_FUNCTIONS[asked.kind] if asked else "sum", value)
-            sql = f"{outer.function}({_alias(value.label)}) AS {_alias(outer.label)}"
-            label = f"{outer.label} of the {ranking.text}{self._said()}"
+            sql = f"{outer.function}({alias_of(value.label)}) AS {alias_of(outer.label)}"
+            label = f"{outer.label} of the {ranking.text}{self._draft.said()}"
             return LabelledQuery(f"SELECT {sql} FROM ({rows})", label)
         if request.measure("mean", "median"):
             raise OutsideGrammarError
-        shown = value.sql if value.sql.isidentifier() else f"{value.sql} AS {_alias(value.label)}"
-        if self._groups:
-            columns = ", ".join([*(group.selected for group in self._groups), shown])
-            return self._select(columns, f"{self._groups[0].label} with the {extreme.label}", order)
+        shown = value.sql if value.sql.isidentifier() else f"{value.sql} AS {alias_of(value.label)}"
+        if self._draft.groups:
+            columns = ", ".join([*(group.selected for group in self._draft.groups), shown])
+            return self._draft.select(
+                columns, f"{self._draft.groups[0].label} with the {extreme.label}", order
+            )
         if count > 1:
-            return self._select(shown, extreme.label, order)
+            return self._draft.select(shown, extreme.label, order)
         if request.says(english.WHICH_ROW):
             raise OutsideGrammarError
-        return self._select(f"{extreme.sql()} AS {_alias(extreme.label)}", extreme.label)
+        return self._draft.select(f"{extreme.sql()} AS {alias_of(extreme.label)}", extreme.label)
 
     def _earliest_or_latest(self, ranking: Ranking) -> LabelledQuery:
         request = self._request
-        asks_when = self._groups and self._groups[0].is_date and len(self._groups) == 1
+        asks_when = (
+            self._draft.groups and self._draft.groups[0].is_date and len(self._draft.groups) == 1
+        )
         if not (request.date and (asks_when or request.times)) or request.measures:
             raise OutsideGrammarError
         word = ranking.text.lower()
         label = f"{word} date"
-        self._groups = []
-        return self._select(f"{english.IN_TIME[word]}({request.date.name}) AS {word}_date", label)
+        self._draft.groups = []
+        return self._draft.select(
+            f"{english.IN_TIME[word]}({request.date.name}) AS {word}_date", label
+        )
 
     def _share(self) -> LabelledQuery:
         """ "What share of March's sales were in cash?": the verb parts the whole from the part."""
@@ -261,9 +275,11 @@ class _Composer:
         if request.measure("mean", "median"):
             raise OutsideGrammarError
         verb = english.LINKING_VERB.search(self._wording.text, share.end if share else 0)
-        candidates = [one for one in self._filters if not one.is_period] or self._filters
-        if self._groups:
-            candidates = [one for one in self._filters if not one.is_period]
+        candidates = [
+            one for one in self._draft.filters if not one.is_period
+        ] or self._draft.filters
+        if self._draft.groups:
+            candidates = [one for one in self._draft.filters if not one.is_period]
         part = [one for one in candidates if verb and share and one.start >= verb.end()]
         if not (part and share and share.of):
             part = alternatives(candidates)[-1 if share and share.of else 0] if candidates else []
@@ -272,23 +288,23 @@ class _Composer:
             aggregate = replace(aggregate, function="sum")
         label = f"share of {aggregate.value.label}"
         if part:
-            self._filters = [one for one in self._filters if one not in part]
+            self._draft.filters = [one for one in self._draft.filters if one not in part]
             sql = f"100 * {aggregate.sql(all_of(part))} / {aggregate.sql()}"
-            label += self._said(part)
-        elif self._groups and share:
+            label += self._draft.said(part)
+        elif self._draft.groups and share:
             sql = f"100 * {aggregate.sql()} / sum({aggregate.sql()}) OVER ()"
         else:
             raise OutsideGrammarError
-        if request.ranking and not self._groups:
+        if request.ranking and not self._draft.groups:
             raise OutsideGrammarError
-        return self._for_groups(sql, label, "percent")
+        return self._draft.for_groups(sql, label, "percent")
 
     def _compared(self, pair: Sequence[Filter] | None, *, is_relative: bool) -> LabelledQuery:
         request = self._request
-        if not pair or (request.ranking and not self._groups):
+        if not pair or (request.ranking and not self._draft.groups):
             raise OutsideGrammarError
         request.measures = [m for m in request.measures if m.kind != "share"]
-        self._filters = [one for one in self._filters if one not in pair]
+        self._draft.filters = [one for one in self._draft.filters if one not in pair]
         aggregate = self._aggregate()
         said = request.says(english.DIFFERENCE) or request.says(english.CHANGE)
         is_change = not request.says(english.DIFFERENCE) and said
@@ -297,14 +313,16 @@ class _Composer:
         one, other = aggregate.sql(new.sql), aggregate.sql(old.sql)
         between = f"{aggregate.label} between {pair[0].text} and {pair[1].text}"
         if not said or request.says(english.RATIO):
-            return self._for_groups(f"{one} / {other}", f"ratio of {between}", "ratio")
+            return self._draft.for_groups(f"{one} / {other}", f"ratio of {between}", "ratio")
         sql = f"{other} - {one}" if said["less"] else f"{one} - {other}"
         if said[0].lower().startswith("differ") and not is_relative:
             sql = f"abs({sql})"
         noun = ("fall" if said["less"] else "change") if is_change else "difference"
         if is_relative:
-            return self._for_groups(f"100 * ({sql}) / {other}", f"{noun} in {between}", "percent")
-        return self._for_groups(sql, f"{noun} in {between}", noun)
+            return self._draft.for_groups(
+                f"100 * ({sql}) / {other}", f"{noun} in {between}", "percent"
+            )
+        return self._draft.for_groups(sql, f"{noun} in {between}", noun)
 
     def _asks_which(self, pair: Sequence[Filter]) -> bool:
         request = self._request
@@ -315,85 +333,43 @@ class _Composer:
 
     def _side_by_side(self, pair: Sequence[Filter]) -> LabelledQuery:
         request = self._request
-        if request.measure("share") or len(self._groups) > 1:
+        if request.measure("share") or len(self._draft.groups) > 1:
             raise OutsideGrammarError
         group = pair[0].group
         if not group:
             raise OutsideGrammarError
-        self._groups = [Group(group, group.split("(")[0].replace("_", " "), is_asked=True)]
+        self._draft.groups = [
+            Group(group, re.sub(r"name\(.*|\(.*", "", group).replace("_", " "), is_asked=True)
+        ]
         if more := request.says(english.MORE):
             after = re.match(r" (\w+)", self._wording.text[more.end() :].lower())
             of = after.groups() if after else ()
             request.ranking = Ranking("most", *more.span(), not more["less"], of=of)
         aggregate = self._aggregate()
-        return self._for_groups(aggregate.sql(), aggregate.label)
+        return self._draft.for_groups(aggregate.sql(), aggregate.label)
 
     def _has_two_values(self) -> bool:
-        return len({named.columns for named in measures.named_numbers(self._request)}) == 2
+        count = len({named.columns for named in measures.named_numbers(self._request)})
+        return count == 2 or (count == 1 and bool(self._request.says(english.OF_REVENUE)))
 
     def _of_two_values(self, *, is_share: bool) -> LabelledQuery:
         """ "Tips as a share of the bill", or "profit per unit"."""
         request = self._request
         named = measures.named_numbers(request)
-        joint = self._wording.between(named[0], named[1])
-        if request.measure("mean", "median", "count") or (request.ranking and not self._groups):
+        revenue = None if named[1:] else request.says(english.OF_REVENUE)
+        joint = ["as"] if revenue else self._wording.between(named[0], named[1])
+        kinds = ("median", "count") if "per" in joint else ("mean", "median", "count")
+        if request.measure(*kinds) or (request.ranking and not self._draft.groups):
             raise OutsideGrammarError
-        above, below = (Aggregate("sum", measures.value_of(request, one)) for one in named[:2])
+        values = [measures.value_of(request, one) for one in named[:2]]
+        values += [measures.row_value(request)] if revenue else []
+        above, below = (Aggregate("sum", value) for value in values)
         if "per" in joint or request.says(english.RATIO):
             label = f"{above.value.label} per {below.value.label}"
-            return self._for_groups(f"{above.sql()} / {below.sql()}", label)
+            return self._draft.for_groups(f"{above.sql()} / {below.sql()}", label)
         if not is_share or request.says(english.DIFFERENCE) or request.says(english.CHANGE):
             raise OutsideGrammarError
         if "as" not in joint and not set(joint) & {"percent", "percentage", "share"}:
             above, below = below, above  # "What share of the bill is tips?"
         label = f"{above.value.label} as a share of {below.value.label}"
-        return self._for_groups(f"100 * {above.sql()} / {below.sql()}", label, "percent")
-
-    def _for_groups(self, sql: str, label: str, alias: str = "") -> LabelledQuery:
-        alias, ranking = alias or _alias(label), self._request.ranking
-        columns = ", ".join([*(group.selected for group in self._groups), f"{sql} AS {alias}"])
-        if not self._groups:
-            return self._select(columns, label)
-        keys = ", ".join(group.sql for group in self._groups)
-        order = ", ".join(group.order or group.sql for group in self._groups)
-        asked = [group for group in self._groups if group.is_asked]
-        if ranking and asked:
-            if len(self._groups) > 1:
-                raise OutsideGrammarError  # the best of each group needs a window
-            order = f"{alias}{' DESC' if _is_highest(ranking) else ''}"
-            if ranking.count or not asked[0].is_plural:
-                order += f" LIMIT {ranking.count or 1}"
-            extreme = "highest" if _is_highest(ranking) else "lowest"
-            label = f"{asked[0].label} with the {extreme} {label.removeprefix(f'{extreme} ')}"
-            label = label.replace("highest number of", "most").replace("lowest number of", "fewest")
-            return self._select(columns, label, f"GROUP BY {keys} ORDER BY {order}")
-        label += f" for each {self._groups[0].label}"
-        return self._select(columns, label, f"GROUP BY {keys} ORDER BY {order}")
-
-    def _select(self, columns: str, label: str, tail: str = "") -> LabelledQuery:
-        tests = " AND ".join(filter(None, dict.fromkeys([*self._tests, all_of(self._filters)])))
-        where = f"WHERE {tests}" if tests else ""
-        parts = ("SELECT", columns, "FROM", self._wording.table.name, where, tail)
-        return LabelledQuery(" ".join(filter(None, parts)), label + self._said())
-
-    def _said(self, filters: Sequence[Filter] | None = None) -> str:
-        """The filters in the question's own words."""
-        phrases = []
-        for one in sorted(self._filters if filters is None else filters, key=lambda f: f.start):
-            before = _PREPOSITION.search(self._wording.text[: one.start])
-            lead = before[0].lower() if before else "for "
-            if not before and self._wording.text[: one.start].endswith((" and ", " or ")):
-                lead = "and "
-            phrases.append(one.said or lead + one.text)
-        return "".join(f" {phrase}" for phrase in dict.fromkeys(phrases))
-
-
-def _is_highest(ranking: Ranking) -> bool:
-    if ranking.highest is None and ranking.text.split()[0].lower() not in english.GOOD_OR_BAD:
-        raise OutsideGrammarError
-    return english.GOOD_OR_BAD.get(ranking.text.split()[0].lower(), bool(ranking.highest))
-
-
-def _alias(label: str) -> str:
-    name = "_".join(re.findall(r"[^\W\d_]+", label.lower())[:5])
-    return f"{name}_value" if "_" not in name else name
+        return self._draft.for_groups(f"100 * {above.sql()} / {below.sql()}", label, "percent")

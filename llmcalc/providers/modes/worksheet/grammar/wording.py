@@ -174,5 +174,5 @@ def _has(words: Sequence[str], typed: str) -> bool:
 
 def _root(word: str) -> str:
     word = singular(word)
-    root = re.sub(r"(?:ing|ed|er|or|al|e)$", "", word)
-    return re.sub(r"(.)\1$", r"\1", root) if len(root) > 2 else word
+    root = re.sub(r"(?:ing|ed|er|or|al|e?ly|e)$", "", word)
+    return re.sub(r"(.)\1$|(?<=u)s$", r"\1", root) if len(root) > 2 else word
