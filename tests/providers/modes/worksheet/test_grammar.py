@@ -119,6 +119,7 @@ def test_a_follow_up_changes_one_part_of_the_question(chat_on):
     chat = chat_on()
     chat.ask("What was the revenue in Leeds in January?")
     assert chat.ask("And in February?").text.endswith("in Leeds in February is 2,400.00.")
+    assert chat.ask("How much of that was from desks?").text.endswith("from desks is 2,400.00.")
 
 
 def test_what_no_column_holds_gets_no_figure(chat_on):
@@ -169,15 +170,15 @@ def test_a_second_working_that_fails_gives_way_to_a_third(chat_with):
 
 
 def test_the_user_chooses_between_two_sound_readings(chat_on):
-    other = "SELECT count(*) FROM sales WHERE product = 'Lamp'"
+    other = "SELECT sum(amount * quantity) FROM sales WHERE product = 'Lamp'"
     chat = chat_on(replies=[other, other.replace("Lamp", "Desk")])
-    answer = chat.ask("How many lamps did we sell?")
+    answer = chat.ask("What is the revenue from lamps?")
     first, second = readings_of(answer)
-    assert not answer.has_tick and "quantity" in first.words and "Lamp" in second.words
-    assert chat.choose(second).text.endswith(": 2")
+    assert not answer.has_tick and "quantity" not in first.words and "quantity" in second.words
+    assert chat.choose(second).text.endswith(": 820.00")
     assert len(chat.answers) == 1
     chat.set_verify("never")
-    assert chat.ask("And desks?").text.endswith(": 2")
+    assert chat.ask("And desks?").text.endswith(": 6,000.50")
     assert other in chat.provider.prompts[-1].messages
 
 

@@ -23,7 +23,8 @@ PLAIN = _words(
     "set sheet show shown so sort t table take taken takes tell that the their them there these "
     "they this those through to told took type up us use used using ve via want was we went were "
     "what whats when where which who whole whom whose will with work worked would you your "
-    "actually carried currently exactly generates handled makes produce produced served still"
+    "actually carried currently exactly generates handled joined "
+    "makes produce produced served still"
 )
 # What any table's rows may be called.
 ROWS = phrase(
@@ -151,6 +152,7 @@ SYNONYMS = {
         "tall taller tallest": "height",
         "expensive dearest priciest cheap cheaper cheapest": "price",
         "profitable profitability": "profit",
+        "cost": "spend",
         "payroll wage": "salary wage pay",
         "gender": "sex",
         "sex": "gender",
@@ -189,3 +191,5 @@ SHARE_OF_ROWS = phrase(rf"(?:percent\w*|share|proportion|fraction) of (?:\w+ )?{
 COSTS = phrase(r"(?<=total )cost|costs|expenses|expenditure")
 REVENUE_HEADING = phrase(r"revenue|sales?|turnover")
 BUYS = re.compile(r" (?:have |has |had )?(?:bought|ordered|purchased) \w")
+HOW_MEASURED = re.compile(r" (?:score|time|level|rating|figure)s?\b")
+PART_OF_THAT = phrase(r"\A(?:and )?how much of (?:that|it|this) (?:was|is|went|came)(?: spent)?")

@@ -22,7 +22,8 @@ def whole_question(earlier: User | None, user: User, table: TableShape) -> User:
     """`earlier` is itself whole. A question that stands alone comes back as it is."""
     if earlier is None or not user.text:
         return user
-    opening = english.FOLLOWS.match(user.text)
+    part = english.PART_OF_THAT.match(user.text)
+    opening = part or english.FOLLOWS.match(user.text)
     text = user.text[opening.end() if opening else 0 :].strip(" ,?.")
     new, old = _Parts(text, user.cells, table), _Parts(earlier.text, earlier.cells, table)
     cells = (*user.cells, *earlier.cells)
@@ -30,7 +31,9 @@ def whole_question(earlier: User | None, user: User, table: TableShape) -> User:
         raise OutsideGrammarError  # it may mean the result, which only the model has seen
     those = english.THOSE.search(text)
     is_fragment = not _ASKS.search(text) and (opening or not new.has("value", "measure", "rank"))
-    if (those and old.has("rank")) or (not earlier.text and (is_fragment or those or opening)):
+    if ((those or part) and old.has("rank")) or (
+        not earlier.text and (is_fragment or those or opening)
+    ):
         raise OutsideGrammarError
     if is_fragment:
         return User(_changed(old, new), cells)

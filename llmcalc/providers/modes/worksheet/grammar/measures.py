@@ -80,6 +80,12 @@ def value_of(request: Request, named: NamedColumn) -> RowValue:
     wording.named = [n for n in wording.named if column not in n.columns]
     if column.role == "flow":
         return _moved(request) or _plain(column)
+    if (
+        column in _totals(wording)
+        and (moved := _moved(request))
+        and column.name in (moved.sql or column.name)
+    ):
+        return moved if moved.sql else replace(_plain(column), test=moved.test)
     said = request.says(english.MONEY_NOUN)
     is_vague = english.ANY_VALUE.fullmatch(heading(column))
     return replace(_plain(column), label=said[0].lower()) if said and is_vague else _plain(column)
@@ -163,6 +169,8 @@ def threshold_value(request: Request, amount: Amount) -> RowValue:
         if request.measure("count", "share"):
             wording.named = [n for n in wording.named if column not in n.columns]
         return _plain(column)
+    if amount.currencies:
+        return _amount(request)
     unit = next((w for w in wording.words if w.start == words.end + 1), None)
     if unit and unit.text.lower() not in english.PLAIN:  # "more than 4 people"
         return _any_number(wording, wording.span(words, unit).text, test)
@@ -257,7 +265,7 @@ def _moved(request: Request) -> RowValue | None:
             f"{name} > 0" if request.measure("count", "mean", "median") or request.ranking else ""
         )
         return RowValue(name, "money in" if inward else "spending", test)
-    for column in wording.columns("label") if inward or outward else ():
+    for column in wording.columns("label") if inward or outward or is_net else ():
         sides = [
             [value for value in column.categories if pattern.fullmatch(value)]
             for pattern in (english.IN_HEADING, english.OUT_HEADING)
@@ -266,5 +274,8 @@ def _moved(request: Request) -> RowValue | None:
         if all(sides) and len(column.categories) == 2 and not is_filtered:
             if english.PAYMENT_HEADING.search(heading(column)):
                 continue  # a debit card and a credit card
+            if is_net:
+                name, test = _amount(request).sql, f"{column.name} = {literal(sides[0][0])}"
+                return RowValue(f"CASE WHEN {test} THEN {name} ELSE -{name} END", "net amount")
             return RowValue("", "", f"{column.name} = {literal(sides[not inward][0])}")
     return None

@@ -160,7 +160,7 @@ def _explain_phrases(request: Request) -> None:
     wording.take(english.NEGATIONS)
     for pattern in (*_PHRASES, english.MONEY, english.ROWS, english.WEEKEND):
         wording.take(pattern)
-    for pattern in (english.MONEY_IN, english.MONEY_OUT):
+    for pattern in (english.MONEY_IN, english.MONEY_OUT, english.NET):
         if pattern is english.MONEY_OUT or moves_both_ways(wording):
             wording.explain(*map(words_of, pattern.finditer(wording.text)))
     if request.says(english.DIFFERENCE):

@@ -120,6 +120,15 @@ class Wording:
             best = max(fits.values())
             columns = tuple(column for column in fitting if fits[column] == best)
             is_whole = not best[-1]
+            said = english.HOW_MEASURED.match(self.text, words.end)  # "satisfaction score"
+            if (
+                said
+                and all(map(is_number, columns))
+                and not any(w.start == words.end + 1 for w, _ in runs)
+            ):
+                words = self.span(words, words_of(said))
+                self.named.append(NamedColumn(words.text, words.start, words.end, columns))
+                continue
             if (
                 is_whole
                 or english.TIME.fullmatch(words.text)
@@ -174,5 +183,5 @@ def _has(words: Sequence[str], typed: str) -> bool:
 
 def _root(word: str) -> str:
     word = singular(word)
-    root = re.sub(r"(?:ing|ed|er|or|al|e?ly|e)$", "", word)
+    root = re.sub(r"(?:ing|(?<=at)ion|ed|er|or|al|e?ly|e)$", "", word)
     return re.sub(r"(.)\1$|(?<=u)s$", r"\1", root) if len(root) > 2 else word
