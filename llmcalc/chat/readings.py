@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from llmcalc.chat.agent import Agent
 from llmcalc.chat.direct import users_call
+from llmcalc.core.amounts import readable
 from llmcalc.core.answer import Answer, Status
 from llmcalc.core.tool_roles import QUERY
 from llmcalc.core.transcript import Reply, Step, Usage
@@ -13,6 +14,7 @@ from llmcalc.core.transcript import Reply, Step, Usage
 class Reading:
     words: str  # the query, as the program reads it
     text: str  # the answer that it gives
+    cells: str  # the first row of its result
     sql: str
     label: str  # only a query from the grammar has one
 
@@ -23,7 +25,7 @@ def readings_of(answer: Answer) -> list[Reading]:
         return []
     rivals = (_reading(o.steps, o.text) for o in answer.others if o.text and not o.agrees)
     own, rival = _reading(answer.steps, answer.text), next(filter(None, rivals), None)
-    return [own, rival] if own and rival and own.words != rival.words else []
+    return [own, rival] if own and rival and own.sql != rival.sql else []
 
 
 def answer_with(reading: Reading, agent: Agent) -> Answer:
@@ -47,4 +49,6 @@ def _reading(steps: tuple[Step, ...], text: str) -> Reading | None:
     [(step, result)] = ran
     if result.doubts or not (result.table and result.table.sql and result.table.reading):
         return None
-    return Reading(" ".join(result.table.reading.split()), text, result.table.sql, step.reply.label)
+    words = result.table.reading.partition("\n")[0]
+    cells = ", ".join(readable(value) for value in result.values if value.row == 1)
+    return Reading(words, text, cells or "no rows", result.table.sql, step.reply.label)

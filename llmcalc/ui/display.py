@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from llmcalc import events
-from llmcalc.chat.readings import readings_of
+from llmcalc.chat.readings import Reading, readings_of
 from llmcalc.core.answer import Answer
 from llmcalc.core.text import printable
 from llmcalc.core.transcript import Reply
@@ -85,8 +85,11 @@ class Display:
         if answer.status != "ok" and (self._terse or not _is_direct(answer)):
             self._explain(answer)  # a direct answer's panel has said it all
         if not self._terse:
-            self._show_others(answer)
-            self._show_readings(answer)
+            readings = readings_of(answer)
+            if not readings or any("\n" in reading.text for reading in readings):
+                self._show_others(answer)
+            if readings:
+                self._show_readings(readings)
         if not self._terse or answer.is_questioned:
             self._sign_off(answer)
 
@@ -173,14 +176,12 @@ class Display:
                 lines = [line for exchange in exchanges for line in call_lines(*exchange)]
                 self.screen.panel("another working", [*lines, Line(text=other.text)])
 
-    def _show_readings(self, answer: Answer) -> None:
+    def _show_readings(self, readings: Sequence[Reading]) -> None:
         lines = []
-        for number, reading in enumerate(readings_of(answer), 1):
-            result = "" if "\n" in reading.text else f" {reading.text}"
-            words = "" if reading.text.startswith(reading.words[:-1]) else f" {reading.words}"
-            lines.append(Line(text=f"{number}.{words}{result}"))
-        if lines:
-            self.screen.panel("two readings", lines)
+        for number, reading in enumerate(readings, 1):
+            result = "" if "\n" in reading.text else f" → {reading.cells}"
+            lines += [Line(text=f"{number}. {reading.words}{result}"), Line(remark=reading.sql)]
+        self.screen.panel("two readings", lines)
 
     def _sign_off(self, answer: Answer) -> None:
         if _is_direct(answer) and not (answer.assumptions or answer.doubts):

@@ -1,5 +1,6 @@
 """The first query on a table, through a whole chat. A script stands in for the small model."""
 
+import re
 from contextlib import ExitStack
 
 import pytest
@@ -10,6 +11,8 @@ from llmcalc.config.settings import Settings
 from llmcalc.core.transcript import Reply
 from llmcalc.providers.base import Policy
 from llmcalc.providers.modes.worksheet.mode import Worksheet
+from llmcalc.ui.dialogue import Dialogue
+from llmcalc.ui.display import Display
 
 SALES = """date,city,product,quantity,amount
 2025-01-06,Sale,Desk,1,1200.50
@@ -203,3 +206,14 @@ def test_signs_are_read_without_a_balance(tmp_path, header, question, figure):
     settings = Settings(save=False, verify="never")
     with Conversation(SmallModel(), files=[tmp_path / "card.csv"], settings=settings) as chat:
         assert chat.ask(question).text.endswith(f" is {figure}.")
+
+
+def test_a_key_chooses_a_reading_only_straight_after_the_answer(chat_on, capsys):
+    chat = chat_on(replies=["SELECT sum(amount * quantity) FROM sales WHERE product = 'Lamp'"])
+    dialogue = Dialogue(chat, Display())
+    dialogue.offers_readings = True
+    dialogue.take("What is the revenue from lamps?")
+    assert re.search(r"1\. .*→ 180.*2\. .*quantity.*→ 820", capsys.readouterr().err, re.DOTALL)
+    dialogue.take("2")
+    assert chat.answers[-1].text.endswith("820.00")
+    assert not dialogue.readings
