@@ -87,7 +87,7 @@ def _edited_cells(item: Item, layout: Layout) -> str:
     assert item.columns
     cells = xl_range(1, 0, min(item.row_count + 1, MAX_ROWS), len(item.columns.columns) - 1)
     now, then = (quote_sheetname(names[item.name]) for names in (layout.sheets, layout.originals))
-    return f"SUMPRODUCT(1-EXACT({now}!{cells},{then}!{cells}))"
+    return f'SUMPRODUCT(1-EXACT({now}!{cells}&"",{then}!{cells}&""))'  # EXACT needs text
 
 
 def _working(sheet: CellWriter, report: Report, layout: Layout, first_row: int) -> None:

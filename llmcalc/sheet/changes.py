@@ -79,8 +79,8 @@ class Plan:
         except BaseException as error:
             workspace.go_back_to(before)
             if isinstance(error, StepError):
-                step = error.formula
-                raise LlmcalcError(f"Nothing was changed, as {step.line} fails: {error}") from None
+                step = "a chart" if error.formula.action == "plot" else error.formula.line
+                raise LlmcalcError(f"Nothing was changed, as {step} fails: {error}") from None
             raise
 
     def doubts(self, done: Sequence[NamedResult]) -> list[Doubt]:

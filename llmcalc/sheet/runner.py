@@ -69,6 +69,10 @@ class Runner:
                 again = replace(formula, reads=reads)
                 done.append(self.compute(with_names(again, numbered) if numbered else again))
                 new_names[formula.name] = done[-1].result_name
+        except StepError as error:  # a chart of no rows fails, and it is the rows that are news
+            if empty := [d.text for step in done for d in step.doubts if d.kind == "empty_period"]:
+                error.args = (f"{str(error).rstrip('.')}. {empty[0]}",)
+            raise
         finally:
             self.workspace.question = question
         return done

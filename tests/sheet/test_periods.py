@@ -132,3 +132,11 @@ def test_a_period_is_never_taken_for_a_subtraction():
         for change in ("month=2026-13", "month=2026-Q1", "month=3", "month=March", "n=2026-03"):
             with pytest.raises(UsageError, match=r"period|such as 2026-03"):
                 set_inputs(chat, change)
+
+
+def test_a_step_that_fails_for_a_month_with_no_rows_says_so():
+    sql = "SELECT day, paid FROM b WHERE strftime(day, '%Y-%m') = $month"
+    chart = 'plot {"style": "line", "y": "t"}'
+    write("a.calc", f"[sources]\nb = b.csv\n[steps]\nmonth = 2031-01\nt = {sql}\n{chart}")
+    ran = run("run", "a.calc")
+    assert (ran.code, "b has no rows in a period" in ran.err) == (1, True)

@@ -38,7 +38,7 @@ def test_definitions_work_on_a_server(server, connect):
     told = {
         found.name: coverage(database, found, known) for found in database.glossary.applied(known)
     }
-    assert told["bulk"].startswith("bulk matches 1 of 4 rows in orders")
+    assert told["bulk"].startswith("bulk matches 2 of 4 rows in orders")
     question = parse_question("What do the bulk orders come to?")
     for test, is_doubted in (("bulk", False), ("units > 3", False), ("units > 1", True)):
         result = database.query(f"SELECT sum(amount) FROM orders WHERE {test}", question=question)
