@@ -9,7 +9,6 @@ from llmcalc.calc.units.quantities import convert, named, symbol_of
 from llmcalc.calc.units.unit_names import CLOCK_UNITS, MONTHS_IN, SECONDS_IN, WORKING_DAY
 from llmcalc.calc.values import Duration, LocalTime, Quantity, Value, described
 from llmcalc.calc.work import note
-from llmcalc.core.text import counted
 
 _ANY_DAY = date(2000, 1, 1)
 
@@ -117,7 +116,7 @@ def _add_seconds(start: date | time, seconds: Fraction) -> date | time:
     if isinstance(start, time):
         end = _moment(start) + step
         if days := (end.date() - _ANY_DAY).days:
-            note(f"{counted(abs(days), 'day')} {'later' if days > 0 else 'earlier'}")
+            note(f"{abs(days)} day{'s' * (abs(days) != 1)} {'later' if days > 0 else 'earlier'}")
         return end.time()
     if isinstance(start, datetime) or seconds % SECONDS_IN["day"] == 0:
         return start + step

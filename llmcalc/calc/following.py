@@ -74,7 +74,7 @@ def _by_trying(old: Value, equation: Equation, ends: list[Fraction]) -> tuple[Va
         try:
             return roots.near(equation(x))
         except OutOfTimeError:
-            raise
+            raise OutOfTimeError("these steps take too long for solve; use /goal") from None
         except CalcError:
             return None
 

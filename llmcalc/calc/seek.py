@@ -38,6 +38,7 @@ def seek(miss: Miss, start: Fraction, shown: Shown, ends: list[Fraction]) -> lis
     for points in _grids(start, ends):
         tried |= points
         if found := list(_solutions(miss, sorted(tried), jumps)):
+            found = [_plainest(miss, one, start) for one in found]
             return sorted(found, key=lambda one: abs(one.value - start))[:_MOST_FOUND]
     misses = {x: abs(found_miss) for x in sorted(tried) if (found_miss := miss(x)) is not None}
     least, known = min(misses.values(), default=0), list(misses) or [start]
@@ -125,9 +126,19 @@ def _hit(
     low, high = edge(first, before), edge(last, after)
     if _are_close(low, high, _EDGE_DIGITS + 2):
         return Solution(first)
-    shortest = (rounded(first, digits) for digits in range(1, _DIGITS))
-    value = next((x for x in shortest if low <= x <= high and miss(x) == 0), first)
-    return Solution(value, span=(low, high))
+    return Solution(first, span=(low, high))
+
+
+def _plainest(miss: Miss, found: Solution, start: Fraction) -> Solution:
+    """Of a span, the end nearer to `start` if that is a short number, or else a short one in it."""
+    if not found.span:
+        return found
+    low, high = found.span
+    end = min(max(start, low), high)
+    tried = [end] if end == rounded(end, _EDGE_DIGITS - 1) else []
+    tried += [rounded(x, digits) for digits in range(1, _DIGITS) for x in (end, (low + high) / 2)]
+    value = next((x for x in tried if low <= x <= high and miss(x) == 0), found.value)
+    return Solution(value, span=found.span)
 
 
 def _turns(miss: Miss, points: list[Fraction]) -> Iterator[Fraction]:

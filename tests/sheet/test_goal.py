@@ -36,6 +36,8 @@ def test_a_rounded_payment_is_reached_and_can_be_undone():
         (("n = 3", "a = 50 + 2 * n", "b = 7 * n"), "a = b by n", ["10"]),
         (("n = 0", "a = n * 3"), "a = 3e9 by changing n", ["1000000000"]),
         (("vat = 9%", "gross(x) = x * (1 + vat)", "a = gross(80)"), "a = 100 by vat", ["25%"]),
+        (("pay = 50000", "tax = max(0, pay - 12570) * 20%"), "tax = 0 by pay", ["12570"]),
+        (("n = 20", "boxes = ceil(n / 12)"), "boxes = 5 by n", ["50"]),
         (("fee = 1200 * 5%",), "fee = 90 by 1200", ["1800"]),
     ],
 )

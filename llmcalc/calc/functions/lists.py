@@ -15,7 +15,6 @@ from llmcalc.calc.numbers.reals import HALF, ONE, TWO
 from llmcalc.calc.operators import add, divide, multiply, subtract
 from llmcalc.calc.values import Clock, Percent, Value, as_number, as_quantity, plain
 from llmcalc.calc.work import check_time, note
-from llmcalc.core.text import counted
 
 _ORDER = cmp_to_key(operators.compare)
 
@@ -196,7 +195,7 @@ def items_of(values: Iterable[Value], fewest: int = 1) -> list[Value]:
     if len(present) < len(items):
         note("empty cells are left out")
     if len(present) < fewest:
-        raise CalcError(f"this needs at least {counted(fewest, 'value')}")
+        raise CalcError(f"this needs at least {fewest} value{'s' * (fewest != 1)}")
     return present
 
 
