@@ -1,6 +1,7 @@
 """The worker process: answers pickled requests on standard input until its parent goes."""
 
 import contextlib
+import gc
 import os
 import pickle
 import queue
@@ -39,7 +40,11 @@ def main(folder: str) -> None:
 
     interim.tell_parent = tell
 
+    gc.disable()  # imports make many objects and almost no garbage
     from llmcalc.tables.worker.engine import TableEngine  # slow, so only once we are listening
+
+    gc.freeze()
+    gc.enable()
 
     first: OpenEngine = inbox.get()
     engine = TableEngine(first.folder, first.options, first.paths)
