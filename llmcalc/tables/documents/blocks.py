@@ -1,6 +1,6 @@
 """What a document holds, in reading order. Both processes import this module."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 # A page and a line on it, counted from 1. A Word file has no pages.
 PageLine = tuple[int | None, int]
@@ -19,6 +19,7 @@ class PrintedTable:
     rows: list[list[str]]  # as printed, and all of one width
     places: list[PageLine]  # where each row starts
     heading_rows: int = 0
+    strays: list[str] = field(default_factory=list)  # later lines that look like more of its rows
 
 
 Block = Paragraph | PrintedTable

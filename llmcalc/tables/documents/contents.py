@@ -97,6 +97,9 @@ def _grid(table: PrintedTable, title: str, options: Options, folder: Path) -> Gr
         return None
     if grid.remarks and grid.remarks[0].quoted == (title,):
         grid.remarks[0] = Remark("the text above it", (title,))
+    if table.strays:
+        text = f"left out {counted(len(table.strays), 'line')} further down, which may be more rows"
+        grid.remarks.append(Remark(text, tuple(table.strays), warning=True))
     if is_pdf:
         grid.headers[-2 if grid.has_sections else -1] = "page"
     return PrintedGrid(**vars(grid))

@@ -26,6 +26,9 @@ def blocks_of(pages: list[list[TextLine]]) -> list[Block]:
                 start = lines.index((region.headings or region.body)[0], done)
                 blocks += _paragraphs(lines[done:start], usual_height)
                 is_captioned = any(map(is_caption, lines[done:start]))
+                above = (tables or earlier)[-1:]
+                for table_above in above:
+                    table_above.look_through(lines[done:start])
                 done = start + len(region.headings) + len(region.body)
                 # A letterhead or a footer may pass for a table between the two parts.
                 candidates = [] if is_captioned else earlier[::-1]
@@ -35,10 +38,14 @@ def blocks_of(pages: list[list[TextLine]]) -> list[Block]:
                 if table:
                     earlier = []
                 else:
+                    if above and not (is_captioned or region.headings):
+                        above[0].note_strays(region.body)
                     table = table_of(region)
                     blocks.append(table.table)
                 tables.append(table)
             blocks += _paragraphs(lines[done:], usual_height)
+            for table_above in (tables or earlier)[-1:]:
+                table_above.look_through(lines[done:])
         earlier = tables
     return blocks
 

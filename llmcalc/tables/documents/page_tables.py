@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from statistics import median
 
 from llmcalc.tables.columns.profile import is_missing
 from llmcalc.tables.documents.blocks import PrintedTable
 from llmcalc.tables.documents.lines import Span, TextLine, is_number
-from llmcalc.tables.documents.regions import TableRegion, columns_of, is_record, place_of
+from llmcalc.tables.documents.regions import (
+    TableRegion,
+    columns_of,
+    is_caption,
+    is_like,
+    is_record,
+    place_of,
+)
+from llmcalc.tables.statements.wording import may_be_total
 
 _OPEN_ENDS = (",", "-", "/", "&", " and", " of", " or", " the", " in", " for", " to", " with")
 
@@ -17,6 +25,7 @@ _OPEN_ENDS = (",", "-", "/", "&", " and", " of", " or", " the", " in", " for", "
 class PageTable:
     table: PrintedTable
     columns: list[Span]
+    last: TextLine  # its last record
 
     def go_on_with(self, region: TableRegion) -> bool:
         """Add the first table of the next page, if it is the rest of this one."""
@@ -28,7 +37,24 @@ class PageTable:
         else:
             columns = self.columns
         _add_rows(self.table, region.body, columns)
+        self.last = rest.last
         return True
+
+    def look_through(self, lines: list[TextLine]) -> None:
+        """Lines that follow it in no table. A lone row may have spilled onto the next page."""
+        for line in takewhile(lambda line: not is_caption(line), lines):
+            if line.page != self.last.page and len(line.phrases) > 2 and self._suits(line):
+                _add_rows(self.table, [line], self.columns)
+                self.last = line
+            else:
+                self.note_strays([line])
+
+    def note_strays(self, lines: list[TextLine]) -> None:
+        rows = (line.text for line in lines if self._suits(line))
+        self.table.strays += [text for text in rows if not may_be_total(text)]
+
+    def _suits(self, line: TextLine) -> bool:
+        return is_record(line) and is_like(line, self.last)
 
     def _fits(self, region: TableRegion) -> bool:
         met = [
@@ -46,7 +72,7 @@ def table_of(region: TableRegion) -> PageTable:
         table.rows.append(_headings(region.headings, columns))
         table.places.append((region.headings[0].page, region.headings[0].number))
     _add_rows(table, region.body, columns)
-    return PageTable(table, columns)
+    return PageTable(table, columns, [*filter(is_record, region.body)][-1])
 
 
 def _add_rows(table: PrintedTable, body: list[TextLine], columns: list[Span]) -> None:

@@ -9,9 +9,10 @@ from llmcalc.tables.columns.date_patterns import is_period
 from llmcalc.tables.columns.profile import is_missing
 from llmcalc.tables.documents.lines import Span, TextLine, is_number
 
+_NOTE = re.compile(r"(sources?|notes?|quelle) ?:", re.I)
 _CAPTION = re.compile(
     r"(table|tab\.|tabelle|tableau|tabla|tabella|figure|fig\.|exhibit|chart) ?[:A-Z]?[-. ]?[\dIVX]"
-    r"|(sources?|notes?|quelle) ?:",
+    rf"|{_NOTE.pattern}",
     re.I,
 )
 _LIST_MARK = re.compile(r"\(?\d{1,2}(\.\d+)*[.)]?")
@@ -58,6 +59,14 @@ def is_record(line: TextLine) -> bool:
     return not (is_series and all(is_period(phrase.text) for phrase in values))
 
 
+def is_like(line: TextLine, record: TextLine) -> bool:
+    """Whether a line has the same kinds of cell as a record, in the same places."""
+    return len(line.phrases) == len(record.phrases) and all(
+        ours.overlap(theirs) > 0 and is_number(ours.text) == is_number(theirs.text)
+        for ours, theirs in zip(line.phrases, record.phrases, strict=True)
+    )
+
+
 def is_caption(line: TextLine) -> bool:
     """Whether a line announces a new table."""
     return bool(_CAPTION.match(line.text)) and not re.search(r"(?i)\bcont(inued|'?d|\.)", line.text)
@@ -99,11 +108,15 @@ def _last_record(lines: list[TextLine], start: int) -> int:
         line = lines[place]
         step = line.middle - lines[place - 1].middle
         is_far = step > max(3.3 * line.height, 1.8 * max(steps[-20:], default=0))
-        if (is_far and step > 6 * line.height) or _CAPTION.match(line.text):
+        is_title = _CAPTION.match(line.text) and not _NOTE.match(line.text)
+        if (is_far and step > 6 * line.height) or is_title:
             break
         is_aligned = [any(p.overlap(column) > 0 for column in values) for p in line.numbers]
         if is_record(line) or (any(is_aligned) and len(line.phrases) == 1):
             if is_far and not all(is_aligned[1:] or is_aligned):
+                break
+            has_note = any(_NOTE.match(other.text) for other in between)  # it may be a row's own
+            if has_note and not is_like(line, lines[last]):
                 break
             shared = [column for column in values if _covered(column, line.numbers)]
             if _has_headings(between, shared if line.walls else values) or (

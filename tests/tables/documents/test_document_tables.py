@@ -44,6 +44,24 @@ def test_a_table_runs_over_pages(reader, tmp_path, repeated):
     assert reader.rows(sums) == [["1", "52", "1352.00"], ["2", "8", "448.00"]]
 
 
+def test_a_row_is_not_lost_below_a_note_or_alone_on_the_next_page(reader, tmp_path):
+    pages = Printer()
+    pages.rows(60, COLUMNS, [HEAD, ROWS[0], ["Notes: rebuilt"], ROWS[1]])
+    pages.new_page()
+    pages.rows(60, COLUMNS, ROWS[2:])
+    load(reader, pages, tmp_path)
+    assert reader.cells("SELECT sum(sales) FROM t") == ["2000.25"]
+
+
+@pytest.mark.parametrize("count", [1, 2])
+def test_rows_that_stand_apart_are_a_doubt(reader, tmp_path, count):
+    page = Printer()
+    page.rows(60, COLUMNS, [HEAD, *ROWS])
+    page.rows(300, COLUMNS, ROWS[:count])
+    load(reader, page, tmp_path)
+    assert f"left out {count} line" in reader.warnings()
+
+
 def test_a_scan_is_never_an_empty_or_a_short_table(reader, tmp_path):
     scan = Printer()
     scan.picture()
