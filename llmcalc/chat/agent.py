@@ -89,8 +89,9 @@ class Agent:
             return answer, []
         from llmcalc.checks import doubts_about
 
-        old, new = doubts_about(self.working(answer))
-        return replace(answer, doubts=(*old, *new)), new
+        working = self.working(answer)
+        old, new = doubts_about(working)
+        return replace(answer, doubts=(*old, *new), is_foreign=working.is_foreign), new
 
     def working(self, answer: Answer) -> "Working":
         from llmcalc.checks import Working

@@ -12,6 +12,8 @@ def closing_line(answer: Answer) -> list[str]:
     if answer.verified:
         parts.insert(1, "a second working agrees")
     parts += [*warnings(answer), *(doubt.text for doubt in answer.cleared)]
+    if parts and answer.is_foreign:
+        parts.append("The question is not in English, so only its numbers and cells were checked.")
     return [f"{'✓' if answer.has_tick else '⚠'} {parts[0]}", *parts[1:]] if parts else []
 
 

@@ -6,8 +6,10 @@ from functools import cached_property
 
 from llmcalc.core.answer import Answer
 from llmcalc.core.graph import Graph
+from llmcalc.core.question import Cue
 from llmcalc.core.results import ResultValue
 from llmcalc.core.transcript import ToolResult
+from llmcalc.figures.question import parse_question
 
 
 @dataclass(frozen=True)
@@ -35,3 +37,7 @@ class Working:
     @property
     def reads_tables(self) -> bool:
         return any(result.table and result.table.sql for result in self.results)
+
+    @property
+    def is_foreign(self) -> bool:
+        return Cue.FOREIGN in parse_question(self.question).cues

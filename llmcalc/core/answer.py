@@ -63,6 +63,7 @@ class Answer:
     verified: bool | None = None  # whether a second working agreed; None if there was none
     others: tuple[OtherWorking, ...] = ()
     cleared: tuple[Doubt, ...] = ()  # assumptions that a second working bore out
+    is_foreign: bool = False  # the question is not in English, so its words were not accounted for
 
     @property
     def has_tick(self) -> bool:

@@ -56,7 +56,8 @@ FIELDS: dict[type, str] = {
         chart""",
     Doubt: "kind text result advice mendable clearable words",
     Answered: "kind answer",
-    Answer: "text status model session steps figures usage error doubts verified others cleared",
+    Answer: """text status model session steps figures usage error doubts verified others cleared
+        is_foreign""",
     Figure: """text verdict source start end assumptions reason slips results fault disputable
         is_sampled""",
     OtherWorking: "model text final agrees steps usage error interrupted",

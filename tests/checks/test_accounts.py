@@ -3,6 +3,7 @@
 import pytest
 
 from llmcalc.chat.conversation import Conversation
+from llmcalc.checks.closing import closing_line
 from tests.support.scripted import Scripted, calculate, call, calls
 
 SALES = (
@@ -82,3 +83,8 @@ def test_a_guess_at_which_names_belong_to_a_kind_is_not_cleared_by_a_second_work
         chat, "What did the coast sell?", [f"{TOTAL} WHERE region LIKE '%th'"], "735"
     ).doubts
     assert (doubt.kind, doubt.clearable) == ("assumed_condition", False)
+
+
+def test_the_closing_line_says_that_another_language_was_not_accounted_for(chat):
+    answer = asked(chat, "Wie viel ist die Summe?", [TOTAL], "830")
+    assert answer.has_tick and "not in English" in closing_line(answer)[-1]
