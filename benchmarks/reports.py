@@ -1,9 +1,11 @@
-"""Scores `llmcalc check` with no model: slips caught, false alarms, coverage and speed.
+"""Scores `llmcalc check`: slips caught, false alarms, coverage, speed, and claims about data.
 
     python -m benchmarks.reports DATA [--verbose]
+    python -m benchmarks.reports DATA --only claims [--model local] [--claims 1-40]
 
 DATA holds `report-cases.jsonl`. Each line has a report's `markdown`, and a `slip` that is null or
-gives the `line`, `column` and `written` text of one seeded error.
+gives the `line`, `column` and `written` text of one seeded error. `claims.jsonl`, beside this file,
+has model-written claims about the tables in DATA/business-questions, each with its true value.
 """
 
 import argparse
@@ -15,12 +17,15 @@ import tempfile
 import time
 from collections import Counter
 from collections.abc import Callable, Iterator
+from itertools import groupby
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import llmcalc
 from llmcalc import CheckedFigure, CheckedReport, Settings
-from llmcalc.audit.reading.files import read_report
+from llmcalc.audit.checker import asking, check_blocks
+from llmcalc.audit.reading.files import blocks_of_text, read_report
 
 Case = dict[str, Any]
 _DIGITS = re.compile(r"\d(?:[\d,]*\d)?(?:\.\d+)?")
@@ -113,6 +118,29 @@ def _replaced(
     return "\n".join(lines)
 
 
+def claims(folder: Path, model: str, chosen: slice) -> None:
+    """Each claim is a report of its own, with one figure to settle."""
+    lines = Path(__file__).with_name("claims.jsonl").read_text(encoding="utf-8").splitlines()
+    outcomes, seconds = Counter[str](), []
+    for table, cases in groupby(map(json.loads, lines[chosen]), lambda case: case["table"]):
+        with asking([str(folder / table)], model, Settings(save=False), _ignore) as source:
+            for case in cases:
+                started = time.perf_counter()
+                figure = check_blocks("", blocks_of_text(case["claim"]), source, _ignore).figures[0]
+                seconds.append(time.perf_counter() - started)
+                outcome = f"{'true' if case['is_true'] else 'false'} and {figure.verdict}"
+                outcomes[outcome] += 1
+                print(f"{outcome}, {seconds[-1]:.0f} s: {case['claim']!r} ({case['value']})")
+                print(f"    {figure.working or figure.reason}", flush=True)
+    right = outcomes["true and confirmed"] + outcomes["false and contradicted"]
+    print(f"Settled rightly: {right} of {outcomes.total()}. {dict(outcomes)}")
+    print(f"Median time: {median(seconds):.0f} s")
+
+
+def _ignore(event: object) -> None:
+    pass
+
+
 def speed(cases: list[Case]) -> None:
     """The cases, one after another, as a PDF of 100 pages. LibreOffice prints it."""
     from llmcalc.audit.output.page import page_of
@@ -128,7 +156,7 @@ def speed(cases: list[Case]) -> None:
         pdf = Path(folder, "all.pdf")
         report = llmcalc.check(pdf)
         whole = min(_times(lambda: llmcalc.check(pdf)))
-        own = min(_times(lambda: read_report(pdf, Settings(save=False), lambda event: None)))
+        own = min(_times(lambda: read_report(pdf, Settings(save=False), _ignore)))
         plain = min(_times(lambda: subprocess.run(["pdftotext", "-layout", pdf], check=True)))
     print(
         f"{report.figures[-1].page} pages, {len(report.figures):,} figures: {whole:.2f} s. That is"
@@ -151,10 +179,16 @@ def _share(part: int, whole: int) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path)
-    parser.add_argument("--only", choices=("slips", "untouched", "replacements", "speed"))
+    parser.add_argument("--only", choices=("slips", "untouched", "replacements", "speed", "claims"))
+    parser.add_argument("--model", default="local")
+    parser.add_argument("--claims", default="1-40")
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--verbose", action="store_true", help="list each miss")
     options = parser.parse_args()
+    if options.only == "claims":
+        first, last = map(int, options.claims.split("-"))
+        claims(options.data / "business-questions", options.model, slice(first - 1, last))
+        return
     lines = (options.data / "report-cases.jsonl").read_text(encoding="utf-8").splitlines()
     cases = [json.loads(line) for line in lines]
     clean = [case for case in cases if not case["slip"]]

@@ -95,6 +95,7 @@ class Claim:
 
     terms: Terms
     sentence: tuple[int, int]
+    start: int  # of its clause
     borrowed: Terms = frozenset()  # the words of the clause before, which it may leave unsaid
     topic: Terms = frozenset()  # those of the paragraph so far
     figures: dict[Role, Stated] = field(default_factory=dict)
@@ -275,7 +276,7 @@ class _SentenceReader:
             claim = last
             claim.terms |= after if role == "level" else frozenset()
         else:
-            claim = Claim(before | after, self._sentence)
+            claim = Claim(before | after, self._sentence, slot.lead[0])
             if last and not before and not slot.turns:
                 claim.terms |= (
                     last.terms

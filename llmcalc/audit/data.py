@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
+from functools import cache
 
 from llmcalc.audit.findings import CheckedFigure
 from llmcalc.audit.questions import Blank
@@ -18,10 +19,12 @@ from llmcalc.core.kinds import Kind
 from llmcalc.core.results import ResultValue
 from llmcalc.events import Emit, Notice, Progress
 from llmcalc.figures.arithmetic import parse
+from llmcalc.figures.question import parse_question
 from llmcalc.sheet.sheet import Sheet, sheet_of_chat
 
 _MOST_FAILURES = 3  # of the model, one after another
 _DIGITS = 24
+_FAR = Decimal(10)  # times the figure
 
 
 @dataclass(frozen=True)
@@ -42,17 +45,14 @@ def against_data(
 ) -> dict[Stated, CheckedFigure]:
     """Ctrl-C keeps what has been found so far."""
     found: dict[Stated, CheckedFigure] = {}
-    answers: dict[str, Lookup | str] = {}
     try:
         for done, blank in enumerate(blanks):
             emit(Progress("checking against the data", done, len(blanks)))
-            if blank.question not in answers:
-                answers[blank.question] = source(blank)
-            answer = answers[blank.question]
+            answer = source(blank)
             if isinstance(answer, str):
                 found[blank.figure] = CheckedFigure(blank.figure, reason=answer)
             else:
-                found[blank.figure] = _compared(replace(answer, blank=blank))
+                found[blank.figure] = _compared(answer)
     except KeyboardInterrupt:
         emit(Notice(f"Stopped: {len(blanks) - len(found)} figures were not held against the data."))
     emit(Progress("checking against the data", len(blanks), len(blanks)))
@@ -65,25 +65,59 @@ class ModelSource:
     def __init__(self, chat: Conversation) -> None:
         self._chat = chat
         self._failures = 0
+        self._answer = cache(self._ask)
 
     def __call__(self, blank: Blank) -> Lookup | str:
+        """After "Leeds did well.", sales may be those of Leeds. Both readings must then fail."""
+        question = self._narrowed(blank.question, blank.setting)
+        first = self._looked_up(blank, question)
+        narrower = self._narrowed(question, blank.before)
+        if isinstance(first, str) or narrower == question or _is_confirmed(first):
+            return first
+        second = self._looked_up(blank, narrower)
+        if isinstance(second, str):
+            return replace(first, blank=replace(blank, is_whole=False))
+        return second if _is_confirmed(second) and blank.figure.precision > 2 else first
+
+    def _narrowed(self, question: str, context: str) -> str:
+        """With the values and the period that `context` names, where it has none of its own."""
+        own, wider = (
+            self._chat.workspace.database.named(parse_question(text))
+            for text in (question, context)
+        )
+        taken = {cell.column for cell in own.cells}
+        cells = {c.column: c.text for c in wider.cells if c.is_whole and c.column not in taken}
+        additions = [f" for {text}" for text in cells.values()]
+        if wider.periods and not own.periods:
+            additions.append(f" in {wider.periods[-1].text}")
+        return f"{question.removesuffix('?')}{''.join(additions)}?"
+
+    def _looked_up(self, blank: Blank, question: str) -> Lookup | str:
+        answer = self._answer(question)
+        if isinstance(answer, str):
+            return f"The data was asked “{question}” {answer}"
+        return Lookup(blank, *answer)
+
+    def _ask(self, question: str) -> tuple[ResultValue, Sheet] | str:
         chat = self._chat
         chat.clear()
-        answer = chat.ask(blank.question)
+        answer = chat.ask(question)
         self._failures = self._failures + 1 if answer.status == "error" else 0
         if answer.status == "error" and (self._failures == _MOST_FAILURES or not answer.steps):
             raise ProviderError(answer.error or "the model gave no reply")
         if reason := _objection(answer):
             return reason
         results = [result for step in answer.steps for result in step.results]
-        finals = final_values(Working(blank.question, results, answer, chat.graph))
+        finals = final_values(Working(question, results, answer, chat.graph))
         numbers = [value for value in finals if parse(value.number or "") is not None]
         if len({value.number for value in numbers}) != 1 or not numbers[0].tables:
             return "The data gave no single number for it."
         value = numbers[0]
-        return Lookup(
-            blank, value, sheet_of_chat(chat.graph, chat.workspace.calculator, value.result)
-        )
+        return value, sheet_of_chat(chat.graph, chat.workspace.calculator, value.result)
+
+
+def _is_confirmed(lookup: Lookup) -> bool:
+    return _compared(lookup).verdict == "confirmed"
 
 
 def _objection(answer: Answer) -> str:
@@ -133,6 +167,10 @@ def _compared(lookup: Lookup) -> CheckedFigure:
     # Money out is negative in many a file, and a table may be in thousands without saying so.
     if (is_respelled[0] and not blank.direction) or (any(is_respelled[1:]) and blank.scale is None):
         return CheckedFigure(figure, reason=f"It differs only in sign or scale. {working}")
+    is_far = not tie.computed or not 1 / _FAR < abs(figure.value / tie.computed) < _FAR
+    is_rescaled = f"{abs(tie.computed):f}".replace(".", "").lstrip("0")[:2] == figure.digits[:2]
+    if not blank.is_whole or (is_far and not (is_rescaled or blank.direction)):
+        return CheckedFigure(figure, reason=f"The query may be about something else. {working}")
     if blank.direction and tie.computed < 0:
         working += (
             f" That is a {'rise' if right > 0 else 'fall'}, where the report has the opposite."

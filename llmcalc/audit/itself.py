@@ -19,12 +19,13 @@ from llmcalc.audit.wording import When, filled, periods_of, terms_of, without
 from llmcalc.events import Emit, Progress
 
 # A heading of these alone says nothing of what the figures under it are about.
-_ANY_SECTION = terms_of(
+ANY_SECTION = terms_of(
     "summary executive overview highlights results key introduction conclusion conclusions report"
     " review performance commentary analysis discussion update figures numbers findings headline"
     " headlines takeaways background details notes glance management business points closing"
     " remarks annual quarterly monthly metrics trading wrap-up recap"
 )
+_TOTAL = re.compile(r"(?:grand |sub-?)?total\b", re.I)
 _LONG_REPORT = 2000  # blocks
 
 
@@ -71,7 +72,7 @@ def examine(blocks: Sequence[Block], emit: Emit) -> Examined:
             examined.ties += phrase_ties(piece, found[piece])
             for claim in claims_in(piece, found[piece]):
                 claim.likely_when = claim.likely_when or when
-                examined.claims.append(Placed(claim, place, section, about - _ANY_SECTION))
+                examined.claims.append(Placed(claim, place, section, about - ANY_SECTION))
                 examined.ties += claim_ties(claim)
         elif isinstance(block, TableBlock):
             examined.figures += _in_words(block, found, matrices)
@@ -112,13 +113,16 @@ def _totalled_list(blocks: Sequence[Block], end: int, found: Found) -> Iterator[
     """Lines such as "Rent: $1,200" that end in a total are a table of one column."""
     rows: list[Strip] = []
     caption = ""
+    following = blocks[end + 1] if end + 1 < len(blocks) else None
+    if isinstance(following, TextBlock) and _TOTAL.match(following.piece.text):
+        return  # the next line's list takes this one in
     for place in range(end, -1, -1):
         block = blocks[place]
         if not isinstance(block, TextBlock) or block.piece not in found:
             break
         text = block.piece.text
         amounts = [f for f in found[block.piece].figures if f.measured == "amount"]
-        is_entry = len(amounts) == 1 and (rows or re.match(r"(?i)(?:grand |sub-?)?total\b", text))
+        is_entry = len(amounts) == 1 and (rows or _TOTAL.match(text))
         label = text[: amounts[0].start] if is_entry else ""
         is_labelled = re.search(r"[:–—=-] ?\Z", label) or block.style == "item"
         if not (is_entry and is_labelled) or len(text.split()) > 12:

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from decimal import Decimal
+from functools import cached_property
 from itertools import pairwise
 
 from llmcalc.audit.blocks import Piece, TableBlock
@@ -66,6 +67,10 @@ class Strip:
         self.is_rate = bool(_RATE.search(label)) or self.says_percent
         self.is_total = bool(_TOTAL.search(label)) and not self.says_percent
 
+    @cached_property
+    def currencies(self) -> frozenset[str]:
+        return frozenset().union(*(cell.currencies for cell in self.cells if cell))
+
 
 @dataclass(eq=False)
 class Matrix:
@@ -74,6 +79,7 @@ class Matrix:
     caption: str  # the words over it, and those in its corner
     when: When  # the period that those give to all of it
     scale: int | None
+    corner: str = ""  # the words over its labels
     title: str = ""  # as much of the caption as is no heading of the report
 
 
@@ -181,7 +187,13 @@ def _matrix(
     if not scale and len(scales) == 1 and all(c.when or not c.terms for c in columns):
         scale = scales.pop()
     return Matrix(
-        rows, columns, f"{caption} {about.label}", filled(about.when, when), scale, about.label
+        rows,
+        columns,
+        f"{caption} {about.label}",
+        filled(about.when, when),
+        scale,
+        about.label,
+        about.label,
     )
 
 

@@ -5,7 +5,6 @@ confirm a figure of several digits. A contradiction needs more: the very label, 
 the sentence that does agree, or a difference that looks like a slip of one key.
 """
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -13,16 +12,15 @@ from decimal import Decimal
 from itertools import pairwise
 
 from llmcalc.audit.claims import Claim
+from llmcalc.audit.derived import average_ties, margin_ties, share_ties
 from llmcalc.audit.sentences import movement_ties
 from llmcalc.audit.series import Finder, Indexed, Likeness, Timeline
 from llmcalc.audit.stated import Stated
 from llmcalc.audit.ties import HUNDRED, ONE, Tie, is_slip_of, sign
-from llmcalc.audit.wording import Terms, When, clash, filled, in_the_words_of, terms_of, year_of
+from llmcalc.audit.wording import Terms, When, filled, in_the_words_of, year_of
 from llmcalc.core.currencies import CURRENCY_SIGNS
 
 _SCALES = (0, 3, 6, 9)
-_AVERAGING = terms_of("average averaged monthly quarterly weekly per")
-_EACH = re.compile(r"\b(month|quarter|week)(?:ly)?\b", re.I)
 _GAINS = frozenset({"profit", "income", "gain", "earning", "surplus", "margin", "ebitda"})
 _LOSSES = frozenset({"loss", "deficit", "expense", "tax", "outflow", "used", "negative", "cost"})
 
@@ -57,8 +55,10 @@ def quoted_ties(claims: Sequence[Placed], tables: Sequence[Indexed]) -> Iterator
     for placed, likenesses in found:
         comparisons = [c for one in likenesses for c in _comparisons(placed.claim, one)]
         judged += _judged(placed, comparisons) if comparisons else []
-        means = [tie for one in likenesses for tie in _average(placed.claim, one.timeline)]
-        judged += [(tie, True) for tie in means if len(means) == 1]
+        derived = [tie for one in likenesses for tie in average_ties(placed.claim, one.timeline)]
+        if not any(one.likeness.is_named for one in comparisons):
+            derived += margin_ties(placed.claim, tables)
+        judged += [(tie, True) for tie in derived if len(derived) == 1]
     # A cell that one sentence quotes rightly is not what other, looser words are about.
     quoted = {tuple(tie.terms) for tie, _ in judged if tie.holds and tie.proves}
     return (tie for tie, is_firm in judged if is_firm or tuple(tie.terms) not in quoted)
@@ -68,21 +68,6 @@ def _says(claim: Claim) -> bool:
     """Whether it says enough to choose a cell by."""
     level = claim.figures.get("level")
     return bool(claim.terms or (claim.when and level and level.currencies and not claim.borrowed))
-
-
-def _average(claim: Claim, timeline: Timeline) -> Iterator[Tie]:
-    """ "Average monthly revenue", of a table that has each month."""
-    figure = claim.figures.get("level")
-    cells = [(when, cell) for when, cell in timeline.cells if not clash(when, claim.when)]
-    rest = in_the_words_of(claim.terms, timeline.terms) - timeline.terms - _AVERAGING
-    if not figure or rest or claim.terms.isdisjoint({"average", "averaged"}):
-        return
-    unit = _EACH.search(figure.piece.text, *claim.sentence)
-    terms = [cell for when, cell in cells if unit and unit[1].lower() in dict(when)]
-    if len(terms) > 2 and figure.measured == terms[0].measured == "amount":
-        tie = Tie("mean", figure, terms, factor=ONE.scaleb(timeline.scale or 0), basis="quoted")
-        tie.is_sure = not claim.when and tie.gap < abs(tie.computed) / 2
-        yield tie
 
 
 def _settle_scales(found: list[tuple[Placed, list[Likeness]]]) -> None:
@@ -196,7 +181,7 @@ def _is_slip(tie: Tie) -> bool:
 
 def _is_alike(tie: Tie, timeline: Timeline) -> bool:
     """A bare number may count something, where the table holds money."""
-    is_money = any(cell and cell.currencies for cell in timeline.column.cells)
+    is_money = bool(timeline.column.currencies)
     return tie.target.measured != "amount" or bool(tie.target.currencies) or not is_money
 
 
@@ -238,7 +223,7 @@ def _comparisons(claim: Claim, likeness: Likeness) -> Iterator[_Comparison]:
             comparison.ties += movement_ties(
                 claim, new, old, ONE if is_printed else factor, "quoted"
             )
-        comparison.ties += _share(claim, timeline, period, new)
+        comparison.ties += share_ties(claim, timeline, period, new)
         for tie in comparison.ties:
             if tie.form == "sum" and not is_scale_known:
                 tie.proves = False
@@ -251,8 +236,8 @@ def _fits(claim: Claim, timeline: Timeline, cell: Stated) -> bool:
     figure = claim.figures.get("level") or claim.figures.get("change")
     if not figure or figure.measured != "amount":
         return True
-    cells = (*timeline.column.cells, *timeline.row.cells[: bool(timeline.column.when) * 99])
-    printed = frozenset().union(*(other.currencies for other in cells if other))
+    row, column = timeline.row, timeline.column
+    printed = column.currencies | row.currencies if column.when else column.currencies
     if printed and figure.currencies and printed.isdisjoint(figure.currencies):
         return False
     labels = f"{timeline.table.matrix.title} {timeline.column.label}"
@@ -314,46 +299,6 @@ def _factor(
         _SCALES, key=lambda power: abs((abs(figure.value) / size).adjusted() + 0.5 - power)
     )
     return ONE.scaleb(nearest), not nearest
-
-
-def _share(claim: Claim, timeline: Timeline, period: When, part: Stated) -> list[Tie]:
-    """Of the row that it names, or else of the total under it."""
-    if not (share := claim.figures.get("share")):
-        return []
-    if part.measured == "percent":
-        tie = Tie("sum", share, (part,), (sign(part.value) * sign(share.value),), basis="quoted")
-        return [tie] if tie.holds and "level" not in claim.figures else []
-    table = timeline.table
-    wanted = in_the_words_of(claim.whole, table.labels | table.context)
-    wholes = [
-        other
-        for other in table.timelines
-        if other is not timeline
-        and (other.column.terms == timeline.column.terms or other.row is timeline.row)
-        and (
-            other.row.is_total
-            or (other.terms and other.terms <= wanted)
-            or (other.column.is_total and other.row is timeline.row)
-        )
-        and wanted <= other.terms | table.context
-    ]
-    cells = [entry[1] for other in wholes if (entry := other.at(period))]
-    cells = [cell for cell in cells if cell.measured == "amount" and cell.value]
-    ties = [
-        Tie(
-            "ratio",
-            share,
-            (part, whole),
-            factor=HUNDRED * sign(part.value * whole.value * share.value),
-            basis="quoted",
-        )
-        for whole in cells
-    ]
-    if len(ties) == 1 and not claim.whole:
-        ties[0].is_sure = "share" not in claim.figures or share.piece.text[share.end :].startswith(
-            " of"
-        )
-    return ties if len(ties) == 1 else [tie for tie in ties if tie.holds][:1]
 
 
 def shared_cell_ties(tables: Sequence[Indexed]) -> Iterator[Tie]:

@@ -1,4 +1,4 @@
-"""Finds the differences, percentage changes, shares, ratios and products of a table."""
+"""Finds the differences, percentage changes, shares, ratios, products and means of a table."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -250,3 +250,16 @@ def _rates_in_labels(matrix: Matrix) -> Iterator[Tie]:
                 tie.is_sure = bool(is_tax) and above.is_total
                 if tie.is_sure or evidence(tie) > _MARGIN + 2:
                     yield tie
+
+
+def mean_ties(row: Strip, above: list[Strip], lanes: list[Strip]) -> Iterator[Tie]:
+    """A weighted average is as likely, so only one that holds in other columns can fail."""
+    ties = []
+    for place, target in enumerate(row.cells):
+        terms = [cell for other in above if (cell := other.cells[place])]
+        if target and len(terms) > 1:
+            ties.append((lanes[place], Tie("mean", target, terms)))
+    is_shown = any(tie.holds for _, tie in ties)
+    for lane, tie in ties:
+        tie.is_sure = is_shown and not lane.is_rate and not lane.is_percent
+        yield tie

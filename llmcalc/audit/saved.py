@@ -7,7 +7,7 @@ from pathlib import Path
 
 from llmcalc.audit.data import Answering, Lookup
 from llmcalc.audit.questions import Blank
-from llmcalc.audit.wording import periods_of
+from llmcalc.audit.wording import periods_of, without
 from llmcalc.config.settings import Settings
 from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.results import NamedResult
@@ -45,13 +45,11 @@ def from_sheet(
         )
 
     def answer(blank: Blank) -> Lookup | str:
-        found = saved.get((blank.claim, blank.setting))
+        found = saved.get((blank.question, blank.setting))
         if not found:
             # A query that names no period is about all of its data, and so suits next month's.
-            key = _undated(blank.question)
-            others = [
-                s for (c, under), s in saved.items() if _undated(f"{under} {c}".strip()) == key
-            ]
+            key = (blank.question, _undated(blank.setting))
+            others = [s for (asked, under), s in saved.items() if (asked, _undated(under)) == key]
             if len(others) != 1 or any(map(_may_name_a_period, others[0].steps)):
                 return "The sheet has no query for these words and this period."
             found = others[0]
@@ -66,12 +64,8 @@ def from_sheet(
     yield answer
 
 
-def _undated(question: str) -> str:
-    """With the periods of its headings left out. Those of the claim itself must be the same."""
-    setting, mark, claim = question.partition('". ')
-    for period in reversed(periods_of(setting, plain_figures_in(setting)) if mark else []):
-        setting = setting[: period.start] + setting[period.end :]
-    return setting + mark + claim
+def _undated(setting: str) -> list[str]:
+    return without(setting, periods_of(setting, plain_figures_in(setting))).split()
 
 
 def _may_name_a_period(step: NamedResult) -> bool:

@@ -30,6 +30,7 @@ _QUALIFIERS = terms_of(
 )
 _SHORTER_THAN_A_YEAR = ("half", "quarter", "length", "month", "week", "weekday", "label")
 _TAKINGS = terms_of("revenue sales turnover income profit")
+_MANY = 100  # series: words that fit so many loosely point to none of them
 _MOST_TABLES = 6  # that one claim is tried against
 
 
@@ -177,6 +178,8 @@ def _likenesses(table: Indexed, terms: Terms, borrowed: Terms, hints: Terms) -> 
     if (terms | hints).isdisjoint(known):
         return []
     found = list(_fitting(table, terms, borrowed, hints))
+    if len(found) > _MANY:
+        found = [one for one in found if one.is_named]
     # "North revenue" is not about the total, nor about South, though both have "revenue".
     return [
         one
@@ -186,6 +189,10 @@ def _likenesses(table: Indexed, terms: Terms, borrowed: Terms, hints: Terms) -> 
 
 
 def _fitting(table: Indexed, terms: Terms, borrowed: Terms, hints: Terms) -> Iterator[Likeness]:
+    sides = (table.matrix.rows, table.matrix.columns)
+    labels = [{strip.terms for strip in strips if strip.terms} for strips in sides]
+    touched = [{label for label in own if label & terms} for own in labels]
+    hinted = [label for label in labels[0] if label <= hints]
     for timeline in table.timelines:
         row, column = timeline.row, timeline.column
         section = terms_of(row.section)
@@ -195,9 +202,9 @@ def _fitting(table: Indexed, terms: Terms, borrowed: Terms, hints: Terms) -> Ite
         if not shared and not (is_implied and terms & table.context):
             continue
         is_named = True
-        for strip, strips in ((row, table.matrix.rows), (column, table.matrix.columns)):
-            has_rivals = any(other.terms and other.terms != strip.terms for other in strips)
-            is_said = any(terms & other.terms for other in strips if other.terms != strip.terms)
+        for strip, known, named in zip((row, column), labels, touched, strict=True):
+            has_rivals = len(known) > (strip.terms in known)
+            is_said = len(named) > (strip.terms in named)
             said = terms | (frozenset() if is_said and not terms & strip.terms else borrowed)
             if strip.terms and not strip.terms & said and has_rivals:
                 if strip is row and not (strip.terms <= hints and not is_said):
@@ -214,7 +221,7 @@ def _fitting(table: Indexed, terms: Terms, borrowed: Terms, hints: Terms) -> Ite
                 extra = frozenset()
             is_qualified = bool(extra & _QUALIFIERS - {"plan"})
             is_implicit = (row.is_total or not row.terms) and any(
-                o.terms and o.terms <= hints - row.terms for o in table.matrix.rows
+                label.isdisjoint(row.terms) for label in hinted
             )
             is_exact = is_named and not (extra or is_implicit)
             yield Likeness(

@@ -26,7 +26,7 @@ _BASIS_POINTS = re.compile(r" ?(?:bps?|basis points?)\b")
 _REFERENCE = re.compile(
     r"""(?: \b(?i:notes?|pages?|pp?\.|tables?|figures?|fig\.|sections?|items?|chapters?|exhibits?
         |appendix|slides?|no\.|number|version|phase|tier|level|grade|article|clause|form|week|topic
-        |invoice|ref\.?|suite|room|tel\.?|phone|series|class|rule):?\ \#?
+        |invoice|ref\.?|suite|room|tel\.?|phone|series|class|rule|top|bottom):?\ \#?
       | \b(?:ASC|ASU|IFRS|IAS|ISO|AASB|FRS|SFAS|SAB|FY|Q[1-4]|H[12])\)?\ | [#^§] | [A-Za-z]- )\Z""",
     re.VERBOSE,
 )

@@ -13,6 +13,7 @@ from itertools import combinations, product
 from math import log2
 
 from llmcalc.audit.matrix import Matrix, Strip
+from llmcalc.audit.rates import mean_ties
 from llmcalc.audit.ties import Tie, evidence, is_slip_of
 from llmcalc.audit.wording import terms_of
 
@@ -79,7 +80,7 @@ def _down(rows: list[Strip], matrix: Matrix) -> Iterator[Tie]:
         if _MEMO.match(row.label):
             continue
         if _MEAN.match(row.label):
-            yield from _mean(row, [r for r in rows[:number] if r not in sums], lanes)
+            yield from mean_ties(row, [r for r in rows[:number] if r not in sums], lanes)
         following = rows[number + 1] if number + 1 < len(rows) else None
         is_last_part = following and (following.is_total or not following.label)
         is_named = row.is_total or _OUTCOME.search(row.label) or row.label == row.section
@@ -344,19 +345,6 @@ def _unfooted(
             yield tie
     elif not total.terms and is_near:
         yield from ties
-
-
-def _mean(row: Strip, above: list[Strip], lanes: list[Strip]) -> Iterator[Tie]:
-    """A weighted average is as likely, so only one that holds in other columns can fail."""
-    ties = []
-    for place, target in enumerate(row.cells):
-        terms = [cell for other in above if (cell := other.cells[place])]
-        if target and len(terms) > 1:
-            ties.append((lanes[place], Tie("mean", target, terms)))
-    is_shown = any(tie.holds for _, tie in ties)
-    for lane, tie in ties:
-        tie.is_sure = is_shown and not lane.is_rate and not lane.is_percent
-        yield tie
 
 
 def _across(matrix: Matrix) -> Iterator[Tie]:

@@ -1,5 +1,6 @@
 """What a label or a sentence is about: its words, its period and its scale."""
 
+import calendar
 import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
@@ -149,6 +150,15 @@ def in_time(when: When) -> tuple[int, ...]:
     """A key that puts periods of one kind in order."""
     fields = dict(when)
     return tuple(int(fields.get(name, 0)) for name in _LARGEST_FIRST)
+
+
+def in_words(when: When) -> str:
+    fields = dict(when)
+    if month := fields.get("month"):
+        fields["month"] = calendar.month_name[int(month)]
+    forms = {"week": "week {}", "day": "{}", "month": "{}", "quarter": "Q{}", "half": "H{}"}
+    forms |= {"length": "{} months", "label": "{}", "year": "{}"}
+    return " ".join(form.format(fields[name]) for name, form in forms.items() if name in fields)
 
 
 def _field(match: re.Match[str]) -> tuple[str, str]:

@@ -128,6 +128,11 @@ def test_an_honest_table_raises_no_alarm(name):
     assert [f.working for f in llmcalc.check(text=markdown(HONEST[name])).contradicted] == []
 
 
+def test_a_margin_in_prose_follows_from_the_statement():
+    table = markdown(TABLES["a statement with subtotals"])
+    assert_slips_are_caught(f"{table}\n\nThe operating margin was {{22.9%|29.2%}} in 2024.")
+
+
 def test_a_list_that_ends_in_a_total_is_a_table():
     assert_slips_are_caught(
         "- Rent: {$1,500|$1,600} (42.9%)\n- Food: $520 ({14.9%|19.4%})\n- Other: $1,480 (42.3%)\n"

@@ -37,9 +37,8 @@ def page_of(reports: Sequence[CheckedReport]) -> str:
         amounts = {n for row in table.rows for n, cell in enumerate(row) if n and cell in by_piece}
         is_head, seen = True, set[Piece]()
         for row in table.rows:
-            is_head &= row is table.rows[0] or (
-                not row[0].text and not any(c in by_piece for c in row)
-            )
+            is_under = row[0].text in ("", table.rows[0][0].text)
+            is_head &= row is table.rows[0] or (is_under and not any(c in by_piece for c in row))
             cells = []
             for piece, places in groupby(range(len(row)), row.__getitem__):
                 own = list(places)

@@ -81,7 +81,7 @@ def _of_lookup(lookup: Lookup, number: int) -> Iterator[NamedResult]:
         yield replace(formula, name=name, variable=variable, text=text, question="", comment="")
     last, name = formulas[-1], f"data{number}"
     cell = names[last.name] + value.name.removeprefix(value.result)
-    comment = f"{ASKED}{lookup.blank.claim}\n{UNDER}{lookup.blank.setting}"
+    comment = f"{ASKED}{lookup.blank.question}\n{UNDER}{lookup.blank.setting}"
     if last.table and last.table.row_count > 1:  # in other data, that row may be another's
         comment = lookup.blank.question
     plain = f"{name} / ({value.unit or 1})" if value.unit and last.action == "calculate" else name
