@@ -7,8 +7,11 @@ from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from llmcalc.core.currencies import CURRENCY_SIGNS
+from llmcalc.core.months import FOREIGN_MONTH_NUMBERS, MONTH_NUMBERS
 from llmcalc.tables.columns.number_patterns import read_number
 
+NARROWED = {ord(sign) + 0xFEE0: sign for sign in "0123456789.,-"}  # from East Asian wide forms
+_MONTHS = {name[:3] for name in (*MONTH_NUMBERS, *FOREIGN_MONTH_NUMBERS)}  # 2 Jan is no amount
 _DIGITS_AS_NINES = str.maketrans("012345678", "9" * 9)
 _NUMBER_WITH_MARKS = re.compile(r"[<>≤≥~≈±(\[]? ?[-−–+]?\d[\d.,' ]*%?[)\]]? ?[*†‡⁰¹²³⁴-⁹]*")
 _BEFORE_NUMBER = re.compile(rf"[-−–+(]?(?:[A-Z]{{0,2}}[{CURRENCY_SIGNS}])?[-−–(]?")
@@ -86,7 +89,9 @@ def _is_number_shape(shape: str) -> bool:
         return False
     number = read_number(shape)
     if number:
-        return len(number.unit) < 4 and not number.may_be_code
+        return (
+            len(number.unit) < 4 and number.unit.lower() not in _MONTHS and not number.may_be_code
+        )
     return bool(_NUMBER_WITH_MARKS.fullmatch(shape)) and shape.count(".") < 2
 
 

@@ -1,5 +1,6 @@
 """Makes rows of a region's lines, and joins a table that runs over several pages."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
@@ -193,7 +194,8 @@ def _cells(lines: list[TextLine], columns: list[Span]) -> list[str]:
             parts = words[place_of(phrase, columns)]
             if parts and is_number(parts[-1]) and phrase.text[0].isdigit():
                 parts[-1] += ";"  # 12 above 345 must not pass for 12 345
-            parts.append(phrase.text)
+            is_cut = parts and re.search(r"\d[-/]$", parts[-1]) and phrase.text[0].isdigit()
+            parts.append(f"{parts.pop() if is_cut else ''}{phrase.text}")  # a wrapped date
     return [" ".join(parts) for parts in words]
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
-from llmcalc.tables.documents.lines import DrawnRule, PlacedWord, TextLine, lines_of
+from llmcalc.tables.documents.lines import NARROWED, DrawnRule, PlacedWord, TextLine, lines_of
 from llmcalc.tables.model import Options, TableError
 from llmcalc.tables.worker.interim import ask_password, reading_pages
 
@@ -118,7 +118,7 @@ def _words(text: object, count: int, turn: int) -> Iterator[PlacedWord]:
             left, right = right, left
         middle = (yx * (x0 + x1) + yy * (y0 + y1)) / 2
         height = abs(yx * (x1 - x0) + yy * (y1 - y0))
-        letter = _HYPHENS.get(letter, letter)
+        letter = _HYPHENS.get(letter) or NARROWED.get(code, letter)
         if word and word.left - 1 < left < word.right + 0.3 * word.height:
             rise = (word.middle - middle) / word.height
             if abs(rise) < 0.6:

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree.ElementTree import Element
 
 from llmcalc.tables.documents.blocks import Block, Paragraph, PrintedTable
-from llmcalc.tables.documents.lines import is_number
+from llmcalc.tables.documents.lines import NARROWED, is_number
 from llmcalc.tables.documents.word_files import WORD_BODY
 from llmcalc.tables.formats.plain_xml import parse_xml
 from llmcalc.tables.model import Options, TableError
@@ -104,7 +104,7 @@ def _text(paragraph: Element) -> str:
         own = "".join((e.text or "") if e.tag == "t" else _SIGNS.get(e.tag, "") for e in run)
         is_raised = _value(run, "rPr/vertAlign") == "superscript"
         text += own.translate(_RAISED) if is_raised else own
-    return text
+    return text.translate(NARROWED)
 
 
 def _value(element: Element, path: str) -> str | None:

@@ -66,7 +66,9 @@ def statement_grid(statements: list[Statement], folder: Path, form: str) -> Stat
     if has_files:
         columns[SOURCE_FILE] = [*files]
     types = [_type(header, cells) for header, cells in columns.items()]
-    cells = ", ".join(f"nullif(c{n}, '')::{kind} AS c{n}" for n, kind in enumerate(types))
+    cells = ", ".join(
+        f"nullif(nfc_normalize(c{n}), '')::{kind} AS c{n}" for n, kind in enumerate(types)
+    )
     source = spool(zip(*columns.values(), strict=True), len(columns), folder)
     own: dict[str, list[Remark]] = {}
     for statement in statements:

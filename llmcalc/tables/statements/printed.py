@@ -8,7 +8,7 @@ from itertools import pairwise
 from llmcalc.core.currencies import COMMON_CODES
 from llmcalc.tables.columns.heading_words import says
 from llmcalc.tables.documents.lines import TextLine, is_number
-from llmcalc.tables.model import Options, Remark
+from llmcalc.tables.model import Options, Remark, counted
 from llmcalc.tables.statements.days import WrittenDay, days_in, read_days
 from llmcalc.tables.statements.model import Statement
 from llmcalc.tables.statements.printed_lines import Stretch, money_role, stretches_of, usual_mark
@@ -62,6 +62,9 @@ def read_printed(lines: list[TextLine], options: Options) -> PrintedStatements |
     if not _is_statement(reads, stretches):
         return None
     statements = [_filled(read, options, around) for read in reads if read.rows]
+    if gatherer.unread:
+        text = f"left out {counted(len(gatherer.unread), 'row')} whose amount could not be read"
+        statements[0].remarks.append(Remark(text, tuple(gatherer.unread), warning=True))
     _name_accounts(reads, lines)
     return PrintedStatements(statements, used)
 

@@ -65,6 +65,7 @@ def sign_of_section(title: str) -> int:
 class RowGatherer:
     def __init__(self, mark: str) -> None:
         self.entries: list[PrintedEntry] = []
+        self.unread: list[str] = []  # dated lines with a balance, whose movement is not legible
         self._mark = mark
         self._section = ""
         self._is_open = False  # a line without a date may be a row
@@ -96,6 +97,8 @@ class RowGatherer:
                 and lefts[round(line.days[0][0].left / 8)] * 4 < len(dated)
             ):
                 line = SplitLine(line.line, [], line.line.phrases)  # a date within a description
+            if line.days and amounts and _lacks_movement(line, amounts, columns):
+                self.unread.append(line.line.text)
             if amounts:
                 self._read_amounts(line, amounts, columns)
             else:
@@ -238,6 +241,17 @@ class RowGatherer:
                 under = [p.text for p in below.phrases if p.overlap(phrase) > 0]
                 found += stated_in([phrase.text, *under[:1]], self._mark)
         self.entries += [StatedBalance(label, {"": amount}) for label, amount in found]
+
+
+def _lacks_movement(
+    line: SplitLine, amounts: dict[str, PrintedAmount], columns: list[Span]
+) -> bool:
+    moving = [c for c in columns if money_role(c.text) not in (None, ColumnRole.BALANCE)]
+    return amounts.keys().isdisjoint(column.text for column in moving) and any(
+        column.left <= phrase.centre <= column.right and re.search(r"\d", phrase.text)
+        for column in moving
+        for phrase in line.rest
+    )
 
 
 def _column_of(phrase: Span, columns: list[Span]) -> int | None:

@@ -97,6 +97,11 @@ def test_a_reversal_of_a_credit_is_money_out_and_a_booking_day_crosses_new_year(
     ]
 
 
+def test_accents_are_spelled_as_a_query_types_them(reader):
+    reader.load(JANUARY.replace("Rent", "Cafe\u0301"))
+    assert reader.cells("SELECT amount FROM t WHERE description = 'Café'") == ["-800.00"]
+
+
 def test_a_file_may_hold_several_accounts(reader):
     reader.load(sgml(ofx(RENT), ofx(RENT, PAY, account="2")))
     sums = "SELECT account, sum(amount) FROM t GROUP BY 1 ORDER BY 1"

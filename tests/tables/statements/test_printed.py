@@ -3,7 +3,7 @@ from datetime import date
 
 import pytest
 
-from tests.support.printing import word_paragraph, word_table, write_word
+from tests.support.printing import Printer, word_paragraph, word_table, write_word
 from tests.support.statements import LAYOUTS, damaged, print_statement, seeded_account
 
 
@@ -58,3 +58,31 @@ def test_a_statement_in_word(reader, tmp_path):
     found = reader.rows("SELECT date, amount FROM t")
     assert found == [["2024-12-30", "-800.00"], ["2025-01-02", "1190.75"]]
     assert "2 rows · 812.40 + movements = 1,203.15, the closing balance" in reader.notes
+
+
+@pytest.mark.parametrize(("first", "is_read"), [("-\uff18\uff10.00", True), ("-8O.00", False)])
+def test_a_first_row_is_never_taken_for_an_opening_balance(reader, tmp_path, first, is_read):
+    rows = [
+        ["Date", "Details", "Amount", "Balance"],
+        ["2025-01-02", "Rent", first, "20.00"],
+        ["2025-01-03", "Pay", "5.00", "25.00"],
+        ["2025-01-04", "Tea", "-3.00", "22.00"],
+    ]
+    reader.load(write_word(tmp_path / "a.docx", word_table(rows)).read_bytes())
+    assert (reader.cells("SELECT sum(amount) FROM t") == ["-78.00"]) == is_read
+    assert ("amount could not be read" in reader.warnings()) != is_read
+
+
+@pytest.mark.parametrize(
+    "form",
+    ["%d %b %Y", "%d %b %y", "%d %B %Y", "%b %d, %Y", "%a %d %b %Y", "%d%b%y", "%d/%m/%Y %H:%M"],
+)
+def test_a_date_stays_whole_however_it_is_printed(reader, tmp_path, form):
+    days = [date(2025, 5, day) for day in (2, 13, 28)]
+    rows = [
+        [f"{day:{form}}", "7 Eleven", "-5.00", f"{90 - 5 * n}.00"] for n, day in enumerate(days)
+    ]
+    page = Printer()
+    page.rows(60, [40, 140, -400, -500], [["Date", "Details", "Amount", "Balance"], *rows])
+    reader.load(page.save(tmp_path / "a.pdf").read_bytes())
+    assert reader.query("SELECT date, description FROM t").rows == [(d, "7 Eleven") for d in days]
