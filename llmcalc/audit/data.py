@@ -74,7 +74,7 @@ class ModelSource:
         narrower = self._narrowed(question, blank.before)
         if isinstance(first, str) or narrower == question or _is_confirmed(first):
             return first
-        second = self._looked_up(blank, narrower)
+        second = self._looked_up(blank.in_its_paragraph, narrower)
         if isinstance(second, str):
             return replace(first, blank=replace(blank, is_whole=False))
         return second if _is_confirmed(second) and blank.figure.precision > 2 else first

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from itertools import groupby
 
@@ -46,6 +46,10 @@ class Blank:
     scale: Decimal | None = ONE  # what the figure is in; None if its table does not say
     direction: int = 0  # -1 for "fell by 5%", which the data should give as -5%
     is_whole: bool = True  # the question leaves out nothing, so another answer is a contradiction
+
+    @property
+    def in_its_paragraph(self) -> "Blank":
+        return replace(self, setting=f"{self.setting} {self.before}".strip(), before="")
 
 
 def blanks(examined: Examined) -> Iterator[Blank]:

@@ -45,7 +45,8 @@ def from_sheet(
         )
 
     def answer(blank: Blank) -> Lookup | str:
-        found = saved.get((blank.question, blank.setting))
+        found = saved.get((blank.question, blank.in_its_paragraph.setting))
+        found = found or saved.get((blank.question, blank.setting))
         if not found:
             # A query that names no period is about all of its data, and so suits next month's.
             key = (blank.question, _undated(blank.setting))

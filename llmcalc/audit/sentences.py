@@ -1,5 +1,6 @@
 """The changes that prose states by itself, and the figures that it states twice."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -9,6 +10,10 @@ from llmcalc.audit.stated import Stated
 from llmcalc.audit.ties import HUNDRED, ONE, Basis, Form, Tie, is_slip_of, sign
 from llmcalc.audit.wording import Terms
 
+_TIMES = re.compile(r" ?(?:[x×]|times)(?!\w)|[ -]?fold")
+_SPREAD = re.compile(
+    r"(?i)\b(?:cagr|compound\w*|annuali[sz]ed|annually|(?:each|every) year|average annual)\b"
+)
 _NEAR = Decimal("0.25")
 
 
@@ -53,8 +58,15 @@ def movement_ties(
             choices.append(Tie("change", figure, (new, old), factor=size, basis=basis))
         if (figure.measured == "amount") == (new.measured == "amount"):  # "up 2%" may mean points
             choices.append(Tie("sum", figure, (new, old), (way, -way), factor, basis))
+        text = figure.piece.text
+        if _TIMES.match(text, figure.end):
+            choices = (
+                [Tie("ratio", figure, (new, old), basis=basis, is_sure=False)] if old.value else []
+            )
         if choices:
             ties[role] = next((tie for tie in choices if tie.holds), choices[0])
+            is_rate = "per" in claim.units.get(role, ()) or _SPREAD.search(text, *claim.sentence)
+            ties[role].is_sure &= not is_rate or ties[role].holds
     for role, tie in ties.items():
         figure = tie.target
         is_plus = figure.piece.text.endswith((" +", "(+"), 0, figure.start)
@@ -112,7 +124,11 @@ def repeat_ties(claims: Sequence[tuple[Claim, Terms]], is_settled: set[Stated]) 
                 continue
             tie = Tie("sum", figure, (earlier,), basis="repeated", proves=False)
             is_near = tie.gap <= abs(earlier.value) * _NEAR and len(figure.digits) > 1
+            # "Cost: $40" may be under each of several offers, and so may a paragraph's later words.
+            is_entry = figure.piece.text[: figure.start].endswith(": ")
+            is_near &= bool(claim.when) or not (is_entry or claim.topic)
             is_slip = is_slip_of(figure, earlier.value) or figure.digits == earlier.digits
+            is_slip &= figure.precision > 3 or bool(claim.when) or not (is_entry or claim.topic)
             names_it = (
                 len(claim.terms) > 1
                 or bool(claim.when)

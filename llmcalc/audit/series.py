@@ -158,7 +158,7 @@ class Finder:
         loose = named = 0
         for table in sorted(self._tables, key=lambda table: abs(table.place - place)):
             hints = (heading | claim.topic) & table.labels
-            own = self._in_table(table, claim.terms, claim.borrowed, hints)
+            own = self._in_table(table, claim.terms, claim.borrowed | claim.whole, hints)
             is_named = any(likeness.is_named for likeness in own)
             if own and (named if is_named else loose) < _MOST_TABLES // (1 if is_named else 2):
                 found += own

@@ -37,7 +37,7 @@ _THOUSANDS = re.compile(r"^\D*000")
 _OPENS = re.compile(rf"\( ?(?:[A-Z]{{0,3}}[{CURRENCY_SIGNS}]|[A-Z]{{3}})? ?\Z|[▼↓] ?\Z")
 _AROUND_A_CELL = re.compile(
     rf"(?:[\s()+*†‡~≈%▲▼↑↓{CURRENCY_SIGNS}]|[A-Z]{{1,3}}(?![A-Za-z]))*\0"
-    rf"(?:\(\w\)|[\s()*†‡%▲▼↑↓{CURRENCY_SIGNS}]|\[\^?\w\]|\^\S+|[¹²³⁴-⁹])*+"
+    rf"(?:\(\w\)|(?!\(\+?\0)[\s()*†‡%▲▼↑↓{CURRENCY_SIGNS}]|\[\^?\w\]|\^\S+|[¹²³⁴-⁹])*+"
     r"(?:[A-Za-z]{1,7}\.?\)?)?(?: ?\(\+?\0\))?"
 )
 

@@ -34,6 +34,7 @@ _OUTCOME = re.compile(
 _OPENING = re.compile(r"\b(?:opening|beginning|start\w*|brought forward)\b", re.I)
 _CLOSING = re.compile(r"\b(?:closing|end(?:ing)?|carried forward)\b", re.I)
 _HELD = re.compile(r"\b(?:balances?|outstanding|(?:non-?|un)vested|as (?:at|of))\b|^at\b", re.I)
+_LOOSELY = re.compile(r"^(?!.*total).*\b(?:overall|all|combined)\b", re.I)
 _MEMO = re.compile(r"^\W*(?:of which|thereof|including|incl\b|o/w|memo)", re.I)
 _PARTIAL = re.compile(
     r"\b(?:top|largest|biggest|leading|main|major|principal|selected|key|significant|highlights?"
@@ -329,6 +330,8 @@ def _unfooted(
     is_near = all(tie.gap <= abs(tie.target.value) * _NEAR for tie in ties)
     labels = " ".join(f"{part.label} {part.section}" for part, _ in footing.parts)
     named = terms_of(f"{matrix.caption} {labels} {' '.join(lane.label for lane in lanes)}")
+    if not is_near and _LOOSELY.search(total.label):
+        return
     if len(ties) == 1:
         tie = ties[0]
         is_typo = any(

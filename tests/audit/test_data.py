@@ -3,6 +3,9 @@ from pathlib import Path
 import pytest
 
 import llmcalc
+from llmcalc.audit.checker import check_in_chat
+from llmcalc.audit.output.export import write_output
+from llmcalc.chat.conversation import Conversation
 from llmcalc.core.transcript import Reply, Step, User
 from tests.support.scripted import call, calls
 from tests.ui.piped import run
@@ -94,11 +97,17 @@ def test_the_direction_is_checked_and_a_forecast_is_not_asked_about():
     assert verdicts == ["confirmed", "contradicted", "unchecked"]
 
 
-def test_a_sheet_checks_the_next_report_with_no_model():
-    from llmcalc.audit.output.export import write_output
+def test_a_chat_checks_against_its_tables_and_hears_nothing_of_it():
+    Path("draft.md").write_text("The total amount was $3,457.")
+    model = Querying({"The total amount was how much?": TOTAL})
+    with Conversation(model, files=["sales.csv"]) as chat:
+        before = list(chat.entries)
+        [figure] = check_in_chat(Path("draft.md"), chat).contradicted
+        assert (figure.computed, chat.entries) == ("$3,547", before)
 
-    report = "# Report for {}\n\nThe total amount was ${}."
-    Path("old.md").write_text(report.format("the board", "3,547"))
+
+def test_a_sheet_checks_the_next_report_with_no_model():
+    Path("old.md").write_text("# For the board\n\nThe total amount was $3,547.")
     model = Querying({"The total amount was how much?": TOTAL})
     write_output(Path("monthly.calc"), [llmcalc.check("old.md", files=["sales.csv"], model=model)])
     Path("next.csv").write_text(SALES.replace("410.00", "510.00"))

@@ -59,6 +59,12 @@ Miete | 1.250,00 €
 Strom | 84,50 €
 Wasser | 31,20 €
 Summe | {1.365,70|1.356,70} €""",
+    "counts with their shares": """
+Trait | Drug | Placebo | Total
+Age, years | 61.2 | 61.6 | 61.4
+Women | {118|181} (49.0%) | 121 (50.6%) | 239 (49.8%)
+Smokers | 44 (18.3%) | 39 (16.3%) | 83 (17.3%)
+Weight, kg | 82 | 80 | 81""",
     "an average": """
 Shop | Sales | Staff
 Leeds | 412 | 14
@@ -105,6 +111,7 @@ Rent | 120 | 110
 Fuel | 45 to 50 | 40
 Tax | 31 | 27
 Total | 198 | 177""",
+    "tasks that overlap": "Task | Days\nDesign | 10\nBuild | 25\nTest | 12\nOverall | 31",
     "dated rows": """
 Game | Crowd
 Dallas, 6 September 1998 | 63,602

@@ -16,7 +16,8 @@ def text_of(report: CheckedReport, *, everything: bool = False, unchecked: int =
     if everything:
         confirmed = [figure for figure in report.figures if figure.verdict == "confirmed"]
         parts.append("\n".join(f"✓ {f.place}: {f.text}{_below(f.working)}" for f in confirmed))
-    return "\n\n".join([*filter(None, parts), f"{report.report}: {report.summary}"])
+    name = "standard input" if report.report == "-" else report.report
+    return "\n\n".join([*filter(None, parts), f"{name}: {report.summary}"])
 
 
 def _contradiction(figure: CheckedFigure) -> str:

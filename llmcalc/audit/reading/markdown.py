@@ -12,6 +12,7 @@ _RULE = re.compile(r"(?=.*[-=_─━═*]{2}|.*\|.*-)[-=_─━═*+|: \t┼├�
 _UNDERLINE = re.compile(r"={3,}|-{3,}")
 _ITEM = re.compile(r"\s*(?:[-*+•◦▪] +|(?=\d{1,2}[.)] ))")
 _ENTRY = re.compile(r"[^:.]{1,50}: *\W{0,4}\d[^ ]*(?: \w+)?\**")  # "Rent: $1,200"
+_BOLD_LINE = re.compile(r"\*\*[^*$£€%.]{1,60}\*\*:?")  # a chatbot's heading
 _BAR = re.compile(r"(?<!\\)[|│]")
 _ALIGNED = re.compile(r"\S+(?: \S+)*")
 _LEADER = re.compile(r"\.{4,}|(?: \.){3,}")
@@ -51,6 +52,8 @@ def markdown_blocks(text: str) -> Iterator[Block]:
             yield TextBlock(_piece([heading["text"]], at), "heading", line.index(" "))
         elif at + 1 < len(lines) and _UNDERLINE.fullmatch(lines[at + 1]) and len(line) < 80:
             yield TextBlock(_piece([line], at), "heading", 1 if "=" in lines[at + 1] else 2)
+        elif _BOLD_LINE.fullmatch(line) and not _ENTRY.fullmatch(line):
+            yield TextBlock(_piece([line], at), "heading", 6)
         else:
             size += sum(1 for _ in takewhile(lambda n: _goes_on(lines, n), _after(lines, at)))
             item = _ITEM.match(line)
