@@ -158,6 +158,7 @@ class Question:
     groupings: tuple[Grouping, ...] = ()
     order: Ranking | None = None  # "in descending order", "from lowest to highest"
     times: tuple[Words, ...] = ()  # that are counted from today: "last month", "the past 30 days"
+    comparisons: tuple[Bound, ...] = ()  # with something that is no number: "above the average"
     names: tuple[Words, ...] = ()  # in quotes, or with capitals after "in", "for" or the like
     earlier: tuple["Question", ...] = ()  # the user's saved facts, then the chat's last questions
     found: tuple[frozenset[str], ...] = ()  # the values that each earlier step picked out

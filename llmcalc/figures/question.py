@@ -69,6 +69,7 @@ def parse_question(text: str) -> Question:
         tuple(_groupings(text)),
         next(_orders(text), None),
         tuple(times),
+        tuple(each for each in _comparisons(text) if not any(map(each.overlaps, bounds))),
         tuple(name for name in _names(text) if not any(map(name.overlaps, periods))),
     )
 
@@ -157,6 +158,11 @@ def _bound(text: str, item: Words, before: dict[Sign, re.Pattern[str]]) -> Bound
             meant = _OPPOSITE[sign] if found["not"] else sign
             return Bound(text[found.start() : item.end], found.start(), item.end, meant)
     return None
+
+
+def _comparisons(text: str) -> Iterator[Bound]:
+    for found in english.COMPARISON.finditer(text):
+        yield Bound(found[0], *found.span(), ">" if found["more"] else "<")
 
 
 def _measures(text: str) -> Iterator[Measure]:

@@ -45,6 +45,10 @@ BOUNDS_AFTER: dict[Sign, re.Pattern[str]] = {
     ),
     "<=": _any_case(rf"(?: \w+)? (?:or|and) (?:{_LESS}|below|under|before)\b(?! than| \W?\d)"),
 }
+COMPARISON = _any_case(
+    r"\b(?:(?P<more>(?:more|greater|higher|larger|bigger)(?: \w+)? than|above|exceed\w*)"
+    r"|(?:less|fewer|lower|smaller)(?: \w+)? than|below)\b(?! or\b)"
+)
 RANGE_OPENING = _any_case(r"\b(?:(?P<between>between)|from) (?:the )?\Z")
 RANGE_JOINT = _any_case(r"(?: \w+)? (?:(?P<and>and)|to|through|thru|until|till) (?:the )?| ?[-–] ?")
 LABEL = _any_case(r"\b(?:nearest|base|no\.|number|instead of)\W*\Z|#\Z")
@@ -149,7 +153,8 @@ CUES = {
     Cue.BOTH: _any_case(r"\bboth\b"),
     Cue.PICKS: _any_case(r"\b(?:which|who|when|where|list|names?|what are)\b"),
     Cue.MONEY_OUT: _any_case(
-        r"\b(?:spen[dt]\w*|expens(?!ive)\w+|expenditure|outgoings?|(?:paid|went|money) out)\b"
+        r"\b(?:spen[dt]\w*|expens(?!ive)\w+|expenditure|outgoings?|(?:paid|went|money) out"
+        r"|(?<=est )payments?)\b"
     ),
     Cue.MONEY_IN: _any_case(r"\b(?:income|earn\w*|receiv\w+|(?:came|money) in\b(?! \w))"),
     Cue.HOW_MUCH: _any_case(r"\bhow much\b"),

@@ -56,7 +56,7 @@ def whole_cells(
         for phrase in filter(_could_be_value, _phrases(question.text))
         if not any(word.start <= phrase.start and phrase.end <= word.end for word in known)
     ]
-    cells = [cell for table in tables for cell in _whole_cells(phrases, table, fetch)]
+    cells = [cell for table in tables for cell in _whole_cells(question, phrases, table, fetch)]
     return [
         cell
         for cell in cells
@@ -64,12 +64,17 @@ def whole_cells(
     ]
 
 
-def _whole_cells(phrases: list[Words], table: TableInfo, fetch: Fetch) -> Iterator[CellName]:
+def _whole_cells(
+    question: Question, phrases: list[Words], table: TableInfo, fetch: Fetch
+) -> Iterator[CellName]:
     """It takes one pass, whatever the number of columns."""
     typed: dict[str, list[Words]] = {}
     for phrase in phrases:
         lower = phrase.text.lower()
-        for form in dict.fromkeys((lower, singular(lower))):
+        forms = [lower, singular(lower)]
+        if question.negates(phrase):  # "without refunds" leaves out what is "refunded"
+            forms.append(f"{singular(lower).removesuffix('e')}ed")
+        for form in dict.fromkeys(forms):
             typed.setdefault(form, []).append(phrase)
     columns = [column.name for column in table.columns if column.type == "VARCHAR"]
     if not (typed and columns):

@@ -1,6 +1,7 @@
 """Question to working: each bound is tested, in its direction and with its end in or out."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction
 
@@ -9,7 +10,8 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.core.question import Amount, Bound, Cue, Question
 from llmcalc.tables.accounts.tally import Tally
 from llmcalc.tables.accounts.wording import is_key, is_number, words_of
-from llmcalc.tables.query.conditions import Condition
+from llmcalc.tables.query.conditions import OPPOSITE, Condition
+from llmcalc.tables.query.expressions import Comparison, Subquery, columns, find
 from llmcalc.tables.query.writing import sql
 
 # A column may be in percent, in cents or in thousands, and may count other units of time.
@@ -39,6 +41,25 @@ def stated_bounds(tally: Tally) -> Iterator[Doubt]:
             text = f'The question says "{bound.text}", but the query {fault}.'
             advice = f"If the answer is only about those rows, test {bound.sign} {amount.text}."
             yield tally.missing(amount, text, advice)
+
+
+def compared_the_same_way(tally: Tally) -> Iterator[Doubt]:
+    """A bound that an inner query works out, as in "above the average"."""
+    tests = [
+        part
+        for query in tally.subject.queries
+        for part in find([query.conditions, query.having], Comparison)
+        if part.operator in OPPOSITE and isinstance(part.right, Subquery) and columns(part.left)
+    ]
+    if len(tests) == len(tally.asked.comparisons) == 1 and not tally.asked.negations:
+        [test], [said] = tests, tally.asked.comparisons
+        is_signed = not tally.asked.cues.isdisjoint({Cue.MONEY_OUT, Cue.SIGNED})
+        is_turned = is_signed and test.operator[0] != said.sign
+        meant = replace(test, operator=said.sign)
+        if test.operator != said.sign and not is_turned and tally.subject.matters(test, meant):
+            text = f'The question says "{said.text}", but the query tests {test.operator}.'
+            kind = "boundary" if test.operator[0] == said.sign else "other_sense"
+            yield tally.subject.doubt(kind, text, f"Use {said.sign}.")
 
 
 def _bounded(tally: Tally) -> list[tuple[Amount, Bound]]:

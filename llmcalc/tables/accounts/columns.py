@@ -16,6 +16,7 @@ from llmcalc.tables.accounts.wording import (
     is_key,
     is_number,
     is_quantity,
+    is_short_for,
     saying,
     words_of,
 )
@@ -83,8 +84,9 @@ def asked_groups(tally: Tally) -> Iterator[Doubt]:
 def _named_by(tally: Tally, grouping: Grouping) -> list[Stored]:
     """The columns that could tell these groups apart."""
     nouns = set(map(singular, grouping.of))
+    nouns |= {short for short in tally.headings for noun in nouns if is_short_for(short, noun)}
     labels = [stored for stored in tally.stored if not is_quantity(stored.info)]
-    if not nouns or (tally.asked.rankings and grouping.link == "by"):
+    if not nouns or (tally.asked.rankings and not tally.asked.order and grouping.link == "by"):
         return []  # "the top 3 by revenue"
     is_named = any(set(stems(stored.info.name)) <= nouns for stored in labels)
     is_a_table = grouping.link != "by" and any(set(stems(t.name)) <= nouns for t in tally.tables)

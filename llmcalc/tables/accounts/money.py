@@ -26,7 +26,8 @@ def asked_direction(tally: Tally) -> Iterator[Doubt]:
         own = [c for c in tally.conditions if c.stored == stored and c.number == 0]
         tally.explained.update(own)
         labels = [c for c in tally.conditions if c.text and c.stored and not c.is_negative]
-        if not own and any(c.stored and c.stored.info.type == "VARCHAR" for c in labels):
+        is_turned = any(test.operator[0] not in (sign, "=") for test in own)
+        if not is_turned and any(c.stored and c.stored.info.type == "VARCHAR" for c in labels):
             continue  # one payee's refunds are rightly set against its payments
         sources = (s for q in tally.subject.queries for s in q.sources if s.table == stored.table)
         swaps = [(s, f"SELECT * FROM {{}} WHERE {stored.sql} {sign} 0") for s in sources]

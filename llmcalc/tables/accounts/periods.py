@@ -36,6 +36,7 @@ Days = set[date]
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d")
 _DAY = re.compile(r"\d{4}-\d\d-(\d\d)")
 _ABOUT_TIME = {"year", "yr", "quarter", "month", "day", "weekday", "date", "period", "season"}
+_ADVERBS = {"daily": "day", "weekly": "week", "monthly": "month", "quarterly": "quarter"}
 _A_LITTLE = 3  # days; a range that is off by no more has a wrong end
 
 
@@ -88,6 +89,22 @@ def times_from_today(tally: Tally) -> Iterator[Doubt]:
         ):
             text = f'The question says "{time.text}", but the query counts back another length.'
             yield tally.missing(time, text, "Use that length.", "other_period")
+
+
+def mean_per_period(tally: Tally) -> Iterator[Doubt]:
+    """The "average monthly spending" is a mean of months, and not of the rows in them."""
+    query, dated = tally.subject.query, [stored for stored in tally.stored if is_date(stored.info)]
+    is_plain = len(tally.queries) == 1 and {call.name for call in query.measures()} == {"avg"}
+    for measure in (m for m in tally.asked.measures if m.kind == "mean" and m.of):
+        unit = _ADVERBS.get(measure.of[0])
+        if not (unit and dated and is_plain and len(query.sources) == 1) or query.groups:
+            continue
+        periods = f"count(DISTINCT date_trunc('{unit}', {dated[0].sql}))"
+        is_named = not tally.read_words.isdisjoint({unit, measure.of[0]})
+        if not is_named and tally.subject.in_some_group(query, f"count(*) > {periods}"):
+            text = f"The question asks for a mean of {unit}s, but the query takes one of rows."
+            advice = f"Add up each {unit} first."
+            yield tally.missing(measure, text, advice, "other_average")
 
 
 def _spellings(period: Period) -> list[set[str]]:

@@ -189,11 +189,18 @@ def _agrees(tally: Tally, ranking: Ranking, end: _End) -> bool:
         highest = ("oldest" in said) != bool(is_dated)
     elif {"first", "last"}.intersection(said) and is_dated and is_plain:
         highest = "last" in said
-    elif {"best", "worst"}.intersection(said) and names & _GAINS:
+    elif {"best", "worst"}.intersection(said) and (names & _GAINS or _is_takings(end, names)):
         highest = "best" in said
     elif {"newest", "latest"}.intersection(said) and "age" in names:
         highest = False
+    elif is_dated and {"longest", "shortest"}.intersection(said):
+        highest = None  # who has been here the longest came first
     return highest in (None, end.highest)
+
+
+def _is_takings(end: _End, names: set[str]) -> bool:
+    is_added = any(call.name == "sum" for call in calls_in(end.key))
+    return is_added and not names.isdisjoint({"price", "qty", "quantity"})
 
 
 def _by_another_column(tally: Tally, ranking: Ranking, ends: list[_End]) -> Iterator[Doubt]:

@@ -62,6 +62,11 @@ def abbreviates(code: str, text: str) -> bool:
     return code[0].lower() == text[0].lower() and all(each in letters for each in code.lower())
 
 
+def is_short_for(short: str, word: str) -> bool:
+    """As dept is for department, and cust for customer."""
+    return 3 < len(short) < len(word) - 2 and short[:3] == word[:3] and abbreviates(short, word)
+
+
 def is_number(column: ColumnInfo) -> bool:
     return column.type.startswith(("BIGINT", "INT", "DECIMAL", "DOUBLE", "FLOAT", "HUGEINT"))
 

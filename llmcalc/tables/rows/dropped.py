@@ -82,7 +82,8 @@ def _is_asked(subject: Subject, query: Query, kept: int, is_earlier: bool) -> bo
     if any(kept in amount.values for amount in question.amounts):
         return True
     is_unknown = is_earlier or not question.text or Cue.FOREIGN in question.cues
-    return bool(query.order) and (kept == 1 or is_unknown or bool(question.rankings))
+    is_open = any(not ranking.count for ranking in question.rankings)
+    return bool(query.order) and (kept == 1 or is_unknown or is_open)
 
 
 def _is_wanted_whole(subject: Subject, pairing: Pairing) -> bool:

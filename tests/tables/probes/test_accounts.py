@@ -76,6 +76,17 @@ CASES = [
      "WHERE state = 'returned'", ""),
     ("and_or", "", f"{TOTAL} WHERE branch <> 'York' {{}} branch <> 'Leeds'", "OR", "AND"),
     ("empty_cells", "", "SELECT sum(delivery) / count({}) FROM sales", "*", "delivery"),
+    ("unused_value", "The total, not counting returns?", f"{TOTAL} {{}}",
+     "", "WHERE state <> 'returned'"),
+    ("other_sense", "How many staff earn above the average pay?",
+     "SELECT count(*) FROM staff WHERE pay {} (SELECT avg(pay) FROM staff)", "<", ">"),
+    ("other_average", "What is the average monthly number of people?", "SELECT avg(people) FROM {}",
+     "visits", "(SELECT sum(people) AS people FROM visits GROUP BY month(day))"),
+    ("other_sense", "Our best product?",
+     "SELECT product FROM baskets GROUP BY 1 ORDER BY sum(qty * unit_price) {} LIMIT 1",
+     "", "DESC"),
+    ("limited_total", "What do the top 2 sales come to?",
+     "SELECT sum(total) FROM (FROM sales ORDER BY total DESC, sale_id LIMIT {})", "3", "2"),
     ("limited_total", "", "SELECT sum(total) FROM (FROM sales LIMIT {})", "3", "100"),
 ]  # fmt: skip
 
