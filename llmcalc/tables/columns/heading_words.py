@@ -7,7 +7,7 @@ from llmcalc.tables.names import plain_name
 # Patterns for a heading's words, which are in lower case and have no accents.
 DATE = (
     r"\w*(date|datum|dato|fecha|tarih|paiva|tanggal)\w*|data|dt|day|\w*tag|\w*dag|jour|dia|ngay|dob"
-    r"|born|posted|valuta|timestamp"
+    r"|born|posted|valuta|timestamp|\w*(日期|日付)"
 )
 PAST_DATE = r"\w*birth\w*|dob|born|geb\w*|naissance|nacimiento|nasc\w+|died|death|founded|hired?"
 FUTURE_DATE = r"due|expir\w*|exp|matur\w+|until|deadline|end|renewal|retire\w*|fallig\w*|echeance"
@@ -25,7 +25,7 @@ MONEY = (
 )
 # Whole things, whose numbers have no decimals.
 COUNT = r"attendance|crowd|population|votes|visitors|passengers|employees|count|seats|views|salary"
-BALANCE = r"balance|bal|saldo|solde|kontostand"
+BALANCE = r"balance|bal|saldo|solde|kontostand|\w*(余额|餘額|残高|잔액)|остаток"
 HOURS = r"\w*hours?|hrs?|h|hh|\w*stunden|heures|horas|ore|uren|worked|overtime|arbeitszeit|shift"
 MINUTES = r"min|mins|minutes?|minuten|mm ss|m ss|pace|lap|split"
 DURATION = r"duration|length|elapsed|spent|total|runtime|\w*dauer|duree|duracion|durata|\w*duur"

@@ -99,12 +99,14 @@ def lines_of(
     words: list[PlacedWord], upright: list[DrawnRule], level: list[DrawnRule], page: int
 ) -> list[TextLine]:
     lines: list[TextLine] = []
+    has_spaces = 10 * sum(word.ends_in_space for word in words) > len(words)
     level = sorted(level, key=lambda rule: -rule.at)
     for number, row in enumerate(_rows(_without_leaders(words)), 1):
         usual = sorted(row, key=lambda word: word.height)[len(row) // 2]
         walls = sorted({round(r.at) for r in upright if r.start < usual.middle < r.end})
         row.sort(key=lambda word: word.left)
-        line = TextLine(_phrases(row, walls), usual.middle, usual.height, page, number, walls)
+        phrases = _phrases(row, walls, has_spaces)
+        line = TextLine(phrases, usual.middle, usual.height, page, number, walls)
         while level and level[-1].at < line.middle:
             line.rules_above.append(level.pop())
         lines.append(line)
@@ -144,7 +146,8 @@ def _rows(words: list[PlacedWord]) -> Iterable[list[PlacedWord]]:
         yield row
 
 
-def _phrases(words: list[PlacedWord], walls: list[int]) -> list[Span]:
+def _phrases(words: list[PlacedWord], walls: list[int], has_spaces: bool) -> list[Span]:
+    """In a file that `has_spaces` between its words, a gap without one ends a cell."""
     phrases = [Span(words[0].left, words[0].right, words[0].text)]
     for before, word in pairwise(words):
         if word.text == before.text and word.left - before.left < 1:  # printed twice, for bold
@@ -155,7 +158,8 @@ def _phrases(words: list[PlacedWord], walls: list[int]) -> list[Span]:
         # Between the rules of a grid, justified text has wide gaps.
         is_in_cell = len(walls) > 2 and walls[0] < word.left < walls[-1] and gap < 5 * word.height
         is_justified = is_in_cell and before.text[-1].isalpha() and word.text[0].islower()
-        if is_walled or (not is_justified and _are_apart(last.text, before, word, gap)):
+        ends_cell = has_spaces and not before.ends_in_space
+        if is_walled or (not is_justified and _are_apart(last.text, before, word, gap, ends_cell)):
             phrases.append(Span(word.left, word.right, word.text))
         else:
             is_spaced = gap > 0.08 * word.height or (before.ends_in_space and word.text.isalpha())
@@ -164,7 +168,9 @@ def _phrases(words: list[PlacedWord], walls: list[int]) -> list[Span]:
     return phrases
 
 
-def _are_apart(phrase: str, before: PlacedWord, word: PlacedWord, gap: float) -> bool:
+def _are_apart(
+    phrase: str, before: PlacedWord, word: PlacedWord, gap: float, ends_cell: bool
+) -> bool:
     height = min(before.height, word.height)
     if gap < 0.08 * height:
         return False
@@ -174,6 +180,8 @@ def _are_apart(phrase: str, before: PlacedWord, word: PlacedWord, gap: float) ->
     follows_number = is_number(phrase)
     if follows_number and _AFTER_NUMBER.fullmatch(word.text):
         return gap > 2.5 * height
+    if ends_cell and gap > 0.45 * height:
+        return True
     letter = (before.right - before.left + word.right - word.left) / len(before.text + word.text)
     if follows_number and is_number(word.text):
         is_grouped = _FIRST_GROUPS.fullmatch(phrase) and _NEXT_GROUP.fullmatch(word.text)

@@ -1,6 +1,5 @@
 """Makes rows of a region's lines, and joins a table that runs over several pages."""
 
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise, takewhile
@@ -31,7 +30,9 @@ class PageTable:
     def go_on_with(self, region: TableRegion) -> bool:
         """Add the first table of the next page, if it is the rest of this one."""
         rest = table_of(region)
-        if region.headings and rest.table.rows[0] == self.table.rows[0]:
+        ours, theirs = self.table.rows[0], rest.table.rows[0]
+        if region.headings and _are_same_headings(ours, theirs):
+            self.table.rows[0] = [min(pair, key=len) for pair in zip(ours, theirs, strict=True)]
             columns = rest.columns
         elif any(len(line.phrases) > 1 for line in region.headings) or not self._fits(region):
             return False
@@ -64,6 +65,14 @@ class PageTable:
         ]
         is_one_to_one = all(len(places) == 1 for places in met)
         return is_one_to_one and len({*map(tuple, met)}) == len(met) > len(self.columns) / 2
+
+
+def _are_same_headings(ours: list[str], theirs: list[str]) -> bool:
+    """On one of the pages, a title close above them may have been taken for their top line."""
+    if len(ours) != len(theirs):
+        return False
+    differing = [sorted(p, key=len) for p in zip(ours, theirs, strict=True) if p[0] != p[1]]
+    return len(differing) < len(ours) and all(a and b.endswith(a) for a, b in differing)
 
 
 def table_of(region: TableRegion) -> PageTable:
@@ -194,8 +203,7 @@ def _cells(lines: list[TextLine], columns: list[Span]) -> list[str]:
             parts = words[place_of(phrase, columns)]
             if parts and is_number(parts[-1]) and phrase.text[0].isdigit():
                 parts[-1] += ";"  # 12 above 345 must not pass for 12 345
-            is_cut = parts and re.search(r"\d[-/]$", parts[-1]) and phrase.text[0].isdigit()
-            parts.append(f"{parts.pop() if is_cut else ''}{phrase.text}")  # a wrapped date
+            parts.append(phrase.text)
     return [" ".join(parts) for parts in words]
 
 

@@ -13,6 +13,7 @@ import pypdfium2 as pdfium
 import pypdfium2.raw as raw
 
 from llmcalc.tables.documents.lines import NARROWED, DrawnRule, PlacedWord, TextLine, lines_of
+from llmcalc.tables.documents.wrapped_dates import with_whole_dates
 from llmcalc.tables.model import Options, TableError
 from llmcalc.tables.worker.interim import ask_password, reading_pages
 
@@ -87,7 +88,7 @@ def _lines(page: pdfium.PdfPage, number: int) -> list[TextLine]:
             return []
         [(turn, _)] = turns.most_common(1)
         words = list(_words(text.raw, count, turn or 0))
-    return lines_of(words, *_rules(page, turn or 0), number)
+    return with_whole_dates(lines_of(words, *_rules(page, turn or 0), number))
 
 
 def _turn(text: object, index: int) -> int | None:

@@ -173,6 +173,9 @@ def _filled(read: ReadAmounts, options: Options, around: list[WrittenDay]) -> St
     if statement.is_owed and ColumnRole.AMOUNT in roles.values():
         text = "charges are negative and payments positive, as on a bank account"
         statement.remarks.append(Remark(text, column="amount"))
+    if undated := days.count(None):
+        text = f"found no date for {counted(undated, 'row')}"
+        statement.remarks.append(Remark(text, column="date", warning=True))
     if read.reading.without:
         text = "left out a table of dated amounts, as the balances hold only without it"
         statement.remarks.append(Remark(text, (read.reading.without,)))

@@ -3,13 +3,14 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from llmcalc.core.currencies import COMMON_CODES
 from llmcalc.tables.columns.heading_words import says
 from llmcalc.tables.documents.lines import Span, TextLine, is_number
 from llmcalc.tables.documents.regions import columns_of
 from llmcalc.tables.statements.days import WrittenDay, day_at
-from llmcalc.tables.statements.wording import DAY, ColumnRole, role_of
+from llmcalc.tables.statements.wording import DAY, DESCRIPTION, ColumnRole, role_of
 
 _CENTS = re.compile(r"\d?[.,]\d\d(?![\d.,%]| %)")
 _SIDE = re.compile(r"[-+DCSH]|(?i:cr|dr|od)\.?")
@@ -40,6 +41,10 @@ class Stretch:
     def roles(self) -> list[ColumnRole]:
         return [role for heading in self.headings if (role := money_role(heading.text))]
 
+    @cached_property
+    def dates(self) -> list[Span]:
+        return [heading for heading in self.headings if says(heading.text, DAY)]
+
     def heading_over(self, column: Span) -> Span | None:
         heading = max(self.headings, key=column.overlap, default=None)
         return heading if heading and heading.overlap(column) > -12 else None
@@ -66,7 +71,7 @@ def stretches_of(lines: list[TextLine]) -> list[Stretch]:
             title = above.text if above and is_title else ""
             stretches.append(Stretch(_headings(lines[first:end]), [], title))
         else:
-            stretches[-1].lines.append(_split(line))
+            stretches[-1].lines.append(_split(line, stretches[-1].dates))
         place = max(end, place + 1)
     return stretches
 
@@ -137,8 +142,14 @@ def _heading_lines(lines: list[TextLine], place: int) -> tuple[int, int]:
     line = lines[place]
     if len(line.phrases) < 2 or not _is_wordy(line) or day_at(line.text):
         return place, place
-    if not any(
-        says(phrase.text, DAY) and not re.search(r"\d", phrase.text) for phrase in line.phrases[:3]
+    # A heading of two lines is centred on those of one.
+    below = lines[place + 1 : place + 2]
+    half_below = [a for a in below if 0 < a.middle - line.middle < 0.7 * a.height]
+    first_ones = [phrase.text for one in (line, *half_below) for phrase in one.phrases[:3]]
+    names_day = any(says(text, DAY) and not re.search(r"\d", text) for text in first_ones)
+    # Or each day is a title over its rows.
+    if not names_day and not (
+        says(line.phrases[0].text, DESCRIPTION) and _has_day_title(lines[place : place + 30])
     ):
         return place, place
 
@@ -150,6 +161,7 @@ def _heading_lines(lines: list[TextLine], place: int) -> tuple[int, int]:
         is_ruled = bool(lines[max(other, near)].rules_above)
         names_money = any(money_role(p.text) or len(p.text) < 6 for p in one.phrases[-2:])
         is_title = len(one.phrases) == 1 and one.phrases[0].left < line.phrases[1].right
+        is_title = is_title and abs(one.middle - line.middle) > 0.7 * line.height
         is_plain = _is_wordy(one) and not re.search(r"\d", one.text)
         return (
             is_close
@@ -170,6 +182,11 @@ def _heading_lines(lines: list[TextLine], place: int) -> tuple[int, int]:
     )
 
 
+def _has_day_title(lines: list[TextLine]) -> bool:
+    days = ((line, day_at(line.text)) for line in lines)
+    return sum(bool(day and day.text == line.text) for line, day in days) > 1
+
+
 def _headings(lines: list[TextLine]) -> list[Span]:
     columns = columns_of(lines)
     for column in columns:
@@ -178,9 +195,14 @@ def _headings(lines: list[TextLine]) -> list[Span]:
     return columns
 
 
-def _split(line: TextLine) -> SplitLine:
+def _split(line: TextLine, dates: list[Span]) -> SplitLine:
+    """`dates` are the headings of the columns of dates."""
     split = SplitLine(line, [], [])
     for place, phrase in enumerate(line.phrases):
+        is_headed = not split.days and any(phrase.overlap(heading) > 0 for heading in dates)
+        if is_headed and split.rest and (day := day_at(phrase.text)) and day.text == phrase.text:
+            split.days.append((phrase, day))
+            continue
         # A row may start with its number or a cheque's, and then have one date or two.
         while place < 3 and len(split.days) < 2 and len(split.rest) < 2 - len(split.days):
             day = day_at(phrase.text)

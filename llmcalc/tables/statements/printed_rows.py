@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import pairwise
 
 from llmcalc.tables.columns.heading_words import BALANCE, says
@@ -32,6 +32,9 @@ from llmcalc.tables.statements.wording import (
 )
 
 _MOST_WRAPS = 12
+_OUT = "d dr db debit débit debet af s soll withdrawal out"
+_IN = "c cr credit crédit kredit bij h haben deposit in"
+_SIDES = dict.fromkeys(_OUT.split(), -1) | dict.fromkeys(_IN.split(), 1)
 
 
 @dataclass
@@ -68,10 +71,12 @@ class RowGatherer:
         self.unread: list[str] = []  # dated lines with a balance, whose movement is not legible
         self._mark = mark
         self._section = ""
+        self._has_sides = False  # a column says of each amount whether it is a debit or a credit
         self._is_open = False  # a line without a date may be a row
         self._loose: list[SplitLine] = []  # lines of words since the last amount
         self._above: PrintedRow | None = None  # the row that they may belong to
         self._unpaid: SplitLine | None = None  # a dated line whose amount is still to come
+        self._day_title: SplitLine | None = None  # the same if it is only a date, even a page ago
         self._ends_in_amount = False  # a row's amount is on its last line
 
     def read_prose(self, lines: list[SplitLine]) -> None:
@@ -85,8 +90,10 @@ class RowGatherer:
         self._note_title(stretch.title)
         self._is_open, start = bool(stretch.headings), len(self.entries)
         dated = [line for line in stretch.lines if line.days]
+        self._has_sides = _has_side_column([(a, self._plain_amounts(a, columns)) for a in dated])
+        are_titles = not any(line.rest for line in dated)
         unpaid = sum(not self._amounts(line, columns) for line in dated)
-        self._ends_in_amount = unpaid > 0.15 * len(dated) and len(dated) > 3
+        self._ends_in_amount = unpaid > 0.15 * len(dated) and (len(dated) > 3 or are_titles)
         lefts = Counter(round(line.days[0][0].left / 8) for line in dated)
         for line, below in pairwise([*stretch.lines, None]):
             assert line
@@ -111,6 +118,13 @@ class RowGatherer:
         _fill_texts(rows, stretch, columns)
 
     def _amounts(self, line: SplitLine, columns: list[Span]) -> dict[str, PrintedAmount]:
+        found = self._plain_amounts(line, columns)
+        for key in found if self._has_sides else ():
+            if money_role(key) is ColumnRole.AMOUNT and not found[key].side:
+                found[key] = replace(found[key], side=_side_of(line))
+        return found
+
+    def _plain_amounts(self, line: SplitLine, columns: list[Span]) -> dict[str, PrintedAmount]:
         found = {}
         for phrase in line.rest:
             place = _column_of(phrase, columns)
@@ -154,7 +168,8 @@ class RowGatherer:
         if not (line.days or self._unpaid or self._is_open) or says(self._section, BALANCE):
             self._note_stated(line.line, None)
             return
-        dated = line if line.days else self._unpaid
+        dated = line if line.days else self._unpaid or self._day_title
+        self._day_title = None
         row = PrintedRow(
             [line], amounts, [day for _, day in dated.days] if dated else [], self._section
         )
@@ -180,6 +195,8 @@ class RowGatherer:
             else:
                 self._share_loose(None)
                 self._unpaid = line
+            if self._unpaid is line and not line.rest and self._ends_in_amount:
+                self._day_title = line
             self._loose.append(line)
             return
         is_title = len(line.rest) == 1 and (not self._is_open or self._above is None)
@@ -241,6 +258,22 @@ class RowGatherer:
                 under = [p.text for p in below.phrases if p.overlap(phrase) > 0]
                 found += stated_in([phrase.text, *under[:1]], self._mark)
         self.entries += [StatedBalance(label, {"": amount}) for label, amount in found]
+
+
+def _side_of(line: SplitLine) -> int:
+    sides = {_SIDES.get(phrase.text.lower().rstrip(".")) for phrase in line.rest} - {None}
+    return (sides.pop() or 0) if len(sides) == 1 else 0
+
+
+def _has_side_column(lines: list[tuple[SplitLine, dict[str, PrintedAmount]]]) -> bool:
+    """Beside signed amounts, Debit and Credit would be kinds of card."""
+    amounts = [
+        (line, amount)
+        for line, own in lines
+        for key, amount in own.items()
+        if money_role(key) is ColumnRole.AMOUNT
+    ]
+    return bool(amounts) and all(_side_of(line) and not a.is_negated for line, a in amounts)
 
 
 def _lacks_movement(

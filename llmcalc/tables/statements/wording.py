@@ -26,7 +26,10 @@ MONEY_IN = (
     r"|bij|creditos?|haber|abonos?|depositos?|avere|entrate|accrediti|entradas?"
 )
 AMOUNT = r"amounts?|amt|\w*betrag|umsatz|montant|importe?|importo|monto|valor|bedrag|belopp|kwota"
-DAY = r"\w*(date|datum|dato|fecha)\w*|data|day|\w*tag|buchung|posted|post|trans|valuta|valeur|wert"
+DAY = (
+    r"\w*(date|datum|dato|fecha)\w*|data|day|\w*tag|buchung|posted|post|trans|valuta|valeur|wert"
+    r"|time(stamp)?"
+)
 DESCRIPTION = (
     r"descri\w+|details?|particulars|narrat\w+|payee|merchant|transactions?|activity|remarks"
     r"|\w*text|verwendungszweck|vorgang|erlauterung|beschreibung|libelle|operations?|nature"
@@ -96,7 +99,7 @@ class PrintedAmount:
 
 def amount_of(text: str, mark: str = "") -> PrintedAmount | None:
     """Without a decimal `mark`, three digits after one are thousands, as money has it."""
-    text = re.sub(r"(?i)(?<=\d) ?OD$", " DR", text.rstrip("*"))
+    text = re.sub(r"(?i)(?<=\d) ?(OD|Af)$", " DR", text.rstrip("*")).replace(" Bij", " CR")
     number = read_number(re.sub(r"(?<=\d) (?=[-+]$)", "", text))
     if not number or number.unit or number.symbol == "%" or number.exponent or number.may_be_code:
         return None

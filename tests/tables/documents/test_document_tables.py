@@ -44,6 +44,15 @@ def test_a_table_runs_over_pages(reader, tmp_path, repeated):
     assert reader.rows(sums) == [["1", "52", "1352.00"], ["2", "8", "448.00"]]
 
 
+def test_a_title_close_above_the_headings_does_not_split_a_table(reader, tmp_path):
+    pages = Printer()
+    pages.rows(60, COLUMNS, [["Shops"], HEAD, *ROWS], 11)
+    pages.new_page()
+    pages.rows(60, COLUMNS, [HEAD, *ROWS])
+    [table] = load(reader, pages, tmp_path)
+    assert (table.rows, reader.names[0]) == (6, "region")
+
+
 def test_a_row_is_not_lost_below_a_note_or_alone_on_the_next_page(reader, tmp_path):
     pages = Printer()
     pages.rows(60, COLUMNS, [HEAD, ROWS[0], ["Notes: rebuilt"], ROWS[1]])
