@@ -112,17 +112,19 @@ QUERY = Route(
 
 PLAIN_QUERY = Route(
     "Answer with one DuckDB query. Filter only on what the question says.\n\n"
-    "Table books: title, author, genre, day (date), price, copies\n"
+    "Table books: title, author, genre, day (date), price, copies, amount\n"
     "How much did we earn on poetry in May?\n"
-    "SELECT sum(price * copies) FROM books WHERE genre = 'poetry' AND month(day) = 5;\n"
+    "SELECT sum(amount) FROM books WHERE genre = 'poetry' AND month(day) = 5;\n"
     "Which month sold the most?\n"
     "SELECT month(day), sum(copies) FROM books GROUP BY 1 ORDER BY 2 DESC LIMIT 1;\n"
     "What share of the books are crime?\n"
     "SELECT 100 * count(*) FILTER (genre = 'crime') / count(*) FROM books;\n"
+    "What share of revenue came from Eco?\n"
+    "SELECT 100 * sum(amount) FILTER (author = 'Eco') / sum(amount) FROM books;\n"
     "How many more did Poe sell than Eco?\n"
     "SELECT sum(copies) FILTER (author = 'Poe') - sum(copies) FILTER (author = 'Eco') FROM books;\n"
-    "Average copies per day, on Mondays?\n"
-    "SELECT sum(copies) / count(DISTINCT day) FROM books WHERE dayname(day) = 'Monday';",
+    "Average daily sales, on Mondays?\n"
+    "SELECT sum(amount) / count(DISTINCT day) FROM books WHERE dayname(day) = 'Monday';",
     (),
     "SELECT",
     has_hints=False,

@@ -217,3 +217,16 @@ def test_a_key_chooses_a_reading_only_straight_after_the_answer(chat_on, capsys)
     dialogue.take("2")
     assert chat.answers[-1].text.endswith("820.00")
     assert not dialogue.readings
+
+
+@pytest.mark.parametrize(
+    ("question", "lines", "text"),
+    [
+        ("Hello!", "Hi there.", "Hi there."),
+        ("What is the cube root of 27?", "root = 27 ^ (1/3)", "Root: 3"),
+        ("How many feet are in a mile?", "length = 1 mile to feet", "Length: 5,280 ft"),
+    ],
+)
+def test_a_table_does_not_stop_other_questions(chat_on, question, lines, text):
+    chat = chat_on(replies=[lines], meanings=[("not in the table", 0.9)] * 2, verify="never")
+    assert chat.ask(question).text == text

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from llmcalc.calc.units import unit_names
 from llmcalc.core.question import Amount, Cue, Measure, Ranking, Words
 from llmcalc.core.transcript import ColumnShape, NamedCell
 from llmcalc.providers.modes.worksheet.grammar import conditions, english
@@ -191,12 +192,14 @@ def _unexplained_filters(
         len(words.text.split()) > _LONGEST_UNEXPLAINED for words in unexplained
     ):
         raise OutsideGrammarError
-    for words in unexplained:
+    columns = {column.name: column for column in wording.table.columns}
+    for words in reversed(unexplained):  # the "returns" of "lose to returns" tells more
         filters = {one.sql: one for one in _values_for(wording, words, places)}
-        columns = {column.name: column for column in wording.table.columns}
         meaning = wording.choose(words.text, _meanings(request, words, list(filters)))
         if meaning == NOT_HELD:
-            raise NotHeldError(words.text)
+            raise (
+                NotHeldError(words.text) if _is_about_rows(request, words) else OutsideGrammarError
+            )
         if meaning in filters:
             yield filters[meaning]
         elif meaning in columns:
@@ -205,6 +208,16 @@ def _unexplained_filters(
                 wording.named = [named for named in wording.named if named not in known]
                 named = NamedColumn(words.text, words.start, words.end, (columns[meaning],))
                 wording.named.append(named)
+
+
+def _is_about_rows(request: Request, unknown: Words) -> bool:
+    """With a table loaded, people still say hello, convert units and ask for a square root."""
+    wording, question = request.wording, request.wording.question
+    if wording.named or request.says(english.ROWS) or request.says(english.MONEY):
+        return True
+    has_operands = any(not (amount.bound or amount.is_label) for amount in question.amounts)
+    is_asked = request.measures or request.ranking or any(map(request.says, _PHRASES))
+    return bool(is_asked) and not (has_operands or unit_names.find(unknown.text))
 
 
 def _values_for(
