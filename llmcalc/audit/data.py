@@ -146,7 +146,7 @@ def _compared(lookup: Lookup) -> CheckedFigure:
     steps = [
         step.table.reading or step.text if step.table else step.text for step in lookup.sheet.steps
     ]
-    how = "; ".join(" ".join(step.split()).rstrip(".") for step in steps)
+    how = "; ".join(line.strip(" .") for step in steps for line in step.splitlines())
     right = tie.computed * (blank.direction or 1)
     shown = figure.written_like(right)
     working = f"The data gives {lookup.value.text}. {how}."

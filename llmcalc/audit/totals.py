@@ -341,7 +341,7 @@ def _unfooted(
         is_alike = bool(tie.target.currencies) == bool(tie.terms[0].currencies)
         is_last = total is matrix.rows[-1] or total is matrix.columns[-1] or bool(total.section)
         if (
-            not total.terms
+            total.terms <= {"due", "payable", "pay"}
             or is_typo
             or (is_alike and (is_near or (is_last and total.terms <= named)))
         ):

@@ -35,7 +35,7 @@ Hours | 37.5 | €95.00 | €3,562.50
 Hosting | 12 | {€24.99|€29.49} | €299.88
 Subtotal | | | €5,562.38
 VAT (21%) | | | {€1,168.10|€1,186.10}
-Total due | | | {€6,730.48|€6,703.48}""",
+Total due | | | {€6,730.48|€9,730.48}""",
     "a balance rolled forward": """
 Staff | 2024
 Opening headcount | 412
