@@ -15,6 +15,7 @@ _CAPTION = re.compile(
     rf"|{_NOTE.pattern}",
     re.I,
 )
+_TWO_YEARS = re.compile(r"((?:19|20)\d\d) ((?:19|20)\d\d)")
 _LIST_MARK = re.compile(r"\(?\d{1,2}(\.\d+)*[.)]?")
 _MOST_HEADING_LINES = 9
 _MOST_LINES_BETWEEN = 12
@@ -54,6 +55,8 @@ def is_record(line: TextLine) -> bool:
     values = [phrase for phrase in line.numbers if phrase is not line.phrases[0]]
     if not values:
         return not _LIST_MARK.fullmatch(line.phrases[0].text) and not _is_prose(line.phrases[1])
+    if len(line.phrases) == 2 and (pair := _TWO_YEARS.fullmatch(line.text)):
+        return abs(int(pair[1]) - int(pair[2])) != 1  # headings, with none over the labels
     years = [int(phrase.text[:4]) for phrase in values if re.match(r"(19|20)\d\d\b", phrase.text)]
     is_series = len(years) == len(values) > 1 and max(years) - min(years) < 70
     return not (is_series and all(is_period(phrase.text) for phrase in values))
@@ -178,6 +181,9 @@ def _take_headings(region: TableRegion, above: list[TextLine]) -> None:
             break
         if region.headings and is_lone and _is_top(region.headings[0], region, first):
             break
+        is_loose = below.middle - line.middle > 1.6 * below.height
+        if region.headings and is_lone and starts_left and is_loose:
+            break  # a title, or the page's own header
         is_label = _covered(line.extent, columns[-1:]) == 0 and is_lone
         is_label = is_label and not any(
             first.overlap(c) > 0 and _holds_numbers(region, c) for c in columns[1:]

@@ -53,6 +53,15 @@ def test_a_title_close_above_the_headings_does_not_split_a_table(reader, tmp_pat
     assert (table.rows, reader.names[0]) == (6, "region")
 
 
+def test_two_years_are_headings_and_the_pages_header_is_none(reader, tmp_path):
+    page = Printer()
+    page.rows(40, [40], [["Printed today"]])
+    page.rows(60, COLUMNS, [["", "2024", "2023"], *ROWS])
+    load(reader, page, tmp_path)
+    assert reader.names == ["column_1", "_2024", "_2023", "page"]
+    assert reader.cells("SELECT sum(_2024) FROM t") == ["49"]
+
+
 def test_a_row_is_not_lost_below_a_note_or_alone_on_the_next_page(reader, tmp_path):
     pages = Printer()
     pages.rows(60, COLUMNS, [HEAD, ROWS[0], ["Notes: rebuilt"], ROWS[1]])
