@@ -60,6 +60,21 @@ class Progress:
     total: int
 
 
-Event = Requested | Drafted | Replied | CallStarted | CallFinished | Checking | Notice | Progress
+@dataclass(frozen=True)
+class Prompting:
+    """The terminal is about to ask for a file's password, so nothing should draw on it."""
+
+
+Event = (
+    Requested
+    | Drafted
+    | Replied
+    | CallStarted
+    | CallFinished
+    | Checking
+    | Notice
+    | Progress
+    | Prompting
+)
 Emit = Callable[[Event], None]
 Confirm = Callable[[str], bool]  # puts a yes-or-no question to the user

@@ -57,10 +57,16 @@ def _show_pages(progress: OnProgress, pages: PagesRead) -> None:
 
 
 class Database:
-    def __init__(self, settings: "Settings", progress: OnProgress | None = None) -> None:
+    def __init__(
+        self,
+        settings: "Settings",
+        progress: OnProgress | None = None,
+        before_prompt: Callable[[], None] = lambda: None,
+    ) -> None:
         self.settings = settings
         self._options = Options(**{f.name: getattr(settings, f.name) for f in fields(Options)})
         self._worker = open_worker(self._options)
+        self._worker.passwords.before_prompt = before_prompt
         if progress:
             self._worker.on_pages = partial(_show_pages, progress)
         self._loaded: dict[str, Loaded] = {}

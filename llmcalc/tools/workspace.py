@@ -7,7 +7,7 @@ from llmcalc.calc import Calculator
 from llmcalc.config.settings import Settings
 from llmcalc.core.redaction import register_environment
 from llmcalc.core.transcript import Note
-from llmcalc.events import Confirm, Emit, Progress
+from llmcalc.events import Confirm, Emit, Progress, Prompting
 
 if TYPE_CHECKING:
     from llmcalc.core.graph import Graph
@@ -34,7 +34,11 @@ class Workspace:
         if self._database is None:
             from llmcalc.tables import Database
 
-            self._database = Database(self.settings, lambda *step: self.emit(Progress(*step)))
+            self._database = Database(
+                self.settings,
+                lambda *step: self.emit(Progress(*step)),
+                lambda: self.emit(Prompting()),
+            )
         return self._database
 
     @property

@@ -55,6 +55,8 @@ class Display:
                 self.screen.note(text)
             case events.Progress():
                 self.screen.progress(event)
+            case events.Prompting():
+                self.screen.settle()
             case events.Requested(model):
                 self.screen.waiting(f"{self._doing} {model}")
             case events.Checking(answer) if not self.as_json:

@@ -80,10 +80,12 @@ def test_without_the_password_the_way_to_give_it_is_named(monkeypatch, capsys, p
 
 def test_a_terminal_asks_for_the_password_and_hides_it():
     write_locked_pdf(Path("locked.pdf"), "open-sesame", ROWS)
-    arguments = ["-m", "llmcalc", "sql", "-f", "locked.pdf", SUM]
+    model = ["-m", "compatible:unused", "--base-url", "http://127.0.0.1:9/v1"]
+    arguments = ["-m", "llmcalc", "ask", *model, "-f", "locked.pdf", "40 + 2.25"]
     with pexpect.spawn(sys.executable, arguments, encoding="utf-8") as child:
         for prompt, typed in (("password:", "wrong"), ("Try again:", "open-sesame")):
             child.expect(prompt)
+            assert child.expect([pexpect.TIMEOUT, "\x1b"], timeout=0.3) == 0  # no spinner erases it
             child.sendline(typed)
         shown = child.read()
     assert "42.25" in shown

@@ -15,6 +15,8 @@ from llmcalc.tables.statements.chain import chain
 from llmcalc.tables.statements.days import settle_days
 from llmcalc.tables.statements.model import Detail, Movement, Statement
 
+_FIRST = ("date", "description", "amount", "balance", "id", "account", "currency")
+
 
 @dataclass
 class StatementGrid(Grid):
@@ -57,12 +59,10 @@ def statement_grid(statements: list[Statement], folder: Path, form: str) -> Stat
         if id(movement) not in repeats
     ]
     files = [s.file for s in statements for m in s.movements if id(m) not in repeats]
-    columns: dict[str, list[Detail | int]] = {
-        header: [row.get(header) for row in rows]
-        for header in dict.fromkeys(
-            ["date", "description", "amount", *(h for r in rows for h in r)]
-        )
-    }
+    found = dict.fromkeys([*_FIRST[:3], *(header for row in rows for header in row)])
+    own_ones = sorted((header for header in found if header not in _FIRST), key="page".__eq__)
+    headers = [*(header for header in _FIRST if header in found), *own_ones]
+    columns: dict[str, list[Detail | int]] = {h: [row.get(h) for row in rows] for h in headers}
     if has_files:
         columns[SOURCE_FILE] = [*files]
     types = [_type(header, cells) for header, cells in columns.items()]

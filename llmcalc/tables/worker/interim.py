@@ -52,6 +52,7 @@ class FilePasswords:
     def __init__(self) -> None:
         self._known = list(filter(None, [os.environ.get("LLMCALC_FILE_PASSWORD")]))
         self._typed = 0  # for the file at hand
+        self.before_prompt: Callable[[], None] = lambda: None
 
     def answer(self, wanted: PasswordWanted) -> str | None:
         if not wanted.attempt:
@@ -63,6 +64,7 @@ class FilePasswords:
             return None
         from getpass import getpass
 
+        self.before_prompt()
         try:
             typed = getpass(
                 "Wrong password. Try again: " if self._typed else "The PDF's password: "

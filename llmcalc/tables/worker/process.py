@@ -34,7 +34,7 @@ class WorkerProcess:
         self._folder: Path | None = None
         self._history: list[WorkerRequest[Any]] = []  # those that made the tables
         self._paths: set[Path] = set()  # the files outside its folder that it may read
-        self._passwords = FilePasswords()
+        self.passwords = FilePasswords()
         self.on_pages: Callable[[PagesRead], None] = lambda pages: None
         self._restored = False
         self._numbers = itertools.count()
@@ -146,7 +146,7 @@ class WorkerProcess:
             _tell(process, request)
             while isinstance(reply := receive(timed or is_in_pdf), PagesRead | PasswordWanted):
                 if isinstance(reply, PasswordWanted):
-                    _tell(process, self._passwords.answer(reply))
+                    _tell(process, self.passwords.answer(reply))
                 else:
                     is_in_pdf = not reply.is_over
                     self.on_pages(reply)
