@@ -1,6 +1,7 @@
 """What a heading says of its column. It decides only what the cells leave open."""
 
 import re
+from functools import lru_cache
 
 from llmcalc.tables.names import plain_name
 
@@ -40,6 +41,7 @@ LABELS = (
 )
 
 
+@lru_cache(maxsize=4096)
 def says(heading: str, words: str) -> bool:
     spaced = re.sub("(?<=[a-z])(?=[A-Z])", " ", heading)
     return bool(re.search(rf"\b(?:{words})\b", plain_name(spaced, "", ()).replace("_", " ")))

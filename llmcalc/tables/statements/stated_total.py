@@ -91,7 +91,10 @@ class _ColumnTotal:
         if added is None:
             return cls(name, stated, Decimal(0), False, True)
         last_place = Decimal(10) ** int(stated.as_tuple().exponent)
-        agrees = abs(stated - added) <= min(last_place * count / 2, abs(stated) * _MOST_ROUNDING)
+        slack = last_place * count / 2
+        if stated not in (1, 100):  # shares are rounded coarsely
+            slack = min(slack, abs(stated) * _MOST_ROUNDING)
+        agrees = abs(stated - added) <= slack
         return cls(name, stated, Decimal(added), agrees, 0 <= low <= stated <= high)
 
     @property

@@ -78,6 +78,11 @@ def test_one_column_that_agrees_does_not_vouch_for_another(reader):
     assert reader.warnings("SELECT sum(units), max(price) FROM t") == ""
 
 
+def test_rounded_shares_need_not_make_the_whole(reader):
+    reader.load("item,amount,share\na,10,33%\nb,10,33%\nc,10,33%\nTotal,30,100%")
+    assert (proof(reader), reader.warnings()) == ("balances", "")
+
+
 def test_a_balances_row_still_settles_the_date_order(reader):
     reader.load("Data,Texto,Valor\n10/31/2012,Saldo Anterior,9\n11/01/2012,a,5\n11/05/2012,b,-2")
     assert reader.cells("SELECT data FROM t") == ["2012-11-01", "2012-11-05"]
