@@ -20,6 +20,7 @@ from llmcalc.evals.results import Key, ResultFile, Trial
 from llmcalc.events import Emit, Notice
 from llmcalc.figures.finder import figures_in
 from llmcalc.providers import Provider
+from llmcalc.providers.base import policy_of
 from llmcalc.tracing import Tracer
 
 _MOST_ERRORS_IN_A_ROW = 3
@@ -99,6 +100,7 @@ class _Watched:
     def __init__(self, provider: Provider) -> None:
         self._provider = provider
         self.name = provider.name
+        self.policy = replace(policy_of(provider), concurrent=False)  # it has one `failure`
         self.failure: LlmcalcError | None = None
 
     def reply(

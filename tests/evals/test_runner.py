@@ -13,6 +13,7 @@ from llmcalc.evals.runner import plan, run
 from llmcalc.evals.scores import scores, wilson_interval
 from llmcalc.evals.suites import generate
 from llmcalc.providers import open_provider
+from llmcalc.providers.base import Policy
 from tests.support.scripted import Scripted, calculate, call, calls
 from tests.support.server import Server
 
@@ -149,3 +150,11 @@ def test_questions_can_be_asked_at_once(tmp_path):
         attempts = plan([open_provider(settings, print)], [Mode.NO_TOOLS], [PRODUCT], 6)
         results = list(run(attempts, settings, ResultFile(tmp_path / "out.jsonl"), print, jobs=3))
     assert sorted((r.repeat, r.outcome) for r in results) == [(n, "right") for n in range(1, 7)]
+
+
+def test_a_model_that_works_twice_by_default_does_so_here(evaluate):
+    provider = Scripted(*[calculate("16 * 19"), "Answer: 304"] * 2)
+    provider.policy = Policy(verifies=True, concurrent=True)
+    case = EvalCase("sums", "sums-1", "16 boxes hold 19 each. How many in all?", Fraction(304))
+    [result] = evaluate(provider, cases=[case])
+    assert (result.verified, result.requests) == (True, 4)

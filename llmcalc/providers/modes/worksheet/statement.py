@@ -17,7 +17,7 @@ _PLAIN_NUMBER = re.compile(rf"(?:≈ )?(-?)([{CURRENCY_SIGNS}]?)\d+(?:\.\d+)?(%|
 _ASKS_FOR_DIGITS = re.compile(r"(?i)unrounded|exact|precise|decimal|digits|significant|places")
 _MONEY_NAME = re.compile(
     r"(?:^|_)(?:cost|price|pay|payment|total|tax|vat|tip|bill|interest|salary|profit|fee|balance"
-    r"|amount|savings?|earnings|income|revenue|rent|discount|share|each)$"
+    r"|amount|savings?|earnings|income|revenue|rent|discount|share|each|raise|bonus|refund)$"
 )
 _LONGEST_LABEL = 80
 
