@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from contextvars import ContextVar
 from time import thread_time
 
@@ -54,6 +55,15 @@ class Unnoted:
 
 
 _current: ContextVar[Work | None] = ContextVar("work", default=None)
+
+
+def _spare_collections(phase: str, collection: dict[str, int]) -> None:
+    """In a large chat, collecting all garbage takes a second. That is not one line's doing."""
+    if collection["generation"] == 2 and (work := _current.get()):
+        work.deadline += thread_time() * (1 if phase == "stop" else -1)
+
+
+gc.callbacks.append(_spare_collections)
 
 
 def note(text: str) -> None:
