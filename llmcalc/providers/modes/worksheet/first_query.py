@@ -13,7 +13,7 @@ from llmcalc.providers.modes.worksheet.statement import not_held
 from llmcalc.providers.modes.worksheet.table_text import table_line
 from llmcalc.providers.modes.worksheet.writer import Chooser, FewShotPrompt
 
-_FORCED = 0.01  # a token less likely than this was not what the model wanted to write
+_FORCED = 0.06  # a token less likely than this was not what the model wanted to write
 
 
 class FirstQuery:

@@ -230,3 +230,14 @@ def test_a_key_chooses_a_reading_only_straight_after_the_answer(chat_on, capsys)
 def test_a_table_does_not_stop_other_questions(chat_on, question, lines, text):
     chat = chat_on(replies=[lines], meanings=[("not in the table", 0.9)] * 2, verify="never")
     assert chat.ask(question).text == text
+
+
+def test_a_follow_up_to_a_share_narrows_its_whole(chat_on):
+    chat = chat_on()
+    chat.ask("What share of revenue came from desks?")
+    assert chat.ask("And for Leeds?").text.endswith("96.77%.")
+
+
+def test_a_forced_guess_at_which_thing_is_asked_for_is_a_refusal(chat_on):
+    answer = chat_on(meanings=[("city", 0.02)]).ask("Which waiter sold the most?")
+    assert answer.text.startswith('No column holds "waiter"')

@@ -151,4 +151,6 @@ def _changed(old: _Parts, new: _Parts) -> str:
     text = old.text
     for words in sorted(edits, key=lambda words: -words.start):
         text = text[: words.start] + edits[words] + text[words.end :]
+    if added and english.SHARE.search(text):  # it narrows the whole, and not only the part
+        return f"{' '.join(added)}, {text}"
     return " ".join([text, *added])

@@ -195,19 +195,25 @@ def _unexplained_filters(
     columns = {column.name: column for column in wording.table.columns}
     for words in reversed(unexplained):  # the "returns" of "lose to returns" tells more
         filters = {one.sql: one for one in _values_for(wording, words, places)}
-        meaning = wording.choose(words.text, _meanings(request, words, list(filters)))
+        is_asked = english.ASKS_WHICH.search(wording.text[: words.start])
+        try:
+            meaning = wording.choose(words.text, _meanings(request, words, list(filters)))
+        except OutsideGrammarError:
+            if not is_asked:
+                raise
+            meaning = NOT_HELD  # left free, it would answer "which waiter" from some other column
         if meaning == NOT_HELD:
             raise (
                 NotHeldError(words.text) if _is_about_rows(request, words) else OutsideGrammarError
             )
         if meaning in filters:
             yield filters[meaning]
-        elif meaning in columns:
+        elif meaning in columns and (is_asked or columns[meaning].role != "id"):  # else any row
             known = [named for named in wording.named if columns[meaning] in named.columns]
             if not any(named.is_strong for named in known):
                 wording.named = [named for named in wording.named if named not in known]
-                named = NamedColumn(words.text, words.start, words.end, (columns[meaning],))
-                wording.named.append(named)
+                at = known[0] if known else words
+                wording.named.append(NamedColumn(at.text, at.start, at.end, (columns[meaning],)))
 
 
 def _is_about_rows(request: Request, unknown: Words) -> bool:
