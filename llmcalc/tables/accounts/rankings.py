@@ -233,7 +233,8 @@ def _picks_one(tally: Tally, query: Query) -> bool:
         is_opening = not {"opening", "starting", "initial"}.isdisjoint(stems(tally.asked.text))
         if query.order[0].descending != is_opening:
             return True
-    return Cue.PICKS in tally.asked.cues and Cue.GROUPS not in tally.asked.cues
+    cues = tally.asked.cues  # "Do men or women tip more?" picks one too
+    return not cues.isdisjoint({Cue.PICKS, Cue.EITHER}) and Cue.GROUPS not in cues
 
 
 def _has_more(tally: Tally) -> bool:

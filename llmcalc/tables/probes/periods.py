@@ -10,6 +10,7 @@ from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.query.conditions import conditions_of
 from llmcalc.tables.query.expressions import Call, Column, Parts, columns, constant, find
 from llmcalc.tables.query.model import Query
+from llmcalc.tables.query.shapes import narrowed
 from llmcalc.tables.query.writing import sql
 
 _DAYS = {"year": 365, "quarter": 91, "month": 30, "week": 7}  # longest first
@@ -33,8 +34,8 @@ def merged_years(subject: Subject) -> Iterator[Doubt]:
                 continue
             years = f"min(year({column.sql})), max(year({column.sql}))"
             spans = f"min(year({column.sql})) < max(year({column.sql}))"
-            narrowed = [" OR ".join(map(sql, chosen))] if chosen else []
-            if found := subject.in_some_group(query, spans, *narrowed, show=years):
+            within = [" OR ".join(map(sql, chosen))] if chosen else []
+            if found := subject.in_some_group(query, spans, *within, show=years):
                 text = f"The same {unit} of different years is added together"
                 yield subject.doubt(
                     "years_merged",
@@ -67,7 +68,9 @@ def partial_period(subject: Subject) -> Iterator[Doubt]:
 
 
 def _early_end(subject: Subject, query: Query, column: Column, unit: str) -> str | None:
-    days = f"SELECT DISTINCT {column.sql}::DATE AS d {subject.rows(query)}"
+    tests = [narrowed(call)[1] for call in query.measures()]
+    taken = [" OR ".join(sql(test) for test in tests if test)] if all(tests) else []
+    days = f"SELECT DISTINCT {column.sql}::DATE AS d {subject.rows(query, *taken)}"
     periods = subject.fetch(
         f"SELECT date_trunc('{unit}', d)::DATE, min(d), max(d), count(*) FROM ({days})"
         " WHERE d IS NOT NULL GROUP BY 1 ORDER BY 1"

@@ -60,6 +60,11 @@ TOTAL = "SELECT sum(total) FROM sales"
         ("What came into the till in February?", "SELECT sum(change) FROM till"),
         ("The top 3 sales by branch?", "SELECT branch, total FROM sales ORDER BY total DESC"),
         ("The top 2 units by price?", "SELECT unit FROM stock ORDER BY price DESC LIMIT 2"),
+        ("Did Leeds or York sell more?",
+         "SELECT branch FROM sales WHERE branch IN ('Leeds', 'York')"
+         " GROUP BY 1 ORDER BY sum(total) DESC LIMIT 1"),
+        ("", "SELECT sum(people) FILTER (strftime(day, '%Y-%m') = '2025-02')"
+         " - sum(people) FILTER (strftime(day, '%Y-%m') = '2025-01') FROM visits"),
         ("Our best weekday?", "SELECT weekday FROM shifts ORDER BY hours DESC LIMIT 1"),
         ("Our best owner?", "SELECT owner FROM accounts ORDER BY balance DESC LIMIT 1"),
     ],
