@@ -15,6 +15,7 @@ _CANDIDATES = 200  # of each column
 _MOST_WORDS = 60
 _MOST_CELLS = 16
 _MOST_ALIKE = 2  # of the cells that share the same words; two show that there are several
+_WHICH = re.compile(r"(?i)\b(?:which|what) \Z")
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -33,7 +34,8 @@ def similar_cells(db: Connection, tables: Iterable[TableInfo], question: str) ->
                 run = _longest_run(asked, words, cell)
                 is_whole = {_stem(word[0]) for word in run} >= set(words) - {"and"}
                 if not is_whole:
-                    run = _telling(run, cell, headings)
+                    is_asked_for = run and _WHICH.search(plain, 0, run[0].start())
+                    run = [] if is_asked_for and not run[1:] else _telling(run, cell, headings)
                 elif run and not _is_named(
                     cell, column, plain[run[0].start() : run[-1].end()], plain
                 ):

@@ -10,9 +10,9 @@ from tests.ui.piped import run
 QUESTION = "what is 16 times 19?"
 
 
-def ask(*turns, options=(), then=None):
+def ask(*turns, options=(), then=None, question=QUESTION):
     with Server(*turns, then=then) as server:
-        return run("ask", QUESTION, *server.arguments(), *options)
+        return run("ask", question, *server.arguments(), *options)
 
 
 def test_the_answer_alone_is_on_standard_output():
@@ -146,7 +146,8 @@ def test_continue_brings_variables_back_and_no_save_keeps_nothing(home):
 def test_reading_options_reach_the_file():
     Path("s.csv").write_text("item;price\ntea;1.500\n")
     query = call("query", sql="SELECT sum(price) AS total FROM s")
-    result = ask(query, "It is 1500.", options=["-f", "s.csv", "--decimal-mark", ","])
+    options = ["-f", "s.csv", "--decimal-mark", ","]
+    result = ask(query, "It is 1500.", options=options, question="What is the total price?")
     assert (result.code, result.out) == (0, "It is 1500.\n")
 
 

@@ -81,8 +81,8 @@ def test_a_command_that_cannot_run_says_why(line, cause):
 
 
 def test_help_lists_every_command_and_explains_functions():
-    names = "help model load tables sql define vars set save open why rows check verify retry"
-    names += " undo copy export memory cost debug clear exit"
+    names = "help model load tables sql define vars set goal save open why rows check verify"
+    names += " retry undo copy export memory cost debug clear exit"
     listed = [line.split()[0] for line in chat("/help").out.splitlines()[1:]]
     assert listed == [f"/{name}" for name in names.split()]
     assert "sample" in chat("/help stdev").out

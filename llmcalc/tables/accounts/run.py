@@ -48,8 +48,6 @@ _ACCOUNTS = (
 
 
 def against_the_question(subject: Subject) -> Iterator[Doubt]:
-    if not subject.question.text:
-        return
     tally = Tally(subject, subject.question)
     if not tally.tables:
         return

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.text import listed
-from llmcalc.tables.accounts.run import against_the_question
 from llmcalc.tables.model import QueryResult
 from llmcalc.tables.probes import (
     counts,
@@ -28,6 +27,15 @@ from llmcalc.tables.rows import dropped, keys, repeats
 from llmcalc.tables.rows.account import row_account
 from llmcalc.tables.rows.partners import is_costly
 
+
+def _against_the_question(subject: Subject) -> Iterable[Doubt]:
+    if not subject.question.text:
+        return ()
+    from llmcalc.tables.accounts.run import against_the_question  # slow to import
+
+    return against_the_question(subject)
+
+
 # By what each looks for, with those that most often show a real fault first.
 PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "your definitions": definitions.against_definitions,
@@ -44,7 +52,7 @@ PROBES: dict[str, Callable[[Subject], Iterable[Doubt]]] = {
     "a misread value in quotes": logic.misread_values,
     "unmatched rows in a count": counts.counted_absence,
     "equal amounts merged": repeats.merged_amounts,
-    "what the question asks": against_the_question,
+    "what the question asks": _against_the_question,
     "totals among their parts": mixed_rows.totals_among_parts,
     "mixed units": totals.mixed_units,
     "spellings that a filter misses": values.missed_spellings,
