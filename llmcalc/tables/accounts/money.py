@@ -9,7 +9,7 @@ from llmcalc.core.question import Cue
 from llmcalc.tables.accounts.tally import Tally, stored_in
 from llmcalc.tables.accounts.wording import QUANTITIES, is_quantity, saying, words_of
 from llmcalc.tables.named import singular, stems
-from llmcalc.tables.query.expressions import Stored
+from llmcalc.tables.query.expressions import Call, Case, Cast, Column, Expression, Stored
 
 _MOVEMENTS = {"amount", "amt", "value"}
 _TAKINGS = {"revenue", "turnover", "taking", "income", "spend", "spent", "spending", "worth"}
@@ -35,6 +35,35 @@ def asked_direction(tally: Tally) -> Iterator[Doubt]:
             text = f"The question is about money {wanted}, but the result rests on money {other}."
             advice = f"Money out is negative: test {stored.info.name} {sign} 0."
             yield replace(tally.subject.doubt("other_direction", text, advice), words=wanted)
+
+
+def grows_with_spending(tally: Tally, key: Expression) -> bool | None:
+    """Where money out is negative, whether more spending makes this higher. None if unknown."""
+    read = set(stored_in(key))
+    if Cue.MONEY_OUT not in tally.asked.cues or Cue.SIGNED in tally.asked.cues or len(read) != 1:
+        return None
+    [stored] = read
+    signs = {c.operator[0] for c in tally.conditions if c.stored == stored and c.number == 0}
+    is_negative = signs == {"<"} or (not signs and _is_a_flow(tally, stored))
+    return _is_turned(key) if is_negative else None
+
+
+def _is_turned(value: Expression) -> bool | None:
+    """Whether it makes a negative cell positive."""
+    match value:
+        case Column(stored=Stored()):
+            return False
+        case Column(definitions=[(_, inner)]) if value.source.kind != "recursive":
+            return _is_turned(inner)
+        case Call("abs"):
+            return True
+        case Call("-", (inner,)):
+            return None if (is_turned := _is_turned(inner)) is None else not is_turned
+        case Cast(inner) | Case(branches=((_, inner),)):
+            return _is_turned(inner)
+        case Call("sum" | "avg" | "min" | "max" | "round" | "coalesce", (inner, *_)):
+            return _is_turned(inner)
+    return None
 
 
 def _is_a_flow(tally: Tally, stored: Stored) -> bool:

@@ -6,6 +6,7 @@ from decimal import Decimal
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.question import Cue, Ranking
+from llmcalc.tables.accounts.money import grows_with_spending
 from llmcalc.tables.accounts.tally import Tally, calls_in, stored_in
 from llmcalc.tables.accounts.wording import is_date, is_key, is_quantity
 from llmcalc.tables.named import singular, stems
@@ -56,6 +57,8 @@ def asked_rankings(tally: Tally) -> Iterator[Doubt]:
         yield tally.missing(said, text, "Order by what is ranked.", "other_ranking")
     elif ends and not any(_agrees(tally, ranking, end) for ranking in rankings for end in ends):
         end = "highest" if ends[0].highest else "lowest"
+        if grows_with_spending(tally, ends[0].key) is False:
+            end += f" number, which is the {'least' if ends[0].highest else 'most'} spent"
         text = f'The question asks for the "{said.text}", but the query takes the {end}.'
         yield tally.missing(said, text, "Take the other end.", "other_sense")
     elif ends and (lost := next((r for r in rankings if _is_lost(tally, r, ends)), None)):
@@ -171,6 +174,9 @@ def _ends(tally: Tally) -> list[_End]:
 
 
 def _agrees(tally: Tally, ranking: Ranking, end: _End) -> bool:
+    is_by_size = ranking.highest is not None and _LOSSES.isdisjoint(map(singular, ranking.of))
+    if is_by_size and (grows := grows_with_spending(tally, end.key)) is not None:
+        return ranking.highest == (end.highest == grows)
     names = {word for stored in end.stored for word in stems(stored.info.name)}
     said = stems(ranking.text)
     has_negatives = any(

@@ -11,6 +11,7 @@ from llmcalc.tables.accounts import (
     logic,
     measures,
     money,
+    patterns,
     periods,
     rankings,
     values,
@@ -44,6 +45,7 @@ _ACCOUNTS = (
     columns.unasked_joins,
     logic.asked_logic,
     logic.asked_negation,
+    patterns.whole_names,
 )
 
 

@@ -38,6 +38,8 @@ TABLES = {
     "dues": "member_id,member_name,paid\n1,Ada,5\n2,Ada,7\n3,Bo,4",
     "staff": "staff_id,name,age,pay\n11,Ada,29,52000\n35,Bo,41,38000\n36,Cy,33,61000",
     "bank": "payee,amount\nWages,900.00\nRent,-400.00\nGrocer,-35.50",
+    "card": "shop,amount\nOak Market 21,-54.20\nOak Mobile,-20\nCity Rail,-31\nRent Flat 4,-950\n"
+    "Wages,2400",
     "baskets": "product,qty,unit_price\nPot,3,4.00\nPot,1,4.00\nSeed,6,1.50",
     "weights": "sack,mass\na,1.500\nb,2.250",
 }
