@@ -55,6 +55,16 @@ def rerun(queries, *changes):
     return text, found
 
 
+@pytest.mark.parametrize(
+    ("test", "given"),
+    [(FEBRUARY[0], 'month = "2026-02"'), ("year(day) = 2025", "year = 2025")],
+    ids=["every row shown", "the first rows shown"],
+)
+def test_a_period_becomes_an_input_in_whatever_order_the_rows_come(test, given):
+    text, _ = rerun([f"SELECT day, paid FROM b WHERE {test} ORDER BY random()"])
+    assert f"[inputs]\n{given}\n" in text
+
+
 def test_a_month_follows_however_it_is_typed():
     text, [found] = rerun([TOTAL + test for test in FEBRUARY], "month=2025-12")
     assert '[inputs]\nmonth = "2026-02"\n' in text

@@ -1,12 +1,15 @@
 """Makes a period an input only if the sheet then gives the very values that the chat did."""
 
+from collections import Counter
 from dataclasses import replace
 from datetime import date
 
+from llmcalc.core.definitions import Definitions
+from llmcalc.core.errors import LlmcalcError
 from llmcalc.core.results import NamedResult
 from llmcalc.figures.question import parse_question
 from llmcalc.sheet.periods.tying import lacks_year, with_period_inputs
-from llmcalc.sheet.runner import Runner, StepError
+from llmcalc.sheet.runner import Runner
 from llmcalc.sheet.sheet import Sheet
 from llmcalc.tools.workspace import Workspace
 
@@ -33,15 +36,27 @@ def _gives_the_same(sheet: Sheet, workspace: Workspace) -> bool:
     before, workspace.calculator = workspace.calculator, workspace.calculator.copy()
     try:
         done = Runner(workspace).compute_all(formulas)
-    except StepError:
+        pairs = zip(formulas, done, strict=True)
+        return all(_is_same(old, new, workspace) for old, new in pairs if old.values or old.table)
+    except LlmcalcError:
         return False
     finally:
         workspace.go_back_to(before)
-    pairs = zip(formulas, done, strict=True)
-    return all(_outcome(old) == _outcome(new) for old, new in pairs if old.values or old.table)
 
 
-def _outcome(formula: NamedResult) -> object:
-    if table := formula.table:
-        return table.row_count, table.rows
+def _is_same(old: NamedResult, new: NamedResult, workspace: Workspace) -> bool:
+    """The order of rows does not count: a query that sorts nothing gives them in any."""
+    if not (old.table and new.table):
+        return _numbers(old) == _numbers(new)
+    one, other = old.table, new.table
+    if one.row_count != other.row_count:
+        return False
+    if Counter(one.rows) == Counter(other.rows):
+        return True
+    differing = f"FROM {one.name} EXCEPT ALL FROM {other.name} LIMIT 1"
+    is_cut = bool(one.sql) and one.row_count > len(one.rows)
+    return is_cut and not workspace.database.rows(differing, Definitions()).rows
+
+
+def _numbers(formula: NamedResult) -> list[str]:
     return [value.number or value.text for value in formula.values if not formula.parameters]
