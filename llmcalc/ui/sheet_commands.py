@@ -1,10 +1,11 @@
 """The commands for variables and sheets. None of them asks the model anything."""
 
+import shlex
 from pathlib import Path
 
 from llmcalc.chat.conversation import Conversation
 from llmcalc.core.errors import LlmcalcError
-from llmcalc.core.text import counted, printable
+from llmcalc.core.text import counted
 from llmcalc.core.transcript import ToolResult
 from llmcalc.ui.display import Display
 from llmcalc.ui.output import Printout, check_replaceable, typed_path
@@ -44,7 +45,7 @@ def reach_goal(chat: Conversation, display: Display, goal: str) -> Printout:
     with display.busy("seeking"):
         reached, result = sheets.reach_goal(chat, goal)
     if not display.as_json:
-        print(printable(reached.text))
+        display.text(reached.text)
     return _changes(result, display, text=reached.text, goal=reached.to_dict())
 
 
@@ -76,8 +77,8 @@ def save(chat: Conversation, display: Display, file: str) -> Printout:
     fields = {"path": str(path), "warnings": sheet.warnings}
     periods = [given for given in sheet.inputs if given.name in PERIOD_INPUTS]
     settings = "".join(f" --set {given.name}={given.text}".replace('"', "") for given in periods)
-    command = f"llmcalc run {path}{settings}" if settings else "llmcalc run"
-    return Printout(note=f"Wrote {size} to {path}. {command} runs it.", fields=fields)
+    command = f"llmcalc run {shlex.quote(str(path))}{settings}"
+    return Printout(note=f"Wrote {size} to {path}. To run it: {command}", fields=fields)
 
 
 def open_sheet(chat: Conversation, display: Display, file: str) -> Printout:
