@@ -154,7 +154,7 @@ CUES = {
     Cue.PICKS: _any_case(r"\b(?:which|who|when|where|list|names?|what are)\b"),
     Cue.MONEY_OUT: _any_case(
         r"\b(?:spen[dt]\w*|expens(?!ive)\w+|expenditure|outgoings?|(?:paid|went|money) out"
-        r"|(?<=est )payments?)\b"
+        r"|(?<=est )payments?|payments?(?=[^.?]{0,60} (?:I|we) ma[dk]e)|did (?:I|we) pay(?! in))\b"
     ),
     Cue.MONEY_IN: _any_case(r"\b(?:income|earn\w*|receiv\w+|(?:came|money) in\b(?! \w))"),
     Cue.HOW_MUCH: _any_case(r"\bhow much\b"),
