@@ -2,7 +2,9 @@
 
 import json
 import random
+import re
 from fractions import Fraction
+from pathlib import Path
 
 import pytest
 
@@ -25,6 +27,17 @@ def test_a_rounded_payment_is_reached_and_can_be_undone():
         assert "% gives payment = 1500; any value from about 8.23" in reached.text
         chat.undo()
         assert values(chat)["payment"] == "1199.1"
+
+
+def test_the_goals_in_the_manual_do_what_it_says():
+    page = (Path(__file__).parents[2] / "docs" / "sheets.md").read_text(encoding="utf-8")
+    lines = page.partition("```text\n")[2].partition("\n```")[0].splitlines()
+    by_fee, by_rate = re.findall(r"`/goal (b_saves [^`]+)`", page)
+    with chat_of(*lines) as chat:
+        with pytest.raises(LlmcalcError, match=r"at about 4\.506298%"):
+            reach_goal(chat, by_rate)
+        reach_goal(chat, by_fee)
+        assert values(chat)["fee_b"] == "$12738"
 
 
 @pytest.mark.parametrize(
