@@ -88,6 +88,8 @@ def command(
         ]
         with opening as source:
             checked = [check_blocks(*pair, source, emit) for pair in zip(names, read, strict=True)]
+    if output:
+        write_output(output, checked)  # first, as the reader of the list may leave early
     for report in checked:
         if as_json:
             display.json(report.to_dict())
@@ -95,6 +97,5 @@ def command(
             gap = "" if report is checked[0] else "\n"
             display.text(gap + text_of(report, everything=everything))
     if output:
-        write_output(output, checked)
         display.screen.note(f"Wrote {output}.")
     raise typer.Exit(3 if any(report.contradicted for report in checked) else 0)

@@ -149,7 +149,8 @@ class _AggregateSearch:
         width = len(self._keys)
         dated = [place for place, c in enumerate(self._keys) if c.type in ("DATE", "TIMESTAMP")]
         looks = [tuple(map(_look, row[:width])) for row in rows]
-        columns = [in_steps(column) for column in [*zip(*rows, strict=True)][width:]]
+        amounts = [*zip(*rows, strict=True)][width:]
+        columns = [in_steps(column) for column in amounts if not all(map(_is_a_digit, column))]
 
         def may_hold(total: int, part: int, is_only_part: bool) -> bool:
             if is_only_part:
@@ -222,6 +223,11 @@ class _AggregateSearch:
         rough = [digits_agreeing(a, b) - 1 for a, b in close if abs(a - b) > slack(a, len(parts))]
         exact = [digits_agreeing(a, b) for a, b in close if abs(a - b) <= slack(a, len(parts))]
         return sum(exact) + max(rough, default=0)
+
+
+def _is_a_digit(cell: object) -> bool:
+    """Columns of these, such as terms or grades, add up by chance."""
+    return cell is None or (isinstance(cell, int) and 0 <= cell < 10)
 
 
 def _guesses(numbers: list[int]) -> list[tuple[int, list[int], float]]:

@@ -8,7 +8,7 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.core.periods import MONTH, QUARTER, YEAR, CalendarPeriod
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.query.conditions import Condition, conditions_of
-from llmcalc.tables.query.expressions import And, Call, Column, Constant, find
+from llmcalc.tables.query.expressions import And, Call, Column, Constant, find, walk
 from llmcalc.tables.query.model import Query
 from llmcalc.tables.query.writing import sql
 
@@ -40,7 +40,9 @@ def empty_period(subject: Subject) -> Iterator[Doubt]:
 
 def _periods(query: Query) -> Iterator[tuple[Column, list[str]]]:
     """The tests that choose each period, without those on anything else."""
-    dated = [test for test in conditions_of(query) if _is_dated(test)]
+    choosing = {id(part) for part in walk(query.measures())}  # unlike a CASE that only renames
+    picking = (test for test in conditions_of(query) if test.is_filter or id(test.test) in choosing)
+    dated = [test for test in picking if _is_dated(test)]
     in_where = {id(test) for test in query.conditions}
     joined = [{id(test) for test in part.operands} for part in query.parts if isinstance(part, And)]
     for test in dated:

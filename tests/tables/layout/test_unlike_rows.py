@@ -149,3 +149,10 @@ def test_the_world_among_rates_is_doubted_unless_rows_are_picked(reader):
 def test_a_constant_is_no_breakdown(reader):
     kinds = zip("aabbccc", "uvwxyzq", strict=True)
     assert reader.load("kind,item,n\n" + "".join(f"{k},{i},555\n" for k, i in kinds)).notes == ""
+
+
+def test_single_digits_that_add_up_by_chance_are_no_totals(reader):
+    rooms = ["A 1", "hall", "B 2", "LAB"] * 2
+    rows = [f"{room},{term},1" for room, term in zip(rooms, "11223344", strict=True)]
+    table = reader.load("\n".join(["room,term,section", *rows]))
+    assert table.doubts("SELECT sum(term) FROM t") == ""

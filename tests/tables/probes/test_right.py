@@ -65,6 +65,7 @@ TOTAL = "SELECT sum(total) FROM sales"
          " GROUP BY 1 ORDER BY sum(total) DESC LIMIT 1"),
         ("", "SELECT sum(people) FILTER (strftime(day, '%Y-%m') = '2025-02')"
          " - sum(people) FILTER (strftime(day, '%Y-%m') = '2025-01') FROM visits"),
+        ("", "SELECT CASE WHEN year(day) = 2031 THEN 'late' END FROM sales"),
         ("Our best weekday?", "SELECT weekday FROM shifts ORDER BY hours DESC LIMIT 1"),
         ("Our best owner?", "SELECT owner FROM accounts ORDER BY balance DESC LIMIT 1"),
     ],
