@@ -8,7 +8,7 @@ from llmcalc.core.doubts import Doubt
 from llmcalc.core.periods import MONTH, QUARTER, YEAR, CalendarPeriod
 from llmcalc.tables.probes.subject import Subject
 from llmcalc.tables.query.conditions import Condition, conditions_of
-from llmcalc.tables.query.expressions import And, Call, Column, Constant, find, walk
+from llmcalc.tables.query.expressions import And, Call, Column, Constant, In, find, walk
 from llmcalc.tables.query.model import Query
 from llmcalc.tables.query.writing import sql
 
@@ -18,7 +18,7 @@ _YEAR = re.compile(r"(?<!\d)(19|20)\d\d")
 
 def empty_period(subject: Subject) -> Iterator[Doubt]:
     for query in subject.queries:
-        for column, tests in _periods(query):
+        for column, tests in _periods(subject, query):
             source = sql(column.source)
             if subject.fetch(f"SELECT 1 FROM {source} WHERE {' AND '.join(tests)} LIMIT 1"):
                 continue
@@ -38,7 +38,7 @@ def empty_period(subject: Subject) -> Iterator[Doubt]:
             return
 
 
-def _periods(query: Query) -> Iterator[tuple[Column, list[str]]]:
+def _periods(subject: Subject, query: Query) -> Iterator[tuple[Column, list[str]]]:
     """The tests that choose each period, without those on anything else."""
     choosing = {id(part) for part in walk(query.measures())}  # unlike a CASE that only renames
     picking = (test for test in conditions_of(query) if test.is_filter or id(test.test) in choosing)
@@ -66,7 +66,11 @@ def _periods(query: Query) -> Iterator[tuple[Column, list[str]]]:
             continue
         own = f"{sql(test.tested)} = {sql(test.value)}" if test.operator == "=" else sql(test.test)
         tests = sorted({own, *(sql(other.test) for other in others)})
-        yield test.column, tests
+        if not all(
+            subject.some_row_passed(each.test) and not isinstance(each.test, In)
+            for each in (test, *others)
+        ):
+            yield test.column, tests
         if last_month := _last_month(test, others):
             yield test.column, [*tests, f"{test.column.sql} >= DATE '{last_month}'"]
 

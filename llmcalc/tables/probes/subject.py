@@ -65,6 +65,19 @@ class Subject:
         found = self.fetch(f"SELECT {show} {rows} {groups}HAVING {having} LIMIT 1")
         return found[0] if found else None
 
+    def some_row_passed(self, test: Expression) -> bool:
+        """Whether the result itself shows that, which saves a pass over the table."""
+        query, rows = self.query, self.result.rows
+        tests = [*query.conditions]
+        if all(join.kind == "INNER" for join in query.joins):
+            tests += [own for join in query.joins for own in join.conditions]
+        if not rows or query.group_sets or not any(test is own for own in tests):
+            return False
+        if query.groups or not query.measures():
+            return True
+        cells = zip(query.values, rows[0], strict=False) if not query.is_open else ()
+        return any(value in query.measures("sum", "avg", "count") and cell for value, cell in cells)
+
     def is_unique(self, table: TableInfo | None, column: str) -> bool:
         """Whether no value of a stored column repeats. Ids mostly rise, which is quick to see."""
         if not table:

@@ -16,6 +16,7 @@ from llmcalc.tables.query.expressions import (
     Case,
     Column,
     Expression,
+    In,
     Stored,
     Subquery,
     columns,
@@ -41,6 +42,7 @@ class Match:
     value: str  # the SQL for what is tested, such as lower(region)
     operator: str
     text: str
+    is_proven: bool  # some cell is known to match
 
     @property
     def sql(self) -> str:
@@ -55,7 +57,11 @@ class Match:
 
 def unmatched(subject: Subject) -> Iterator[Doubt]:
     tests = list(_matches(subject))
-    found = [t for t in tests if subject.fetch(f"SELECT 1 FROM {t.source} WHERE {t.sql} LIMIT 1")]
+    found = [
+        test
+        for test in tests
+        if test.is_proven or subject.fetch(f"SELECT 1 FROM {test.source} WHERE {test.sql} LIMIT 1")
+    ]
     for test in tests:
         hedged = any(t.stored == test.stored and _are_alike(t.text, test.text) for t in found)
         if test in found or hedged or _is_only_absent(subject, test, found):
@@ -173,7 +179,9 @@ def _matches(subject: Subject) -> Iterator[Match]:
             continue
         # A day or an amount that does not occur is no misspelling.
         if stored.info.type == "VARCHAR" or isinstance(tested, Call):
-            yield Match(column, stored, sql(tested), condition.operator, condition.text)
+            is_single = not condition.is_negative and not isinstance(condition.test, In)
+            is_proven = is_single and subject.some_row_passed(condition.test)
+            yield Match(column, stored, sql(tested), condition.operator, condition.text, is_proven)
 
 
 def _is_only_absent(subject: Subject, test: Match, found: list[Match]) -> bool:

@@ -81,7 +81,7 @@ class Dialect:
     settled: str  # the inexact :a as a decimal without its last, noisy digits
     calls: Mapping[tuple[str, int], str]  # what replaces a function with this many arguments
     bare_decimal: str  # a type that keeps the places of what is cast to plain DECIMAL
-    session_time: str  # the text :a, a moment with a zone, as the session's clock shows it
+    session_time: str  # :a, a moment with a zone, as the session's clock shows it
     exact_calls: frozenset[str] = frozenset()  # those of `calls` that need no floats
 
 

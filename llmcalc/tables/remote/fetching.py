@@ -101,3 +101,4 @@ def _make_portable(node: exp.Expr, dialect: str) -> None:
     elif isinstance(node, exp.RegexpReplace) and dialect == "trino":
         replacement = node.args["replacement"]
         replacement.set("this", replacement.name.replace("\\1", "$1"))
+        node.set("modifiers", None)  # it replaces every match anyway

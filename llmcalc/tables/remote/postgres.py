@@ -97,7 +97,7 @@ class PostgresDriver(Driver):
             **{(u, 1): f"EXTRACT({u} FROM :a)" for u in ("year", "quarter", "month", "day")},
         },
         bare_decimal="numeric",
-        session_time="CAST(:a AS timestamptz)",
+        session_time="CAST(:a AS timestamp)",
     )
 
     def __init__(self, url: DatabaseUrl) -> None:

@@ -141,7 +141,9 @@ class Router:
         if cheaply:
             seconds = min(limits.seconds, _CHEAP_SECONDS)
             limits = replace(limits, seconds=seconds, megabytes=_CHEAP_MEGABYTES)
-        select = whole_table(found.listed.stored, driver.dialect)
+        stored, local = found.listed.stored, driver.dialect.session_time
+        columns = (replace(c, reading=local) if c.is_zoned else c for c in stored.columns)
+        select = whole_table(replace(stored, columns=tuple(columns)), driver.dialect)
         # An estimate can be far out, so for a join only the rows themselves decide.
         if not most or (cheaply and (driver.estimate(select, limits) or 0) > most):
             raise TooLarge

@@ -74,7 +74,7 @@ class TrinoDriver(Driver):
             ("median", 1): f"CASE WHEN count(:a) > 0 THEN ({' + '.join(_MIDDLES)}) * 0.5 END",
         },
         bare_decimal="decimal(38, 12)",
-        session_time="CAST(at_timezone(TIMESTAMP :a, current_timezone()) AS timestamp(6))",
+        session_time="CAST(at_timezone(:a, current_timezone()) AS timestamp(6))",
         exact_calls=frozenset({"median"}),
     )
 

@@ -46,7 +46,8 @@ def to_session_time(tree: exp.Expr, tables: Sequence[FoundTable]) -> None:
 
 
 def _shown(server: Server, moment: str) -> str:
-    select = server.driver.dialect.session_time.replace(":a", f"'{moment[:10]} {moment[11:]}'")
+    typed = f"CAST('{moment[:10]} {moment[11:]}' AS timestamp(6) with time zone)"
+    select = server.driver.dialect.session_time.replace(":a", typed)
     return without_offset(server.driver.run(f"SELECT {select}", server.limits).cells[0][0])
 
 

@@ -192,7 +192,8 @@ def _cut(subject: Subject, query: Query, reader: QueryReader) -> Iterator[str]:
 
 def _lonely(subject: Subject, pairing: Pairing, reader: QueryReader) -> Iterator[str]:
     is_added = bool(pairing.amounts(pairing.own))
-    if is_costly(subject) and not is_added and pairing.is_from_smaller:
+    is_a_lookup = pairing.is_from_smaller or bool(pairing.amounts(pairing.other))
+    if is_costly(subject) and not is_added and is_a_lookup:
         return
     found = meeting(subject, pairing)
     own, other = reader.relation(pairing.own), reader.relation(pairing.other)

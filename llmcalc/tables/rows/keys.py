@@ -26,7 +26,7 @@ _SEPARATORS = " -_./#,'"
 def unrelated_keys(subject: Subject) -> Iterator[Doubt]:
     pairs: dict[frozenset[Stored], tuple[Stored, Stored]] = {}
     for pairing in _by_key(subject):
-        for test in pairing.tests:
+        for test in (test for test in pairing.tests if not subject.some_row_passed(test)):
             match sides_of(test, pairing.own):
                 case Column(stored=Stored() as one), _, Column(stored=Stored() as other):
                     pairs.setdefault(frozenset([one, other]), (one, other))

@@ -197,7 +197,7 @@ def test_a_moment_is_shown_in_the_zone_of_the_database_or_the_url(
 
 def test_a_join_with_a_file_reads_an_offset_as_the_server_does(server, connect):
     zoned = "CAST('2025-01-31 23:30:00 -05:00' AS timestamp with time zone)"
-    local = f"at_timezone({zoned}, '-05:00')" if server.title == "Trino" else zoned
+    local = f"at_timezone({zoned}, 'UTC')" if server.title == "Trino" else zoned
     server.sql(f"CREATE TABLE hr.events AS SELECT {local} AS moment, 100 AS n")
     Path("one.csv").write_text("id\n1\n")
     try:
