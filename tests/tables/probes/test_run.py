@@ -23,7 +23,7 @@ def pets():
 
 
 def test_a_probe_with_no_time_left_has_not_passed(doubts):
-    [doubt] = doubts("FROM sales WHERE branch = 'York'", spent=DEFAULTS.query_seconds + 1)
+    [doubt] = doubts("FROM sales WHERE branch = 'Hull'", spent=DEFAULTS.query_seconds + 1)
     assert doubt.kind == "unchecked" and not doubt.mendable
     assert "values that match nothing" in doubt.text and "time ran out" in doubt.text
 
