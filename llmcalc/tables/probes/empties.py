@@ -25,6 +25,7 @@ from llmcalc.tables.query.expressions import (
     find,
     walk,
 )
+from llmcalc.tables.query.shapes import terms
 from llmcalc.tables.query.writing import sql
 
 
@@ -52,11 +53,11 @@ def dropped_by_addition(subject: Subject) -> Iterator[Doubt]:
     for query in subject.queries:
         for call in query.measures("sum"):
             total = call.arguments[0]
-            terms = _terms(total)
+            added = terms(total)
             types = [column.stored.info.type for column in columns(total) if column.stored]
-            if len(terms) < 2 or not all(is_exact_number(t) or is_float(t) for t in types):
+            if len(added) < 2 or not all(is_exact_number(t) or is_float(t) for t in types):
                 continue
-            if not query.is_local(total) or not (parts := [t for t in terms if columns(t)]):
+            if not query.is_local(total) or not (parts := [t for t in added if columns(t)]):
                 continue
             filled = " OR ".join(f"{sql(term)} IS NOT NULL" for term in parts)
             rows = subject.rows(query, IsNull(total), filled, call.filter or "true")
@@ -95,10 +96,3 @@ def _excluded_on(test: Expression) -> list[Stored]:
         case Not(In() | Like() | Comparison(_, "=")):
             tested = test
     return [column.stored for column in columns(tested) if column.stored]
-
-
-def _terms(part: Expression) -> list[Expression]:
-    match part:
-        case Call("+" | "-", (left, right)):
-            return _terms(left) + _terms(right)
-    return [part]

@@ -131,8 +131,3 @@ def _comparable(rows: Iterable[Row]) -> Counter[Row]:
 def quoted(cell: object) -> str:
     text = printable(str(cell))
     return f"'{text if len(text) <= 60 and text.isprintable() else shorten(text, 60)}'"
-
-
-def listed(items: Iterable[str], last: str = "and") -> str:
-    words: Sequence[str] = list(items)
-    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)

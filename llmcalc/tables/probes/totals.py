@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from llmcalc.core.currencies import COMMON_CODES
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.kinds import Kind
+from llmcalc.core.text import listed
 from llmcalc.tables.connection import is_exact_number
 from llmcalc.tables.model import ColumnInfo, TableInfo, counted
 from llmcalc.tables.names import identifier
-from llmcalc.tables.probes.subject import Subject, listed, quoted
+from llmcalc.tables.probes.subject import Subject, quoted
 from llmcalc.tables.query.expressions import Call, Column, Expression, Stored, bare, columns
 from llmcalc.tables.query.model import Query
 from llmcalc.tables.query.writing import sql

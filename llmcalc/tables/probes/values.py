@@ -7,9 +7,10 @@ from difflib import SequenceMatcher, get_close_matches
 
 from llmcalc.core.doubts import Doubt
 from llmcalc.core.months import MONTH_NUMBERS, WEEKDAY_SPELLINGS
+from llmcalc.core.text import listed
 from llmcalc.tables.columns.number_patterns import MINOR_UNITS
 from llmcalc.tables.names import identifier, literal
-from llmcalc.tables.probes.subject import Subject, listed, quoted
+from llmcalc.tables.probes.subject import Subject, quoted
 from llmcalc.tables.query.conditions import conditions_of
 from llmcalc.tables.query.expressions import (
     Call,
